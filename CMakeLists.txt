@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.20)
+project(tiltyard VERSION 0.1.0 LANGUAGES C)
+
+option(TILTYARD_TESTS "Build the test suites (needs Criterion)" OFF)
+option(TILTYARD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TILTYARD_ANALYZE "Run gcc -fanalyzer while compiling" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# Assertions guard our own invariants, so an optimised build keeps them.
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wformat=2 -Wno-format-nonliteral -Werror
+                    # Text is cut to its buffer on purpose wherever snprintf is used.
+                    $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
+if(TILTYARD_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+if(TILTYARD_ANALYZE)
+    add_compile_options(-fanalyzer -Wno-analyzer-malloc-leak)
+endif()
+
+find_package(PkgConfig REQUIRED)
+include(deploy/modules.cmake)
+
+add_subdirectory(sim)
+foreach(layer protocol bridge server)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+        add_subdirectory(${layer})
+    endif()
+endforeach()
+if(TILTYARD_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+tiltyard_library(tiltyard_sim GLOBS *.c */*.c PACKAGES libxxhash)

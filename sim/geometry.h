@@ -1,0 +1,124 @@
+/* Cells and directions on the 80 x 80 field. x grows to the east, y to the south. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { SIM_FIELD_SIZE = 80, SIM_CELL_COUNT = SIM_FIELD_SIZE * SIM_FIELD_SIZE };
+
+/* Clockwise from the north, in eighths of a turn. */
+typedef enum {
+    SIM_NORTH,
+    SIM_NORTH_EAST,
+    SIM_EAST,
+    SIM_SOUTH_EAST,
+    SIM_SOUTH,
+    SIM_SOUTH_WEST,
+    SIM_WEST,
+    SIM_NORTH_WEST,
+    SIM_NO_DIRECTION,
+} sim_direction;
+enum { SIM_DIRECTION_COUNT = 8 };
+
+/* A cell, which may lie off the field. */
+typedef struct {
+    int16_t x, y;
+} sim_point;
+
+static inline sim_point sim_at(int x, int y)
+{
+    return (sim_point){(int16_t)x, (int16_t)y};
+}
+
+static inline int sim_min(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int sim_max(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static inline int sim_clamp(int value, int low, int high)
+{
+    return sim_max(low, sim_min(value, high));
+}
+
+static inline int sim_sign(int value)
+{
+    return (value > 0) - (value < 0);
+}
+
+static inline bool sim_same_point(sim_point a, sim_point b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline bool sim_on_field(sim_point p)
+{
+    return p.x >= 0 && p.y >= 0 && p.x < SIM_FIELD_SIZE && p.y < SIM_FIELD_SIZE;
+}
+
+/* On the field and not on its outermost ring. */
+static inline bool sim_inside_edge(sim_point p)
+{
+    return p.x > 0 && p.y > 0 && p.x < SIM_FIELD_SIZE - 1 && p.y < SIM_FIELD_SIZE - 1;
+}
+
+/* A cell's place in row order. */
+static inline int sim_cell_index(sim_point p)
+{
+    return p.y * SIM_FIELD_SIZE + p.x;
+}
+
+static inline sim_point sim_cell_point(int index)
+{
+    return sim_at(index % SIM_FIELD_SIZE, index / SIM_FIELD_SIZE);
+}
+
+/* The number of steps between two cells, diagonal ones included. */
+static inline int sim_distance(sim_point a, sim_point b)
+{
+    return sim_max(abs(a.x - b.x), abs(a.y - b.y));
+}
+
+static inline int sim_block_distance(sim_point a, sim_point b)
+{
+    return abs(a.x - b.x) + abs(a.y - b.y);
+}
+
+/* `direction` turned clockwise by `eighths`, which may be negative. */
+static inline int sim_turn(int direction, int eighths)
+{
+    return (direction + eighths + 2 * SIM_DIRECTION_COUNT) % SIM_DIRECTION_COUNT;
+}
+
+/* The next cell in `direction`; `p` itself for SIM_NO_DIRECTION. */
+static inline sim_point sim_neighbour(sim_point p, int direction)
+{
+    static const sim_point steps[] = {{0, -1}, {1, -1}, {1, 0},   {1, 1}, {0, 1},
+                                      {-1, 1}, {-1, 0}, {-1, -1}, {0, 0}};
+    return sim_at(p.x + steps[direction].x, p.y + steps[direction].y);
+}
+
+/* The direction from the signs of the two differences alone; SIM_NO_DIRECTION for one cell. */
+int sim_heading(sim_point from, sim_point to);
+
+/* A heading that ignores an axis of at most a third of the other; SIM_NORTH for one cell. */
+int sim_aim(sim_point from, sim_point to);
+
+/* Visits the cells of ever larger squares round a centre, each square in row order, clipped to the field.
+ * A cell is visited once, in the smallest square that holds it:
+ *
+ *     for (sim_scan scan = sim_scan_start(centre, 19); sim_scan_next(&scan);)
+ *         use(scan.at, scan.radius);
+ */
+typedef struct {
+    sim_point centre, at;
+    int radius, max_radius;
+} sim_scan;
+
+sim_scan sim_scan_start(sim_point centre, int max_radius);
+bool sim_scan_next(sim_scan *scan);

@@ -1,0 +1,20 @@
+tiltyard_library(test_support GLOBS support/*.c PACKAGES criterion jansson)
+foreach(layer sim protocol client bridge server)
+    if(TARGET tiltyard_${layer})
+        target_link_libraries(test_support PUBLIC tiltyard_${layer})
+    endif()
+endforeach()
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE
+    TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TEST_BINARY="${PROJECT_BINARY_DIR}/tiltyard")
+# Criterion's macros use GNU extensions and define functions without prototypes.
+target_compile_options(test_support PUBLIC -Wno-pedantic -Wno-missing-prototypes)
+
+# Each folder that holds test_*.c files is one Criterion program, made of all the C files in it.
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+foreach(suite IN LISTS suites)
+    file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.c)
+    add_executable(test_${suite} ${sources})
+    target_link_libraries(test_${suite} PRIVATE test_support)
+endforeach()
