@@ -1,0 +1,155 @@
+/* Games that search for the node and ask to join it. */
+#include "bridge/directplay/node_private.h"
+
+typedef struct {
+    int sessions, joining, offers;
+    dplay_peer *oldest_offer;
+} census;
+
+static census count_peers(const dplay_node *node)
+{
+    census count = {0};
+    for (dplay_peer *peer = node->peers; peer; peer = peer->next) {
+        if (peer->ended)
+            continue;
+        if (!dplay_peer_is_idle(peer)) {
+            count.sessions++;
+            count.joining += peer->session.step != DPLAY_JOINED;
+        } else if (peer->session.hosting) {
+            count.offers++;
+            if (!count.oldest_offer || peer->last_search <= count.oldest_offer->last_search)
+                count.oldest_offer = peer;
+        }
+    }
+    return count;
+}
+
+/* The idle peer that is offered a session at `address`, made if need be. A player may take any time to pick
+ * the session, so it follows from the address alone and outlives an offer that was forgotten. */
+static dplay_peer *offer_for(dplay_node *node, dplay_address address)
+{
+    dplay_peer *peer = dplay_peer_find(node, address);
+    if (peer && !dplay_peer_is_idle(peer)) {
+        dplay_complain(node,
+                       "ignored %s, which is already in a session; two games behind one router need "
+                       "different TCP ports",
+                       dplay_show_address(address).text);
+        return NULL;
+    }
+    if (peer && peer->session.hosting && !peer->doom)
+        return peer;
+    if (peer)
+        dplay_peer_end(peer, "it is now looking for a session itself");
+
+    census count = count_peers(node);
+    if (count.offers >= DPLAY_MAX_OFFERS)
+        dplay_peer_leave(count.oldest_offer);
+    uint64_t seed = node->options.seed ^ ((uint64_t)address.ip << 16 | address.port);
+    dplay_session session = dplay_session_host(node->me, address.ip, node->session_name, seed);
+    return dplay_peer_add(node, address, &session);
+}
+
+/* Both a search and a request to join make us dial, so both pass here. */
+static bool may_dial_back(dplay_node *node, dplay_address address)
+{
+    enum { SOURCE_LIMIT_SHIFT = 22 };
+    _Static_assert(DPLAY_SOURCE_LIMITS == 1 << (32 - SOURCE_LIMIT_SHIFT), "the hash must index the table");
+    if (!dplay_is_game_port(node, address.port)) {
+        dplay_complain(node, "ignored %s: a game's TCP port must be from %u to %u",
+                       dplay_show_address(address).text, (unsigned)node->options.lowest_port,
+                       (unsigned)node->options.highest_port);
+        return false;
+    }
+    dplay_limit *source = &node->source_searches[(uint32_t)(address.ip * 0x9e3779b1U) >> SOURCE_LIMIT_SHIFT];
+    if (dplay_limit_take(source, node->now, DPLAY_SEARCHES_A_SECOND, DPLAY_SEARCH_BURST) &&
+        dplay_limit_take(&node->all_searches, node->now, DPLAY_ALL_SEARCHES_A_SECOND, DPLAY_ALL_SEARCH_BURST))
+        return true;
+    dplay_complain(node, "ignored %s: too many searches", dplay_show_address(address).text);
+    return false;
+}
+
+static void answer_search(dplay_peer *peer)
+{
+    if (!peer->outbound)
+        dplay_log(peer->node, "answering a search from %s", dplay_show_address(peer->address).text);
+    dplay_buffer reply = {.size = 0};
+    dplay_write_search_reply(&reply, &peer->session.me, &peer->session.description);
+    peer->search_pending = false;
+    dplay_peer_write(peer, &reply);
+}
+
+void dplay_take_search(dplay_node *node, uint32_t ip, const dplay_message *message)
+{
+    dplay_address address = {ip, message->tcp_port};
+    dplay_peer *peer = NULL;
+    node->counters.searches++;
+    if (!message->other_game && dplay_hears(node, ip) && may_dial_back(node, address)) {
+        if (count_peers(node).sessions < DPLAY_MAX_SESSIONS)
+            peer = offer_for(node, address);
+        else
+            dplay_complain(node, "ignored %s: the server is full", dplay_show_address(address).text);
+    }
+    if (!peer) {
+        node->counters.searches_dropped++;
+        return;
+    }
+    peer->last_search = node->now;
+    if (node->options.host_count == 0 || dplay_free_host(node)) {
+        answer_search(peer);
+    } else if (!peer->search_pending) {
+        peer->search_pending = true;
+        dplay_log(node, "%s is searching, and waits for a host of directplay.dial to be free",
+                  dplay_show_address(address).text);
+        dplay_search_for_hosts(node, true);
+    }
+}
+
+void dplay_answer_pending_searches(dplay_node *node)
+{
+    if (node->options.host_count == 0 || !dplay_free_host(node))
+        return;
+    for (dplay_peer *peer = node->peers; peer; peer = peer->next)
+        if (!peer->ended && peer->search_pending)
+            answer_search(peer);
+}
+
+/* Returns why the guest cannot join, or NULL. */
+static const char *make_room_for(dplay_peer *guest)
+{
+    census count = count_peers(guest->node);
+    if (count.sessions >= DPLAY_MAX_SESSIONS)
+        return "the server is full";
+    if (count.joining >= DPLAY_MAX_JOINING)
+        return "too many joins are unfinished";
+    if (guest->node->options.host_count == 0)
+        return NULL;
+    dplay_peer *host = dplay_free_host(guest->node);
+    if (!host)
+        return "no host of directplay.dial is free";
+    host->reserved_for = guest;
+    return NULL;
+}
+
+void dplay_take_join_request(dplay_link *link, const dplay_message *message)
+{
+    dplay_node *node = link->node;
+    dplay_address address = {link->ip, message->tcp_port};
+    const dplay_peer *known = dplay_peer_find(node, address);
+    bool dialled = known && known->outbound;
+    dplay_peer *peer = dialled || may_dial_back(node, address) ? offer_for(node, address) : NULL;
+    if (!peer) {
+        dplay_link_close(link);
+        return;
+    }
+    peer->search_pending = false;
+    const char *obstacle = make_room_for(peer);
+    if (obstacle) {
+        dplay_complain(node, "refused the join of %s: %s", dplay_show_address(address).text, obstacle);
+        dplay_buffer refusal = {.size = 0};
+        dplay_write_id_reply(&refusal, &node->me, 0, DPLAY_NO_NEW_PLAYERS);
+        dplay_peer_write(peer, &refusal);
+        return;
+    }
+    dplay_link_adopt(link, peer);
+    dplay_peer_receive(peer, message);
+}

@@ -1,0 +1,238 @@
+#include "bridge/directplay/node_private.h"
+
+#include <stdlib.h>
+
+enum {
+    /* When the connection that we dialled closes, the game's last words may still be on the other one. */
+    LAST_WORDS_MS = 500,
+    /* A host is forgotten when it has missed three searches. */
+    HOST_SILENCE_MS = 3 * DPLAY_SEARCH_PERIOD_MS + 1000,
+    /* A game listens this long for answers to its search. */
+    SEARCH_PATIENCE_MS = 5000,
+};
+
+dplay_peer *dplay_peer_add(dplay_node *node, dplay_address address, const dplay_session *session)
+{
+    dplay_peer *peer = malloc(sizeof *peer);
+    if (!peer)
+        return NULL;
+    *peer = (dplay_peer){
+        .next = node->peers, .node = node, .address = address, .session = *session, .last_search = node->now};
+    node->peers = peer;
+    return peer;
+}
+
+dplay_peer *dplay_peer_find(const dplay_node *node, dplay_address address)
+{
+    for (dplay_peer *peer = node->peers; peer; peer = peer->next)
+        if (!peer->ended && dplay_same_address(peer->address, address))
+            return peer;
+    return NULL;
+}
+
+static void doom(dplay_peer *peer, const char *reason, uint64_t delay)
+{
+    if (peer->doom)
+        return;
+    peer->doom = reason;
+    peer->doomed_at = peer->node->now + delay;
+}
+
+static void report_failed_dial(dplay_peer *peer, dplay_loss how)
+{
+    static const char *const causes[] = {
+        [DPLAY_LOST_CLOSED] = "the connection broke at once; a firewall may have cut it",
+        [DPLAY_LOST_REFUSED] =
+            "connection refused; the game has stopped listening, or its router or firewall "
+            "rejects that TCP port",
+        [DPLAY_LOST_UNREACHABLE] = "no route; check server.address and this machine's firewall",
+        [DPLAY_LOST_TIMED_OUT] =
+            "timed out; the game is probably behind NAT or a firewall, and that TCP port "
+            "must be forwarded to it",
+        [DPLAY_LOST_NO_SOCKET] = "this machine has no socket to spare; raise its limit on open files",
+    };
+    peer->node->counters.dials_failed++;
+    dplay_complain(peer->node, "%s %s failed while %s: %s",
+                   peer->session.hosting ? "dial-back to" : "dialling",
+                   dplay_show_address(peer->address).text, dplay_step_name(peer->session.step), causes[how]);
+    peer->reported = true;
+    doom(peer, "it could not be dialled", 0);
+}
+
+void dplay_peer_write(dplay_peer *peer, const dplay_buffer *bytes)
+{
+    if (bytes->size == 0 || peer->doom)
+        return;
+    if (!peer->outbound) {
+        peer->outbound = dplay_link_dial(peer->node, DPLAY_LINK_OUTBOUND, peer->address);
+        if (!peer->outbound) {
+            report_failed_dial(peer, DPLAY_LOST_NO_SOCKET);
+            return;
+        }
+        peer->outbound->peer = peer;
+    }
+    if (!dplay_link_write(peer->outbound, bytes))
+        doom(peer, "it stopped reading, and too much is queued for it", 0);
+}
+
+static void send_datagram(dplay_peer *peer, const dplay_buffer *bytes)
+{
+    const dplay_network *network = &peer->node->network;
+    uint16_t announced = peer->session.other.udp_port;
+    dplay_address to = {peer->address.ip, peer->ping_port};
+    if (!to.port && (peer->any_port || dplay_is_game_port(peer->node, announced)))
+        to.port = announced;
+    if (bytes->size > 0 && to.port)
+        network->send_datagram(network->context, to, bytes->bytes, bytes->size);
+}
+
+static void act(dplay_peer *peer, const dplay_output *out, const dplay_message *message)
+{
+    dplay_node *node = peer->node;
+    dplay_peer_write(peer, &out->stream);
+    send_datagram(peer, &out->datagram);
+    switch (out->event) {
+    case DPLAY_EVENT_NONE:
+        break;
+    case DPLAY_EVENT_JOINED:
+        node->counters.joins++;
+        peer->announced = true;
+        node->listener.joined(node->listener.context, peer);
+        break;
+    case DPLAY_EVENT_FRAME:
+        node->listener.frame(node->listener.context, peer, message->to != DPLAY_EVERYONE, message->frame,
+                             message->frame_size);
+        break;
+    case DPLAY_EVENT_REFUSED:
+        node->counters.messages_dropped++;
+        dplay_complain(node, "dropped a %s from %s: %s", dplay_command_name(message->command),
+                       dplay_show_address(peer->address).text, out->reason);
+        break;
+    case DPLAY_EVENT_LEFT:
+    case DPLAY_EVENT_FAILED:
+        dplay_peer_end(peer, out->reason);
+        break;
+    }
+}
+
+void dplay_peer_receive(dplay_peer *peer, const dplay_message *message)
+{
+    dplay_output out = {0};
+    dplay_session_receive(&peer->session, message, peer->node->now, &out);
+    act(peer, &out, message);
+}
+
+void dplay_peer_lose_link(dplay_peer *peer, dplay_link *link, dplay_loss how)
+{
+    bool outbound = link == peer->outbound;
+    if (link->connecting)
+        report_failed_dial(peer, how);
+    dplay_link_close(link);
+    if (outbound && peer->session.step == DPLAY_JOINED)
+        doom(peer, "its connection closed", LAST_WORDS_MS);
+    else
+        dplay_peer_end(peer, peer->doom ? peer->doom : "its connection closed");
+}
+
+void dplay_peer_end(dplay_peer *peer, const char *reason)
+{
+    dplay_node *node = peer->node;
+    dplay_step step = peer->session.step;
+    if (peer->ended)
+        return;
+    if (step != DPLAY_IDLE && step < DPLAY_JOINED && !peer->reported)
+        dplay_complain(node, "the join with %s failed after %s: %s", dplay_show_address(peer->address).text,
+                       dplay_step_name(step), reason);
+    else if (step == DPLAY_IDLE && !peer->session.hosting)
+        dplay_log(node, "lost the host at %s: %s", dplay_show_address(peer->address).text, reason);
+    dplay_peer_leave(peer);
+    if (peer->announced)
+        node->listener.left(node->listener.context, peer, reason);
+}
+
+void dplay_peer_leave(dplay_peer *peer)
+{
+    if (peer->ended)
+        return;
+    dplay_output out = {0};
+    dplay_session_leave(&peer->session, &out);
+    if (peer->outbound) {
+        if (out.stream.size > 0)
+            dplay_link_write(peer->outbound, &out.stream);
+        dplay_link_close(peer->outbound);
+    }
+    /* A host that we never joined will answer the next search on this connection, unless it sees it close. */
+    if (peer->inbound && (peer->session.hosting || out.stream.size > 0))
+        dplay_link_drain(peer->inbound);
+    else if (peer->inbound)
+        dplay_link_close(peer->inbound);
+    peer->ended = true;
+    for (dplay_peer *host = peer->node->peers; host; host = host->next)
+        if (host->reserved_for == peer)
+            host->reserved_for = NULL;
+}
+
+static uint64_t idle_timeout(const dplay_peer *peer)
+{
+    if (!peer->session.hosting)
+        return HOST_SILENCE_MS;
+    return peer->search_pending ? SEARCH_PATIENCE_MS : DPLAY_OFFER_TIMEOUT_MS;
+}
+
+void dplay_peer_tick(dplay_peer *peer)
+{
+    uint64_t now = peer->node->now;
+    if (peer->ended)
+        return;
+    if (peer->doom) {
+        if (now >= peer->doomed_at)
+            dplay_peer_end(peer, peer->doom);
+    } else if (dplay_peer_is_idle(peer)) {
+        if (now >= peer->last_search + idle_timeout(peer))
+            dplay_peer_end(peer, "it stopped answering searches");
+    } else {
+        dplay_output out = {0};
+        dplay_session_tick(&peer->session, now, &out);
+        act(peer, &out, &(dplay_message){0});
+    }
+}
+
+void dplay_peer_send(dplay_peer *peer, bool addressed, const uint8_t *frame, size_t size)
+{
+    if (peer->session.step != DPLAY_JOINED)
+        return;
+    dplay_buffer out = {.size = 0};
+    uint32_t to = addressed ? peer->session.other.player_id : DPLAY_EVERYONE;
+    dplay_write_game_message(&out, &peer->session.me, to, frame, size);
+    dplay_peer_write(peer, &out);
+}
+
+bool dplay_peer_is_host(const dplay_peer *peer)
+{
+    return !peer->session.hosting;
+}
+
+dplay_address dplay_peer_address(const dplay_peer *peer)
+{
+    return peer->address;
+}
+
+uint32_t dplay_peer_id(const dplay_peer *peer)
+{
+    return peer->session.other.player_id;
+}
+
+uint32_t dplay_peer_our_id(const dplay_peer *peer)
+{
+    return peer->session.me.player_id;
+}
+
+void dplay_peer_set_user(dplay_peer *peer, void *user)
+{
+    peer->user = user;
+}
+
+void *dplay_peer_user(const dplay_peer *peer)
+{
+    return peer->user;
+}

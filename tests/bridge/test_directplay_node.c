@@ -1,0 +1,497 @@
+#include "tests/bridge/fake_network.h"
+
+#include "bridge/directplay/session.h"
+#include "tests/support/support.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+TestSuite(directplay_node, .fini = fake_destroy);
+
+static const uint32_t server_ip = IP(10, 0, 0, 1);
+static const uint8_t a_frame[] = {0x55, 0, 0, 7};
+
+/* A game whose every message the test writes. */
+typedef struct {
+    fake_machine *machine;
+    fake_socket *socket;
+    dplay_machine me, host;
+    dplay_description session;
+} script;
+
+#define SAY(game, writer, ...)                                  \
+    do {                                                        \
+        dplay_buffer said = {0};                                \
+        dplay_write_##writer(&said, &(game).me, ##__VA_ARGS__); \
+        fake_write((game).socket, said.bytes, said.size);       \
+    } while (0)
+
+#define assert_logged(machine, text) \
+    cr_assert(strstr((machine)->log, text), "the log is:\n%s", (machine)->log)
+
+static fake_machine *add_server(void)
+{
+    dplay_options options = fake_options();
+    return fake_add_node(server_ip, &options);
+}
+
+static script new_game(uint32_t ip)
+{
+    return (script){.machine = fake_add_scripted(ip), .me = {FAKE_TCP_PORT, FAKE_UDP_PORT, 0, 0}};
+}
+
+static void search(const script *game, const fake_machine *server)
+{
+    dplay_buffer bytes = {0};
+    dplay_write_search(&bytes, &game->me);
+    fake_datagram((dplay_address){game->machine->ip, 1025}, server, &bytes);
+}
+
+static dplay_message expect(const script *game, dplay_command command)
+{
+    dplay_message message = fake_next_message(game->machine);
+    cr_assert_eq(message.command, command, "got command 0x%x, not 0x%x", message.command, command);
+    return message;
+}
+
+static void find(script *game, const fake_machine *server)
+{
+    search(game, server);
+    game->session = expect(game, DPLAY_ENUM_SESSIONS_REPLY).session;
+}
+
+static void ask_to_join(script *game, const fake_machine *server)
+{
+    game->socket = fake_dial(game->machine, server);
+    SAY(*game, id_request, true);
+}
+
+static void join(script *game, const fake_machine *server)
+{
+    ask_to_join(game, server);
+    game->me.system_id = expect(game, DPLAY_REQUEST_PLAYER_REPLY).id;
+    SAY(*game, forward_request, game->session.key);
+    game->host = expect(game, DPLAY_PLAYER_TABLE).host;
+    SAY(*game, id_request, false);
+    game->me.player_id = expect(game, DPLAY_REQUEST_PLAYER_REPLY).id;
+    SAY(*game, create_player);
+}
+
+static script joined_game(uint32_t ip, const fake_machine *server)
+{
+    script game = new_game(ip);
+    find(&game, server);
+    join(&game, server);
+    return game;
+}
+
+static void expect_goodbye(const script *game)
+{
+    cr_assert_eq(expect(game, DPLAY_DELETE_PLAYER).id, game->host.player_id);
+    cr_assert_eq(expect(game, DPLAY_DELETE_PLAYER).id, game->host.system_id);
+}
+
+static fake_machine *add_dialling_server(const dplay_address *hosts, size_t count)
+{
+    dplay_options options = fake_options();
+    options.hosts = hosts;
+    options.host_count = count;
+    return fake_add_node(server_ip, &options);
+}
+
+Test(directplay_node, the_two_roles_join_talk_and_part)
+{
+    fake_machine *host = add_server();
+    fake_machine *guest = fake_add_guest(IP(10, 0, 0, 2), host);
+    cr_assert(host->joins == 1 && guest->joins == 1);
+    cr_assert(dplay_peer_is_host(guest->peer) && !dplay_peer_is_host(host->peer));
+    cr_assert_eq(dplay_peer_id(host->peer), dplay_peer_our_id(guest->peer));
+    cr_assert_eq(dplay_peer_id(guest->peer), dplay_peer_our_id(host->peer));
+
+    dplay_peer_send(guest->peer, false, a_frame, sizeof a_frame);
+    dplay_peer_send(host->peer, true, a_frame, 3);
+    fake_run(0);
+    cr_assert(host->frame_size == 4 && !host->addressed && guest->frame_size == 3 && guest->addressed);
+    cr_assert_arr_eq(host->frame, a_frame, sizeof a_frame);
+
+    dplay_peer_send(host->peer, false, a_frame, sizeof a_frame);
+    dplay_peer_leave(host->peer);
+    fake_run(0);
+    cr_assert(guest->frames == 2 && guest->leaves == 1 && host->leaves == 0);
+    cr_assert_str_eq(guest->left_because, "it left the session");
+}
+
+Test(directplay_node, each_game_has_a_session_of_its_own)
+{
+    fake_machine *server = add_server();
+    script first = joined_game(IP(10, 0, 0, 2), server);
+    script second = joined_game(IP(10, 0, 0, 3), server);
+    cr_assert_eq(server->joins, 2);
+    cr_assert_neq(first.session.key, second.session.key);
+    cr_assert_arr_neq(first.session.instance, second.session.instance, DPLAY_GUID_SIZE);
+    cr_assert_null(memmem(second.machine->stream, second.machine->stream_size, "\x0a\0\0\x02", 4));
+    cr_assert_not_null(memmem(second.machine->stream, second.machine->stream_size, "\x0a\0\0\x03", 4));
+}
+
+Test(directplay_node, a_player_may_take_an_hour_to_pick_the_session)
+{
+    fake_machine *server = add_server();
+    script game = new_game(IP(10, 0, 0, 2));
+    find(&game, server);
+    find(&game, server);
+    cr_assert_eq(game.machine->dials, 1);
+    fake_run(3600000);
+    cr_assert_eq(server->open_sockets, 0);
+    join(&game, server);
+    cr_assert_eq(server->joins, 1);
+}
+
+Test(directplay_node, a_search_over_tcp_is_answered_by_dialling_back)
+{
+    fake_machine *server = add_server();
+    script game = new_game(IP(10, 0, 0, 2));
+    game.socket = fake_dial(game.machine, server);
+    SAY(game, search);
+    cr_assert_str_eq(expect(&game, DPLAY_ENUM_SESSIONS_REPLY).session.name, "Tiltyard");
+    cr_assert_eq(game.machine->dials, 1);
+}
+
+Test(directplay_node, an_address_inside_a_message_is_never_used)
+{
+    fake_machine *server = add_server();
+    fake_machine *bystander = fake_add_scripted(IP(10, 0, 0, 9));
+    script game = new_game(IP(10, 0, 0, 2));
+    dplay_buffer bytes = {0};
+    dplay_write_search(&bytes, &game.me);
+    memcpy(bytes.bytes + 8, "\x0a\0\0\x09", 4);
+    fake_datagram((dplay_address){game.machine->ip, 1025}, server, &bytes);
+    game.session = expect(&game, DPLAY_ENUM_SESSIONS_REPLY).session;
+
+    ask_to_join(&game, server);
+    game.me.system_id = expect(&game, DPLAY_REQUEST_PLAYER_REPLY).id;
+    bytes.size = 0;
+    dplay_write_forward_request(&bytes, &game.me, game.session.key);
+    memcpy(bytes.bytes + 100, "\x0a\0\0\x09", 4);
+    memcpy(bytes.bytes + 116, "\x0a\0\0\x09", 4);
+    fake_write(game.socket, bytes.bytes, bytes.size);
+    expect(&game, DPLAY_PLAYER_TABLE);
+    SAY(game, id_request, false);
+    game.me.player_id = expect(&game, DPLAY_REQUEST_PLAYER_REPLY).id;
+    SAY(game, create_player);
+    fake_run(DPLAY_KEEP_ALIVE_MS);
+    cr_assert_eq(game.machine->datagrams, 1);
+    cr_assert_eq(bystander->dials + bystander->datagrams, 0);
+}
+
+Test(directplay_node, only_honest_searches_from_allowed_places_are_answered)
+{
+    const dplay_range allowed = {IP(198, 51, 100, 0), 0xffffff00};
+    dplay_options options = fake_options();
+    options.lan_only = true;
+    options.allowed = &allowed;
+    options.allowed_count = 1;
+    fake_machine *server = fake_add_node(server_ip, &options);
+    static const struct {
+        uint32_t ip;
+        uint16_t port;
+        int dials;
+    } cases[] = {
+        {IP(127, 0, 0, 2), 2300, 1},   {IP(172, 31, 0, 1), 2400, 1},      {IP(192, 168, 1, 1), 2300, 1},
+        {IP(169, 254, 1, 1), 2300, 1}, {IP(100, 127, 0, 1), 2300, 1},     {IP(198, 51, 100, 7), 2300, 1},
+        {IP(203, 0, 113, 1), 2300, 0}, {IP(172, 32, 0, 1), 2300, 0},      {IP(100, 128, 0, 1), 2300, 0},
+        {IP(0, 0, 0, 0), 2300, 0},     {IP(255, 255, 255, 255), 2300, 0}, {IP(224, 0, 0, 1), 2300, 0},
+        {IP(10, 0, 0, 2), 2299, 0},    {IP(10, 0, 0, 3), 2401, 0},        {IP(10, 0, 0, 4), 22, 0},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        script game = new_game(cases[i].ip);
+        game.me.tcp_port = cases[i].port;
+        search(&game, server);
+        cr_expect_eq(game.machine->dials, cases[i].dials, "case %zu, by a search", i);
+        ask_to_join(&game, server);
+        cr_expect_eq(game.machine->dials, cases[i].dials, "case %zu, by a join", i);
+    }
+    assert_logged(server, "ignored 203.0.113.1, which is outside the LAN");
+    assert_logged(server, "ignored 10.0.0.4:22: a game's TCP port must be from 2300 to 2400");
+
+    script other = new_game(IP(10, 0, 0, 5));
+    dplay_buffer bytes = {0};
+    dplay_write_search(&bytes, &other.me);
+    bytes.bytes[28] ^= 1;
+    fake_datagram((dplay_address){other.machine->ip, 1025}, server, &bytes);
+    bytes.bytes[28] ^= 1;
+    bytes.size++;
+    fake_datagram((dplay_address){other.machine->ip, 1025}, server, &bytes);
+    cr_assert_eq(other.machine->dials, 0);
+}
+
+Test(directplay_node, searches_are_limited_by_source_and_overall_and_offers_are_capped)
+{
+    fake_machine *server = add_server();
+    script noisy = new_game(IP(10, 0, 0, 2));
+    for (noisy.me.tcp_port = DPLAY_LOWEST_PORT; noisy.me.tcp_port <= DPLAY_HIGHEST_PORT; noisy.me.tcp_port++)
+        search(&noisy, server);
+    cr_assert_eq(noisy.machine->dials, DPLAY_SEARCH_BURST);
+
+    int dials = noisy.machine->dials;
+    for (uint32_t i = 0; i < 600; i++) {
+        script game = new_game(IP(10, 1, 0, 0) + i);
+        search(&game, server);
+        dials += game.machine->dials;
+    }
+    cr_assert_eq(dials, DPLAY_ALL_SEARCH_BURST);
+    cr_assert_eq(server->open_sockets, DPLAY_MAX_OFFERS);
+
+    fake_run(1000);
+    joined_game(IP(10, 0, 0, 3), server);
+    cr_assert_eq(server->joins, 1);
+}
+
+Test(directplay_node, a_failed_dial_back_is_explained)
+{
+    fake_machine *server = add_server();
+    script refusing = new_game(IP(10, 0, 0, 2));
+    refusing.machine->refuses = true;
+    search(&refusing, server);
+    assert_logged(server, "dial-back to 10.0.0.2:2300 failed while answering its search: connection refused");
+
+    script hidden = new_game(IP(10, 0, 0, 3));
+    hidden.machine->unplugged = true;
+    search(&hidden, server);
+    fake_run(DPLAY_CONNECT_TIMEOUT_MS);
+    assert_logged(
+        server,
+        "10.0.0.3:2300 failed while answering its search: timed out; the game is probably behind NAT");
+    cr_assert_eq(server->open_sockets, 0);
+    cr_assert_eq(dplay_node_counters(server->node)->dials_failed, 2);
+}
+
+Test(directplay_node, unfinished_joins_and_silent_connections_are_capped_and_time_out)
+{
+    fake_machine *server = add_server();
+    script silent = new_game(IP(10, 0, 0, 2));
+    for (int i = 0; i < 2 * DPLAY_MAX_PER_ADDRESS; i++)
+        fake_dial(silent.machine, server);
+    fake_run(0);
+    cr_assert_eq(server->open_sockets, DPLAY_MAX_PER_ADDRESS);
+
+    for (uint32_t i = 0; i <= DPLAY_MAX_JOINING; i++) {
+        script game = new_game(IP(10, 1, 0, 0) + i);
+        ask_to_join(&game, server);
+        uint32_t result = expect(&game, DPLAY_REQUEST_PLAYER_REPLY).result;
+        cr_assert_eq(result, i < DPLAY_MAX_JOINING ? 0 : DPLAY_NO_NEW_PLAYERS);
+    }
+    fake_run(DPLAY_REPLY_TIMEOUT_MS + DPLAY_STRANGER_TIMEOUT_MS);
+    cr_assert_eq(server->open_sockets, 1, "only the offer to the refused game stays");
+    assert_logged(server, "failed after giving it a system id: no answer came in 5 s");
+}
+
+Test(directplay_node, a_join_with_a_wrong_key_is_refused)
+{
+    fake_machine *server = add_server();
+    script game = new_game(IP(10, 0, 0, 2));
+    find(&game, server);
+    ask_to_join(&game, server);
+    game.me.system_id = expect(&game, DPLAY_REQUEST_PLAYER_REPLY).id;
+    SAY(game, forward_request, game.session.key + 1);
+    cr_assert_neq(expect(&game, DPLAY_ADD_FORWARD_REPLY).result, 0);
+    cr_assert_eq(server->joins, 0);
+}
+
+Test(directplay_node, ids_are_bound_to_the_game_that_was_given_them)
+{
+    fake_machine *server = add_server();
+    script victim = joined_game(IP(10, 0, 0, 2), server);
+    script game = joined_game(IP(10, 0, 0, 3), server);
+    SAY(game, game_message, victim.me.player_id, a_frame, sizeof a_frame);
+    game.me = victim.me;
+    SAY(game, game_message, DPLAY_EVERYONE, a_frame, sizeof a_frame);
+    SAY(game, create_player);
+    SAY(game, delete_player, victim.me.player_id);
+    cr_assert_eq(server->frames + server->leaves, 0);
+    cr_assert_eq(dplay_node_counters(server->node)->messages_dropped, 4);
+}
+
+Test(directplay_node, a_second_game_behind_one_router_does_not_disturb_the_first)
+{
+    fake_machine *server = add_server();
+    script first = joined_game(IP(10, 0, 0, 2), server);
+    script second = first;
+    search(&second, server);
+    ask_to_join(&second, server);
+    cr_assert(fake_is_closed(second.socket));
+    expect(&first, 0);
+    SAY(first, game_message, DPLAY_EVERYONE, a_frame, sizeof a_frame);
+    cr_assert(server->frames == 1 && server->leaves == 0);
+    assert_logged(server, "already in a session");
+}
+
+Test(directplay_node, a_bad_stream_ends_only_its_own_session)
+{
+    fake_machine *server = add_server();
+    script good = joined_game(IP(10, 0, 0, 2), server);
+    script bad = joined_game(IP(10, 0, 0, 3), server);
+    fake_write(bad.socket, (const uint8_t *)"GET / HTTP/1.0\r\n", 16);
+    cr_assert(fake_is_closed(bad.socket));
+    expect_goodbye(&bad);
+    SAY(good, game_message, DPLAY_EVERYONE, a_frame, sizeof a_frame);
+    cr_assert(server->frames == 1 && server->leaves == 1);
+}
+
+Test(directplay_node, idle_machines_ping_and_a_silent_one_is_dropped_after_eight)
+{
+    fake_machine *host = add_server();
+    fake_machine *guest = fake_add_guest(IP(10, 0, 0, 2), host);
+    fake_run(600000);
+    cr_assert(host->leaves == 0 && guest->leaves == 0 && guest->datagrams > 20);
+
+    script mute = joined_game(IP(10, 0, 0, 3), host);
+    fake_run(9 * DPLAY_KEEP_ALIVE_MS - DPLAY_TICK_MS);
+    cr_assert(mute.machine->datagrams == 8 && host->leaves == 0);
+    fake_run(DPLAY_TICK_MS);
+    cr_assert_eq(host->leaves, 1);
+    expect_goodbye(&mute);
+}
+
+Test(directplay_node, a_game_that_sends_frames_is_not_pinged)
+{
+    fake_machine *server = add_server();
+    script game = joined_game(IP(10, 0, 0, 2), server);
+    for (int i = 0; i < 20; i++) {
+        SAY(game, game_message, DPLAY_EVERYONE, a_frame, sizeof a_frame);
+        fake_run(5000);
+    }
+    cr_assert_eq(game.machine->datagrams, 0);
+}
+
+Test(directplay_node, a_ping_is_answered_where_it_came_from_and_only_if_its_id_is_right)
+{
+    fake_machine *server = add_server();
+    script game = joined_game(IP(10, 0, 0, 2), server);
+    fake_machine *elsewhere = fake_add_scripted(IP(10, 0, 0, 3));
+    dplay_buffer ping = {0};
+    dplay_write_ping(&ping, &game.me, DPLAY_PING, 1234);
+    fake_datagram((dplay_address){elsewhere->ip, FAKE_UDP_PORT}, server, &ping);
+    ping.bytes[28] ^= 1;
+    fake_datagram((dplay_address){game.machine->ip, FAKE_UDP_PORT}, server, &ping);
+    cr_assert_eq(game.machine->datagrams + elsewhere->datagrams, 0);
+
+    ping.bytes[28] ^= 1;
+    fake_datagram((dplay_address){game.machine->ip, 61000}, server, &ping);
+    dplay_message reply;
+    cr_assert_null(dplay_parse(game.machine->last_datagram.bytes, game.machine->last_datagram.size, &reply));
+    cr_assert(reply.command == DPLAY_PING_REPLY && reply.clock == 1234 && reply.id == game.host.system_id);
+    cr_assert_eq(game.machine->last_datagram_to.port, 61000);
+}
+
+Test(directplay_node, a_game_that_stops_reading_is_dropped)
+{
+    fake_machine *server = add_server();
+    joined_game(IP(10, 0, 0, 2), server).machine->not_reading = true;
+    for (int i = 0; i < 1000; i++)
+        dplay_peer_send(server->peer, false, a_frame, sizeof a_frame);
+    fake_run(DPLAY_TICK_MS);
+    cr_assert_str_eq(server->left_because, "it stopped reading, and too much is queued for it");
+}
+
+Test(directplay_node, a_game_that_hangs_up_may_come_back_at_once)
+{
+    fake_machine *server = add_server();
+    script game = joined_game(IP(10, 0, 0, 2), server);
+    fake_close(game.socket);
+    fake_run(0);
+    cr_assert_eq(server->leaves, 1);
+    expect_goodbye(&game);
+    find(&game, server);
+    join(&game, server);
+    cr_assert_eq(server->joins, 2);
+}
+
+Test(directplay_node, a_search_is_answered_once_a_host_has_been_found)
+{
+    static const dplay_address hosts[] = {{IP(10, 0, 0, 7), DPLAY_SEARCH_PORT}};
+    dplay_options options = fake_options();
+    fake_machine *host = fake_add_node(hosts[0].ip, &options);
+    host->unplugged = true;
+    fake_machine *server = add_dialling_server(hosts, 1);
+    fake_run(60000);
+    assert_logged(server, "still looking for a host at 10.0.0.7:47624");
+
+    script game = new_game(IP(10, 0, 0, 2));
+    search(&game, server);
+    cr_assert_eq(game.machine->dials, 0);
+    host->unplugged = false;
+    fake_run(DPLAY_SEARCH_PERIOD_MS);
+    game.session = expect(&game, DPLAY_ENUM_SESSIONS_REPLY).session;
+
+    script late = new_game(IP(10, 0, 0, 3));
+    find(&late, server);
+    join(&game, server);
+    ask_to_join(&late, server);
+    cr_assert_eq(expect(&late, DPLAY_REQUEST_PLAYER_REPLY).result, DPLAY_NO_NEW_PLAYERS);
+
+    cr_assert_eq(host->joins, 0);
+    cr_assert_not_null(dplay_node_join_host(server->node, server->peer));
+    fake_run(0);
+    cr_assert(host->joins == 1 && server->joins == 2);
+}
+
+Test(directplay_node, a_host_that_ignores_datagrams_is_searched_by_tcp_and_one_that_falls_silent_is_forgotten)
+{
+    static const dplay_address hosts[] = {{IP(10, 0, 0, 7), DPLAY_SEARCH_PORT}};
+    script host = new_game(hosts[0].ip);
+    fake_machine *server = add_dialling_server(hosts, 1);
+    fake_run(DPLAY_SEARCH_PERIOD_MS + DPLAY_TICK_MS);
+    cr_assert_eq(host.machine->datagrams, 2);
+    expect(&host, DPLAY_ENUM_SESSIONS);
+
+    host.session.players = 1;
+    script impostor = new_game(IP(10, 0, 0, 8));
+    impostor.socket = fake_dial(impostor.machine, server);
+    SAY(impostor, search_reply, &host.session);
+    cr_assert_null(dplay_node_join_host(server->node, NULL));
+
+    host.socket = fake_dial(host.machine, server);
+    SAY(host, search_reply, &host.session);
+    assert_logged(server, "found a host at 10.0.0.7:2300");
+    fake_run(4 * DPLAY_SEARCH_PERIOD_MS);
+    cr_assert_null(dplay_node_join_host(server->node, NULL));
+}
+
+Test(directplay_node, a_host_that_does_not_answer_the_join_is_given_up_in_five_seconds)
+{
+    static const dplay_address hosts[] = {{IP(10, 0, 0, 7), DPLAY_SEARCH_PORT}};
+    script host = new_game(hosts[0].ip);
+    fake_machine *server = add_dialling_server(hosts, 1);
+    host.socket = fake_dial(host.machine, server);
+    SAY(host, search_reply, &host.session);
+    cr_assert_not_null(dplay_node_join_host(server->node, NULL));
+    fake_run(DPLAY_REPLY_TIMEOUT_MS);
+    cr_assert_eq(server->leaves, 1);
+    assert_logged(server, "the join with 10.0.0.7:2300 failed after asking it for a system id");
+}
+
+Test(directplay_node, damaged_joins_leave_nothing_behind)
+{
+    fake_machine *server = add_server();
+    uint64_t random = 3;
+    for (uint32_t i = 0; i < 200; i++) {
+        script game = new_game(IP(10, 1, 0, 0) + i);
+        find(&game, server);
+        game.me.system_id = (0x10002 ^ game.session.key);
+        game.me.player_id = (0x10003 ^ game.session.key);
+        dplay_buffer bytes = {0};
+        dplay_write_id_request(&bytes, &game.me, true);
+        dplay_write_forward_request(&bytes, &game.me, game.session.key);
+        dplay_write_id_request(&bytes, &game.me, false);
+        dplay_write_create_player(&bytes, &game.me);
+        dplay_write_game_message(&bytes, &game.me, DPLAY_EVERYONE, a_frame, sizeof a_frame);
+        for (int hits = 0; hits < 3; hits++)
+            bytes.bytes[test_random(&random) % bytes.size] = (uint8_t)test_random(&random);
+        fake_write(fake_dial(game.machine, server), bytes.bytes, bytes.size);
+        fake_run(2 * DPLAY_TICK_MS);
+    }
+    fake_run(DPLAY_OFFER_TIMEOUT_MS);
+    cr_assert(server->joins > 10 && server->joins < 190, "%d joined", server->joins);
+    cr_assert_eq(server->leaves, server->joins);
+    cr_assert_eq(server->open_sockets, 0);
+}
