@@ -6,7 +6,7 @@
 WINE_ROOT=${TILTYARD_WINE_ROOT:-/var/cache/tiltyard/wine}
 
 # Made by the last step of the install, so that an interrupted install does not count.
-WINE_INSTALLED=$WINE_ROOT/installed
+export WINE_INSTALLED=$WINE_ROOT/installed
 
 # with_wine SCRIPT [ARGUMENT]...: runs SCRIPT in namespaces of its own, with loopback as its only network,
 # because Wine's search is always a broadcast. Every process and mount that it makes ends with it. One
