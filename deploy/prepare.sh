@@ -39,7 +39,7 @@ build_in() {
     echo "Building in $directory" >&2
     if ! { cmake -S "$TILTYARD_ROOT" -B "$directory" "$@" &&
         cmake --build "$directory" --parallel "$(getconf _NPROCESSORS_ONLN)"; } >"$directory/build.log" 2>&1; then
-        grep -v -E '^\[ *[0-9]+%\]' "$directory/build.log" >&2
+        grep -v -E '^(\[[ 0-9/%]+\]|-- )' "$directory/build.log" >&2
         return 1
     fi
 }

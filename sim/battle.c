@@ -1,0 +1,68 @@
+/* Starting a battle, and the order of a tick. */
+#include <string.h>
+
+#include "sim/ai/ai.h"
+#include "sim/internal.h"
+
+const char *sim_setup_check(const sim_setup *setup)
+{
+    if (setup->attacker_slot != 1 && setup->attacker_slot != 2)
+        return "the attacker's slot must be 1 or 2";
+    if (sim_army_men(&setup->armies[SIM_ATTACKER]) == 0)
+        return "the attacker's army has no men";
+    if (sim_army_men(&setup->armies[SIM_DEFENDER]) == 0)
+        return "the defender's army has no men";
+    if (sim_size_class(setup) < 0)
+        return "the armies are too large: together they need more than 80 figures";
+    return NULL;
+}
+
+void sim_battle_start(sim_battle *battle, const sim_setup *setup)
+{
+    memset(battle, 0, sizeof *battle);
+    battle->rules = setup->rules;
+    battle->map = setup->map;
+    battle->winner = SIM_NO_SIDE;
+    battle->size_class = (uint8_t)sim_size_class(setup);
+    for (sim_side side = SIM_ATTACKER; side <= SIM_DEFENDER; side++) {
+        battle->sides[side].owner = side == SIM_ATTACKER ? setup->attacker_slot : 3 - setup->attacker_slot;
+        battle->sides[side].human = !setup->computer[side];
+        battle->sides[side].entered = setup->armies[side];
+        sim_raise_army(battle, side);
+    }
+    sim_roll_call(battle);
+    sim_figure_pass(battle);
+    if (sim_ai_present(battle))
+        sim_ai_start(battle, setup->seed);
+}
+
+static void count_men(sim_battle *battle, int men[SIM_SIDE_COUNT])
+{
+    SIM_EACH_FIGURE (battle, figure)
+        if (sim_is_soldier(figure->type) && figure->men > 0)
+            men[figure->side] += figure->men;
+}
+
+void sim_battle_step(sim_battle *battle, const sim_order *orders, size_t count)
+{
+    if (sim_battle_over(battle))
+        return;
+    /* The end test reads these, so it sees a death one tick late. */
+    int men[SIM_SIDE_COUNT] = {0};
+    count_men(battle, men);
+
+    battle->tick++;
+    for (size_t i = 0; i < count; i++) {
+        sim_apply_order(battle, &orders[i]);
+        if (sim_battle_over(battle))
+            return;
+    }
+    sim_roll_call(battle);
+    sim_figure_pass(battle);
+    sim_missile_pass(battle);
+    if (sim_ai_present(battle))
+        sim_ai_tick(battle);
+    sim_group_pass(battle);
+    sim_spread_fire(battle);
+    sim_test_end(battle, men);
+}

@@ -1,0 +1,77 @@
+/* How a battle ends, and what each side has left. */
+#include "sim/internal.h"
+#include "sim/resolve.h"
+
+const char *const sim_ending_names[] = {"unfinished", "destroyed", "retreat", "auto_resolved",
+                                        "stalemate",  "forfeit",   NULL};
+
+sim_army sim_battle_army(const sim_battle *battle, sim_side side)
+{
+    if (sim_battle_over(battle))
+        return battle->sides[side].survivors;
+    sim_army army = {0};
+    for (int slot = 1; slot <= sim_last_figure(battle); slot++) {
+        const sim_figure *figure = &battle->figures[slot];
+        /* A corpse that was raised and killed again can be a man short of none. */
+        if (figure->side == side && sim_is_soldier(figure->type) && figure->men > 0)
+            army.count[figure->type] += (uint16_t)figure->men;
+    }
+    return army;
+}
+
+int sim_battle_rating(const sim_battle *battle, sim_side side)
+{
+    if (!sim_battle_over(battle))
+        return 0;
+    const sim_battle_side *sides = battle->sides;
+    const sim_army before[] = {sides[SIM_ATTACKER].entered, sides[SIM_DEFENDER].entered};
+    const sim_army after[] = {sides[SIM_ATTACKER].survivors, sides[SIM_DEFENDER].survivors};
+    return sim_rating(before, after, side, battle->winner == side);
+}
+
+void sim_end_as_it_stands(sim_battle *battle, sim_ending ending, sim_side loser)
+{
+    for (sim_side side = SIM_ATTACKER; side <= SIM_DEFENDER; side++)
+        battle->sides[side].survivors = sim_battle_army(battle, side);
+    battle->winner = (uint8_t)sim_other_side(loser);
+    battle->ending = (uint8_t)ending;
+}
+
+static void calculate(sim_battle *battle, sim_ending ending, sim_army attacker, sim_army defender)
+{
+    const sim_force forces[] = {{.army = attacker}, {.army = defender}};
+    sim_resolution resolution = sim_resolve(&battle->rules, forces, SIM_NO_CASTLE);
+    battle->sides[resolution.winner].survivors = resolution.survivors.army;
+    battle->winner = (uint8_t)resolution.winner;
+    battle->ending = (uint8_t)ending;
+}
+
+void sim_end_by_calculation(sim_battle *battle, sim_ending ending)
+{
+    calculate(battle, ending, sim_battle_army(battle, SIM_ATTACKER), sim_battle_army(battle, SIM_DEFENDER));
+}
+
+void sim_end_by_retreat(sim_battle *battle, sim_side side)
+{
+    if (battle->rules.retreat_loses)
+        sim_end_as_it_stands(battle, SIM_END_RETREAT, side);
+    else
+        calculate(battle, SIM_END_RETREAT, battle->sides[SIM_ATTACKER].entered,
+                  battle->sides[SIM_DEFENDER].entered);
+}
+
+void sim_test_end(sim_battle *battle, const int men[SIM_SIDE_COUNT])
+{
+    int total = men[SIM_ATTACKER] + men[SIM_DEFENDER];
+    if (total != battle->men_last_tick)
+        battle->quiet_since = battle->tick - 1;
+    battle->men_last_tick = total;
+
+    uint32_t limit = (uint32_t)battle->rules.stalemate_ticks;
+    if (men[SIM_ATTACKER] == 0)
+        sim_end_as_it_stands(battle, SIM_END_DESTROYED, SIM_ATTACKER);
+    else if (men[SIM_DEFENDER] == 0)
+        sim_end_as_it_stands(battle, SIM_END_DESTROYED, SIM_DEFENDER);
+    else if (limit && battle->tick - battle->quiet_since >= limit)
+        sim_end_by_calculation(battle, SIM_END_STALEMATE);
+}

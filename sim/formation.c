@@ -1,0 +1,116 @@
+/* Re-forming: choosing a place for each member of a group round its goal, and sending it there. */
+#include "sim/internal.h"
+
+enum { COLUMN_WIDTH = 2 };
+
+typedef struct {
+    sim_point cells[SIM_MAX_FIGURES];
+    int count;
+} places;
+
+static const sim_troop *leading_troop(sim_battle *battle, const sim_group *group)
+{
+    const sim_troop *leader = &sim_troops[SIM_PEASANT];
+    SIM_EACH_MEMBER (battle, group, figure)
+        if (sim_troops[figure->type].formation_rank > leader->formation_rank)
+            leader = &sim_troops[figure->type];
+    return leader;
+}
+
+/* The first coordinate of a shape centred on `middle`, moved so that `reach` cells past it are on the field.
+ */
+static int shape_start(int middle, int size, int reach)
+{
+    int start = middle - (size - 1) / 2;
+    return start < 0 ? 0 : sim_min(start, SIM_FIELD_SIZE - 1 - reach);
+}
+
+static void lay_out_rectangle(sim_battle *battle, const sim_group *group, places *out)
+{
+    const sim_troop *leader = leading_troop(battle, group);
+    int columns = sim_clamp(group->members, 1, group->column ? COLUMN_WIDTH : leader->row_width);
+    int width = group->members == 1 ? 1 : columns * leader->spacing;
+    int depth = (group->members - 1) / columns * leader->spacing;
+    int left = shape_start(group->goal.x, width, width - 1);
+    int top = shape_start(group->goal.y, depth, depth);
+    out->count = group->members;
+    for (int i = 0; i < out->count; i++)
+        out->cells[i] = sim_at(left + i % columns * leader->spacing, top + i / columns * leader->spacing);
+}
+
+static bool holds_member(sim_battle *battle, const sim_group *group, sim_point cell)
+{
+    return sim_figure_at(battle, cell)->group == group - battle->groups;
+}
+
+static bool fits(sim_battle *battle, const sim_group *group, const places *shape)
+{
+    for (int i = 0; i < shape->count; i++) {
+        sim_point cell = shape->cells[i];
+        if (!sim_inside_edge(cell) || !(sim_is_free(battle, cell) || holds_member(battle, group, cell)))
+            return false;
+    }
+    return true;
+}
+
+static void gather_round_goal(sim_battle *battle, const sim_group *group, places *out)
+{
+    out->count = 0;
+    for (sim_scan scan = sim_scan_start(group->goal, SIM_SCAN_RADIUS);
+         out->count < group->members && sim_scan_next(&scan);)
+        if (sim_inside_edge(scan.at) &&
+            (sim_is_free(battle, scan.at) || holds_member(battle, group, scan.at) ||
+             sim_is_enemy(sim_figure_at(battle, scan.at), group->owner)))
+            out->cells[out->count++] = scan.at;
+}
+
+static sim_figure *nearest_unplaced(sim_battle *battle, const sim_group *group, sim_point place)
+{
+    bool melee_holds = battle->rules.melee_holds && !group->requested;
+    sim_figure *nearest = NULL;
+    SIM_EACH_MEMBER (battle, group, figure) {
+        if (figure->placed || figure->state == SIM_STATE_DEAD ||
+            (melee_holds && figure->state == SIM_STATE_MELEE))
+            continue;
+        if (!nearest || sim_block_distance(figure->at, place) < sim_block_distance(nearest->at, place))
+            nearest = figure;
+    }
+    return nearest;
+}
+
+static void send_to_place(sim_battle *battle, const sim_group *group, sim_figure *figure, sim_point place)
+{
+    const sim_figure *on_goal = sim_figure_at(battle, group->goal);
+    bool enemy_on_goal = sim_is_enemy(on_goal, figure->owner);
+    figure->state = SIM_STATE_WALK;
+    if (sim_is_shooter(figure) && (enemy_on_goal || group->fire_point)) {
+        figure->state = SIM_STATE_SHOOT;
+        figure->target = (uint8_t)(enemy_on_goal ? sim_figure_slot(battle, on_goal) : 0);
+        place = figure->at;
+    }
+    if (!sim_same_point(figure->goal, place)) {
+        figure->on_path = false;
+        figure->failures = 0;
+    }
+    figure->goal = place;
+    figure->placed = true;
+    figure->ignore_enemy = true;
+    figure->arrived = false;
+}
+
+void sim_reform(sim_battle *battle, sim_group *group)
+{
+    places shape;
+    lay_out_rectangle(battle, group, &shape);
+    if (!fits(battle, group, &shape))
+        gather_round_goal(battle, group, &shape);
+
+    SIM_EACH_FIGURE (battle, figure)
+        figure->placed = false;
+    for (int i = 0; i < shape.count; i++) {
+        sim_figure *figure = nearest_unplaced(battle, group, shape.cells[i]);
+        if (figure)
+            send_to_place(battle, group, figure, shape.cells[i]);
+    }
+    group->requested = false;
+}

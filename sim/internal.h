@@ -1,0 +1,100 @@
+/* What the parts of the simulation call in each other, by file. Not for use outside sim/. */
+#pragma once
+
+#include "sim/battle.h"
+
+/* Visits the used figure records in slot order, corpses included. */
+#define SIM_EACH_FIGURE(battle, figure)                                             \
+    for (sim_figure * (figure) = (battle)->figures + 1,                             \
+                      *last_##figure = (battle)->figures + sim_last_figure(battle); \
+         (figure) <= last_##figure; (figure)++)                                     \
+        if ((figure)->owner)
+
+/* Visits the members of a group in slot order, corpses included. */
+#define SIM_EACH_MEMBER(battle, of, figure) \
+    SIM_EACH_FIGURE (battle, figure)        \
+        if ((figure)->group == (of) - (battle)->groups)
+
+enum { SIM_SCAN_RADIUS = 19 };
+
+/* raise.c: from men to figures. */
+enum { SIM_SIZE_CLASSES = 9 };
+/* The size class for `setup`, or -1 if its rules want all troops to fit and no class is large enough. */
+int sim_size_class(const sim_setup *setup);
+int sim_band(int size_class, int men);
+void sim_raise_army(sim_battle *battle, sim_side side);
+
+/* group.c */
+/* A zeroed group for `side` in the lowest free slot, or NULL. It stays only if it has a member at the next
+ * roll call. */
+sim_group *sim_group_create(sim_battle *battle, sim_side side, sim_group_class group_class);
+void sim_roll_call(sim_battle *battle);
+void sim_group_find_centre(sim_battle *battle, sim_group *group);
+void sim_group_pass(sim_battle *battle);
+
+/* formation.c: turns the group's goal into its figures' goals. */
+void sim_reform(sim_battle *battle, sim_group *group);
+
+/* orders.c */
+void sim_apply_order(sim_battle *battle, const sim_order *order);
+void sim_group_move(sim_battle *battle, sim_group *group, sim_point goal);
+
+/* figure.c: the figure states. */
+void sim_figure_pass(sim_battle *battle);
+/* Whether an order to a whole army or group reaches this figure: the original's also raise the dead. */
+bool sim_hears_orders(const sim_battle *battle, const sim_figure *figure);
+
+/* step.c */
+typedef enum {
+    SIM_STEP_ON,     /* At the end of a step, begin the next in the same tick. */
+    SIM_STEP_FINISH, /* Stop at the end of a step. */
+} sim_step_mode;
+void sim_step(sim_battle *battle, sim_figure *figure, sim_step_mode mode);
+void sim_begin_long_wait(sim_figure *figure);
+
+/* path.c: gives a blocked figure a path, a long wait, or its own cell as its goal. */
+void sim_plan_path(sim_battle *battle, sim_figure *figure);
+
+/* melee.c */
+void sim_begin_melee(sim_battle *battle, sim_figure *striker, sim_figure *enemy, int direction);
+void sim_melee_tick(sim_battle *battle, sim_figure *figure);
+
+/* shooting.c: choosing a target and reloading. */
+/* The slot of the best living enemy within `range` on both axes, or 0. If `in_group` is not 0, only that
+ * group's members count. */
+int sim_find_shot_target(sim_battle *battle, const sim_figure *shooter, int range, int in_group);
+void sim_free_fire(sim_battle *battle, sim_figure *figure);
+void sim_shoot_at_target(sim_battle *battle, sim_figure *figure);
+
+/* missile.c: flight and hits. */
+/* A zeroed record in the lowest free slot, or NULL. */
+sim_missile *sim_missile_create(sim_battle *battle, int owner);
+void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_point);
+void sim_missile_pass(sim_battle *battle);
+/* What a missile of `power` adds to the victim's hits. */
+int sim_missile_damage(const sim_battle *battle, int weapon, int power, const sim_figure *victim);
+
+/* fire.c: burning woods. */
+void sim_light_woods(sim_battle *battle, sim_point cell);
+void sim_fire_tick(sim_battle *battle, const sim_missile *fire);
+void sim_spread_fire(sim_battle *battle);
+void sim_burn(sim_battle *battle, sim_figure *figure);
+
+/* ending.c */
+/* Ends the battle if `men`, each side's head count as the tick began, says so. */
+void sim_test_end(sim_battle *battle, const int men[SIM_SIDE_COUNT]);
+void sim_end_by_retreat(sim_battle *battle, sim_side side);
+/* `loser` loses, and both keep the men they have. */
+void sim_end_as_it_stands(sim_battle *battle, sim_ending ending, sim_side loser);
+void sim_end_by_calculation(sim_battle *battle, sim_ending ending);
+
+static inline void sim_count_down(uint8_t *timer)
+{
+    if (*timer)
+        (*timer)--;
+}
+
+static inline int sim_hits_per_man(const sim_figure *figure)
+{
+    return sim_is_soldier(figure->type) ? SIM_HITS_PER_MAN : SIM_HITS_PER_CREWMAN;
+}

@@ -1,0 +1,262 @@
+/* The launch, flight and hit of arrows and bolts. */
+#include "sim/internal.h"
+
+enum {
+    CELL_ROUNDING = 8,
+    SUB_STEPS = 4,
+    LAUNCH_TICKS = 8, /* Flown at once. */
+    GLOW_TICKS = 120,
+    FIRST_DROP = 4,
+    DROP_BIT = 16,
+    MOST_DROP = 32,
+    BLOCKED_FAILING_TICKS = 200,
+    SPENT_TICKS = 2,
+    LEAST_DAMAGE = 2,
+    MOST_MEN_PER_HIT = 4,
+    LINK_HOPS = 10,
+};
+
+sim_missile *sim_missile_create(sim_battle *battle, int owner)
+{
+    for (int slot = 1; slot <= SIM_MAX_MISSILES; slot++) {
+        if (!battle->missiles[slot].owner) {
+            battle->missiles[slot] = (sim_missile){.owner = (uint8_t)owner};
+            return &battle->missiles[slot];
+        }
+    }
+    return NULL;
+}
+
+/* A missile just off the east or west edge counts for a cell of the next row, as in the original. */
+static uint8_t *list_head(sim_battle *battle, const sim_missile *missile)
+{
+    int index = sim_cell_index(missile->cell);
+    return index >= 0 && index < SIM_CELL_COUNT ? &battle->first_missile[index] : NULL;
+}
+
+/* The game chains the missiles of a cell for drawing. No rule reads the links, but the checksum does. */
+static void join_cell_list(sim_battle *battle, const sim_missile *missile)
+{
+    uint8_t slot = (uint8_t)(missile - battle->missiles);
+    uint8_t *head = list_head(battle, missile);
+    if (!head)
+        return;
+    if (!*head) {
+        *head = slot;
+        return;
+    }
+    int current = *head;
+    for (int hop = 0; hop < LINK_HOPS; hop++) {
+        uint8_t *link = &battle->missiles[current].link;
+        if (!*link) {
+            *link = slot;
+            return;
+        }
+        if (*link == current)
+            *link = 0;
+        else
+            current = *link;
+    }
+}
+
+/* The shooter's group; NULL once the shooter's slot is free. */
+static sim_group *shooter_group(sim_battle *battle, const sim_missile *missile)
+{
+    int slot = battle->figures[missile->shooter].group;
+    return slot ? &battle->groups[slot] : NULL;
+}
+
+static void report_shots_failing(sim_battle *battle, const sim_missile *missile, int ticks)
+{
+    sim_group *group = shooter_group(battle, missile);
+    if (group)
+        group->shots_failing = (uint8_t)ticks;
+}
+
+static void fall_short(sim_battle *battle, sim_missile *missile, int failing_ticks)
+{
+    battle->figures[missile->shooter].shot_failed = true;
+    report_shots_failing(battle, missile, failing_ticks);
+    *missile = (sim_missile){0};
+}
+
+static int machine_damage(const sim_battle *battle, int weapon, int damage, bool human)
+{
+    static const struct {
+        int bolt_divisor, weak_arrow, cap;
+    } by_owner[] = {[false] = {3, 4, 10}, [true] = {2, 6, 20}};
+    enum { CAP_PER_SIZE_CLASS = 10 };
+
+    if (weapon == SIM_CROSSBOW)
+        damage /= by_owner[human].bolt_divisor;
+    else if (damage <= 0)
+        damage = by_owner[human].weak_arrow;
+    return sim_min(damage, CAP_PER_SIZE_CLASS * battle->size_class + by_owner[human].cap);
+}
+
+int sim_missile_damage(const sim_battle *battle, int weapon, int power, const sim_figure *victim)
+{
+    int damage = power - sim_armour(victim->type, victim->human);
+    if (!sim_is_soldier(victim->type))
+        damage = machine_damage(battle, weapon, damage, victim->human);
+    return sim_max(damage, LEAST_DAMAGE);
+}
+
+static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
+{
+    missile->expiry = SPENT_TICKS;
+    victim->was_shot = true;
+    victim->shot_by = missile->shooter;
+    report_shots_failing(battle, missile, 0);
+
+    victim->hits =
+        (int16_t)(victim->hits + sim_missile_damage(battle, missile->weapon, missile->power, victim));
+    int killed = sim_min(victim->hits / sim_hits_per_man(victim), MOST_MEN_PER_HIT);
+    if (killed > 0) {
+        victim->men = (int16_t)(victim->men - killed);
+        victim->hits = 0;
+    }
+    if (victim->men <= 0) {
+        victim->men = 0;
+        victim->state = SIM_STATE_DEAD;
+    }
+}
+
+static void advance_axis(int16_t *position, int16_t *left, int end)
+{
+    (*left)--;
+    *position = (int16_t)(*position + sim_sign(end - *position));
+}
+
+/* One unit along the line to its end, and from there straight on along its course. */
+static void advance(sim_missile *missile)
+{
+    int major = missile->x_major ? missile->left.x : missile->left.y;
+    int minor = missile->x_major ? missile->left.y : missile->left.x;
+    if (major + minor <= 0) {
+        missile->position = sim_neighbour(missile->position, missile->course);
+        return;
+    }
+    missile->error += missile->error >= 0 ? 2 * (minor - major) : 2 * minor;
+    if (missile->x_major || missile->error >= 0)
+        advance_axis(&missile->position.x, &missile->left.x, missile->end.x);
+    if (!missile->x_major || missile->error >= 0)
+        advance_axis(&missile->position.y, &missile->left.y, missile->end.y);
+}
+
+static bool lights_woods(const sim_missile *missile, int ground)
+{
+    return ground == SIM_WOODS &&
+           (missile->fire_point == SIM_FIRE_ANY_WOODS ||
+            (missile->fire_point && missile->fire_point == sim_cell_index(missile->cell)));
+}
+
+static void light_by_arrow(sim_battle *battle, sim_missile *missile)
+{
+    sim_group *group = shooter_group(battle, missile);
+    if (group)
+        group->fire_point = 0;
+    battle->fire_spreading = true;
+    sim_light_woods(battle, missile->cell);
+    *missile = (sim_missile){0};
+}
+
+/* One flight tick, which may free the record. */
+static void fly(sim_battle *battle, sim_missile *missile)
+{
+    int ground = sim_on_field(missile->cell) ? battle->map.terrain[sim_cell_index(missile->cell)] : SIM_OPEN;
+    if (lights_woods(missile, ground)) {
+        light_by_arrow(battle, missile);
+        return;
+    }
+    missile->blocked |= ground == SIM_CRAG;
+    if (missile->blocked && (++missile->drop > MOST_DROP || ground != SIM_CRAG)) {
+        fall_short(battle, missile, BLOCKED_FAILING_TICKS);
+        return;
+    }
+    if (++missile->age > sim_flight_life(missile->weapon)) {
+        fall_short(battle, missile, 1);
+        return;
+    }
+    for (int i = 0; i < SUB_STEPS; i++) {
+        advance(missile);
+        if (!sim_on_field(missile->cell)) {
+            *missile = (sim_missile){0};
+            return;
+        }
+        missile->cell = sim_at((missile->position.x + CELL_ROUNDING) / SIM_UNITS_PER_CELL,
+                               (missile->position.y + CELL_ROUNDING) / SIM_UNITS_PER_CELL);
+        sim_figure *victim = sim_figure_at(battle, missile->cell);
+        if (!missile->expiry && sim_is_living(victim) && victim->owner != missile->owner) {
+            hit(battle, missile, victim);
+            return;
+        }
+    }
+}
+
+static void set_line(sim_missile *missile, sim_point from, sim_point to)
+{
+    missile->origin = missile->cell = from;
+    missile->position = sim_at(from.x * SIM_UNITS_PER_CELL, from.y * SIM_UNITS_PER_CELL);
+    missile->end = sim_at(to.x * SIM_UNITS_PER_CELL, to.y * SIM_UNITS_PER_CELL);
+    missile->left = sim_at(abs(to.x - from.x) * SIM_UNITS_PER_CELL, abs(to.y - from.y) * SIM_UNITS_PER_CELL);
+    missile->x_major = missile->left.x >= missile->left.y;
+
+    int major = sim_max(missile->left.x, missile->left.y);
+    int minor = sim_min(missile->left.x, missile->left.y);
+    missile->error = major == minor ? 0 : 2 * minor - major;
+    if (major > 2 * minor)
+        to = missile->x_major ? sim_at(to.x, from.y) : sim_at(from.x, to.y);
+    missile->course = (uint8_t)sim_heading(from, to);
+}
+
+void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_point)
+{
+    shooter->shot_glow = GLOW_TICKS;
+    battle->groups[shooter->group].firing = GLOW_TICKS;
+    sim_missile *missile = sim_missile_create(battle, shooter->owner);
+    if (!missile)
+        return;
+    uint32_t slot = (uint32_t)sim_figure_slot(battle, shooter);
+    missile->shooter = (uint8_t)slot;
+    missile->weapon = (uint8_t)sim_weapon_of(shooter);
+    missile->power = (uint16_t)sim_shot_power(missile->weapon, shooter->band);
+    missile->fire_point = (int16_t)fire_point;
+    missile->drop =
+        FIRST_DROP + ((shooter->state == SIM_STATE_SHOOT ? slot + battle->tick : slot) & DROP_BIT);
+    set_line(missile, shooter->at, at);
+    for (int i = 0; i < LAUNCH_TICKS && missile->owner; i++)
+        fly(battle, missile);
+    join_cell_list(battle, missile);
+}
+
+void sim_missile_pass(sim_battle *battle)
+{
+    int last = 0;
+    for (int slot = 1; slot <= SIM_MAX_MISSILES; slot++) {
+        sim_missile *missile = &battle->missiles[slot];
+        if (!missile->owner)
+            continue;
+        uint8_t *head = list_head(battle, missile);
+        if (head)
+            *head = 0;
+        missile->link = 0;
+        last = slot;
+    }
+    /* A fire lit during the pass may take a slot past `last`, and is then met in its turn. */
+    for (int slot = 1; slot <= last; slot++) {
+        sim_missile *missile = &battle->missiles[slot];
+        if (!missile->owner)
+            continue;
+        missile->link = 0;
+        if (missile->weapon == SIM_NO_WEAPON)
+            sim_fire_tick(battle, missile);
+        else
+            fly(battle, missile);
+        join_cell_list(battle, missile);
+        if (missile->expiry && --missile->expiry == 0)
+            *missile = (sim_missile){0};
+        if (battle->fire_spreading)
+            last = SIM_MAX_MISSILES;
+    }
+}

@@ -1,0 +1,45 @@
+/* Rule sets. They differ only in these values, which replays store by name. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Raised when a rule is corrected in a way that no value can express, so that old hashes no longer hold. */
+enum { SIM_REVISION = 1 };
+
+enum { SIM_CASUALTY_ROWS = 10 };
+
+/* A value added later goes at the end, and must mean "as before" when it is 0: an older replay gives it that.
+ */
+typedef struct {
+    int32_t reform_period;   /* Ticks between the re-forms that nobody ordered. */
+    int32_t estimate_period; /* Ticks between the group AI's strength estimates. */
+    int32_t bold_threshold;  /* The advantage, in percent, above which the group AI attacks. */
+    int32_t ai_budget;       /* Times that a wary AI's foot may be shot at before it commits. */
+    /* Auto-calculation: below this strength ratio, the winner keeps that percentage. */
+    int32_t casualty_ratio[SIM_CASUALTY_ROWS];
+    int32_t casualty_keep[SIM_CASUALTY_ROWS];
+
+    /* Each of these, when not 0, mends a fault of the original. */
+    int32_t retreat_loses;
+    int32_t corpses_stay_dead;
+    int32_t order_ends_charge;
+    int32_t melee_holds;        /* Only an order pulls a figure out of a melee. */
+    int32_t corpses_only_block; /* An enemy corpse does not draw a walker's step. */
+    int32_t size_class_grows;   /* Until both armies fit in the figure slots. */
+    int32_t stalemate_ticks;    /* This long without a loss, the battle is auto-calculated. */
+} sim_rules;
+
+typedef enum { SIM_RULES_GOG, SIM_RULES_RETAIL, SIM_RULES_FAIR } sim_rule_set;
+extern const char *const sim_rule_set_names[];
+
+sim_rules sim_rules_of(sim_rule_set set);
+
+/* Describes each member of sim_rules. */
+typedef struct {
+    const char *name;
+    size_t offset, count;
+    int32_t min, max;
+} sim_rule_value;
+extern const sim_rule_value sim_rule_values[];
+extern const size_t sim_rule_value_count;

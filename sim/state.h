@@ -1,0 +1,207 @@
+/* Everything that a battle remembers: plain data of fixed size, which may be copied by assignment.
+ * Outside sim/ it is read-only. A member added here is added to the tables of hash.c too.
+ *
+ * Many members keep stale values, and some change nothing in play. They are kept exactly, because the stock
+ * game's checksum covers them. */
+#pragma once
+
+#include "sim/map.h"
+#include "sim/order.h"
+#include "sim/random.h"
+#include "sim/rules.h"
+
+enum { SIM_MAX_GROUPS = 80, SIM_MAX_MISSILES = 100, SIM_PATH_CAPACITY = 150 };
+
+/* The numbers are the game's. */
+typedef enum {
+    SIM_STATE_WAIT = 1,
+    SIM_STATE_DEAD = 2,
+    SIM_STATE_WALK = 3,
+    SIM_STATE_MELEE = 4,
+    SIM_STATE_IDLE = 5,
+    SIM_STATE_CHASE = 8,
+    SIM_STATE_ENGINE_IDLE = 11,
+    SIM_STATE_SHOOT = 17,
+} sim_figure_state;
+
+typedef enum { SIM_STRIKER = 1, SIM_RECEIVER } sim_melee_role;
+
+typedef struct {
+    uint8_t owner; /* The player's slot, 1 or 2; 0 marks a free record. */
+    uint8_t side, type, group;
+    bool human;
+    uint8_t state;
+    uint8_t resume; /* The state to take up after a wait. */
+    int8_t wait;    /* In units of four ticks. */
+    uint8_t dead_for;
+    uint8_t deployed_rows;
+    uint32_t age;
+
+    int16_t men, last_men;
+    int16_t hits; /* Damage towards the next man's death. */
+    uint8_t band, attack;
+
+    sim_point at, goal;
+    uint8_t facing;
+    bool ready; /* It has finished its last step. */
+    bool moving, arrived;
+    uint8_t progress, pace_count;
+    bool placed;       /* The re-form in hand has given it a place. */
+    bool ignore_enemy; /* Its next step is not drawn to an adjacent enemy. */
+    uint8_t goal_distance;
+
+    bool on_path;
+    uint8_t path_left, search_cooldown, failures;
+    uint16_t searches;
+
+    uint8_t opponent, role, strike_facing;
+    int8_t bout;
+    int8_t guard; /* It takes a blow whenever this has run down. */
+    bool opening_blow_spent;
+
+    uint8_t target;   /* Whom it chases or shoots at. */
+    uint8_t crowding; /* Makes it less attractive to further chasers. */
+    uint16_t reload_count;
+    uint8_t shot_glow, shot_by;
+    bool was_shot, shot_failed, stand_fast;
+
+    uint8_t path[SIM_PATH_CAPACITY][2]; /* x and y, the goal first. */
+} sim_figure;
+
+typedef struct {
+    uint8_t owner; /* 0 marks a free record. */
+    uint8_t side, group_class, members;
+    bool human;
+    sim_point centre, goal;
+    int16_t reform_timer;
+    bool column;
+    bool requested; /* The coming re-form was ordered. */
+    bool charging, in_melee;
+    uint8_t ordered_target;
+    uint16_t fire_point; /* The index of the woods cell to set alight, or 0. */
+
+    /* Read by the group AI alone. */
+    uint8_t disengage, hit_memory, last_shooter, firing, shots_failing;
+    bool withdrawing;
+    uint16_t hit_count;
+    uint32_t think, phase, back_offs;
+} sim_group;
+
+enum { SIM_FIRE_ANY_WOODS = -1, SIM_UNITS_PER_CELL = 32 };
+
+/* A missile in flight, or the fire on one cell. */
+typedef struct {
+    uint8_t owner;  /* 0 marks a free record. */
+    uint8_t weapon; /* SIM_NO_WEAPON for a fire. */
+    uint8_t shooter;
+    uint8_t link; /* The next record drawn on its cell. */
+    sim_point origin, cell;
+    sim_point position, end, left; /* In units; `left` is what remains of the two distances. */
+    int32_t error;                 /* Of the line being drawn. */
+    bool x_major, blocked;
+    uint8_t course, drop;
+    uint16_t age, power;
+    uint16_t expiry;    /* Ticks until it is freed; 0 while it can still hit. */
+    int16_t fire_point; /* As the group's, or SIM_FIRE_ANY_WOODS. */
+} sim_missile;
+
+/* What the groups of one computer side share. */
+typedef struct {
+    int32_t advantage, commit, engagements;
+    bool call_pending;
+    sim_point call;
+} sim_ai_side;
+
+typedef enum {
+    SIM_UNFINISHED,
+    SIM_END_DESTROYED,
+    SIM_END_RETREAT,
+    SIM_END_AUTO_RESOLVED,
+    SIM_END_STALEMATE,
+    SIM_END_FORFEIT,
+} sim_ending;
+extern const char *const sim_ending_names[];
+
+typedef struct {
+    uint8_t owner;
+    bool human, has_charged;
+    uint8_t first_figure, figure_count; /* The slots it was raised in. */
+    sim_army entered, survivors;        /* `survivors` is set at the end. */
+    sim_ai_side ai;
+} sim_battle_side;
+
+typedef struct sim_battle {
+    sim_rules rules;
+    uint32_t tick;
+    uint8_t size_class;
+    uint8_t ending, winner;
+    sim_battle_side sides[SIM_SIDE_COUNT];
+
+    uint32_t quiet_since; /* The last tick that brought the end nearer. */
+    int32_t men_last_tick;
+    sim_point last_fire_point;
+    bool fire_spreading;
+    uint8_t humans_in_woods; /* Met so far in this figure pass. */
+
+    sim_random random;
+    uint8_t ai_lane, ai_post_set;
+    int32_t estimate_count;
+
+    /* Record 0 of each table stays free, so that "none" can be read like any other. */
+    sim_figure figures[SIM_MAX_FIGURES + 1];
+    sim_group groups[SIM_MAX_GROUPS + 1];
+    sim_missile missiles[SIM_MAX_MISSILES + 1];
+
+    sim_map map;
+    uint8_t occupant[SIM_CELL_COUNT];
+    uint8_t first_missile[SIM_CELL_COUNT];
+    uint16_t cost[SIM_CELL_COUNT]; /* The last path search's grid, which a later one may read. */
+} sim_battle;
+
+/* The highest figure slot ever used: none is taken after deployment. */
+static inline int sim_last_figure(const sim_battle *battle)
+{
+    return battle->sides[SIM_ATTACKER].figure_count + battle->sides[SIM_DEFENDER].figure_count;
+}
+
+static inline int sim_figure_slot(const sim_battle *battle, const sim_figure *figure)
+{
+    return (int)(figure - battle->figures);
+}
+
+static inline bool sim_is_living(const sim_figure *figure)
+{
+    return figure->owner && figure->state != SIM_STATE_DEAD;
+}
+
+static inline bool sim_is_enemy(const sim_figure *other, int owner)
+{
+    return other->owner && other->owner != owner;
+}
+
+static inline int sim_weapon_of(const sim_figure *figure)
+{
+    return sim_troops[figure->type].weapon;
+}
+
+/* An archer or a crossbowman. */
+static inline bool sim_is_shooter(const sim_figure *figure)
+{
+    return sim_weapon_of(figure) == SIM_BOW || sim_weapon_of(figure) == SIM_CROSSBOW;
+}
+
+/* The figure on a cell; the free record 0 for an empty cell or one off the field. */
+static inline sim_figure *sim_figure_at(sim_battle *battle, sim_point cell)
+{
+    return &battle->figures[sim_on_field(cell) ? battle->occupant[sim_cell_index(cell)] : 0];
+}
+
+static inline bool sim_is_walkable(const sim_battle *battle, sim_point cell)
+{
+    return sim_on_field(cell) && sim_terrain_kinds[battle->map.terrain[sim_cell_index(cell)]].walkable;
+}
+
+static inline bool sim_is_free(const sim_battle *battle, sim_point cell)
+{
+    return sim_is_walkable(battle, cell) && !battle->occupant[sim_cell_index(cell)];
+}

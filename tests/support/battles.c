@@ -1,0 +1,114 @@
+#include "tests/support/battles.h"
+
+#include <criterion/criterion.h>
+
+#include "tests/support/support.h"
+
+sim_setup test_setup(sim_army attacker, sim_army defender)
+{
+    sim_setup setup = {
+        .rules = sim_rules_of(SIM_RULES_GOG), .armies = {attacker, defender}, .attacker_slot = 1};
+    sim_map_blank(&setup.map);
+    return setup;
+}
+
+sim_setup test_duel(int attacker_type, sim_point attacker_at, int defender_type, sim_point defender_at)
+{
+    sim_setup setup = test_setup(ARMY(0), ARMY(0));
+    setup.armies[SIM_ATTACKER].count[attacker_type] = 4;
+    setup.armies[SIM_DEFENDER].count[defender_type] = 4;
+    sim_map_set_markers(&setup.map, attacker_at, defender_at);
+    return setup;
+}
+
+void test_paint(sim_setup *setup, sim_terrain kind, sim_point from, sim_point to)
+{
+    for (int y = from.y; y <= to.y && y < SIM_FIELD_SIZE; y++)
+        for (int x = from.x; x <= to.x && x < SIM_FIELD_SIZE; x++)
+            setup->map.terrain[sim_cell_index(sim_at(x, y))] = (uint8_t)kind;
+}
+
+sim_battle *test_start(const sim_setup *setup)
+{
+    typedef struct kept {
+        struct kept *earlier;
+        sim_battle battle;
+    } kept;
+    static kept *latest; /* Keeps them reachable, so that LeakSanitizer has nothing to say. */
+    kept *entry = malloc(sizeof *entry);
+    entry->earlier = latest;
+    latest = entry;
+    cr_assert_null(sim_setup_check(setup), "%s", sim_setup_check(setup));
+    sim_battle_start(&entry->battle, setup);
+    return &entry->battle;
+}
+
+sim_order test_order(sim_side side, sim_order_kind kind, int first, int last, sim_point to)
+{
+    sim_order order = {.side = (uint8_t)side, .kind = (uint8_t)kind, .to = to};
+    for (int figure = first; figure && figure <= last; figure++)
+        sim_select(&order.figures, figure);
+    return order;
+}
+
+void test_give(sim_battle *battle, sim_order order)
+{
+    const char *why = "";
+    if (sim_order_check(battle, &order, &why) != SIM_ORDER_OK)
+        cr_assert_fail("%s", why);
+    sim_battle_step(battle, &order, 1);
+}
+
+void test_run_to(sim_battle *battle, uint32_t tick)
+{
+    while (battle->tick < tick && !sim_battle_over(battle))
+        sim_battle_step(battle, NULL, 0);
+}
+
+static sim_point random_cell(uint64_t *random)
+{
+    return sim_cell_point((int)test_random_in(random, 0, SIM_CELL_COUNT - 1));
+}
+
+sim_setup test_random_setup(uint64_t *random)
+{
+    sim_setup setup = test_setup(ARMY(1), ARMY(1));
+    setup.rules = sim_rules_of((sim_rule_set)test_random_in(random, SIM_RULES_GOG, SIM_RULES_FAIR));
+    setup.attacker_slot = (uint8_t)test_random_in(random, 1, 2);
+    setup.seed = (uint32_t)test_random(random);
+    for (int side = 0; side < SIM_SIDE_COUNT; side++) {
+        setup.computer[side] = test_random_in(random, 0, 3) == 0;
+        for (int type = 0; type < SIM_SOLDIER_TYPES; type++)
+            setup.armies[side].count[type] += (uint16_t)sim_max(0, (int)test_random_in(random, -60, 150));
+    }
+    for (int patch = 0; patch < 30; patch++) {
+        sim_point from = random_cell(random);
+        int width = (int)test_random_in(random, 0, 12);
+        int height = (int)test_random_in(random, 0, 6);
+        test_paint(&setup, (sim_terrain)test_random_in(random, SIM_OPEN, SIM_WOODS), from,
+                   sim_at(from.x + width, from.y + height));
+    }
+    sim_point attacker = random_cell(random);
+    sim_map_set_markers(&setup.map, attacker, random_cell(random));
+    return setup;
+}
+
+sim_order test_random_order(uint64_t *random, const sim_battle *battle)
+{
+    sim_side side = (sim_side)test_random_in(random, SIM_ATTACKER, SIM_DEFENDER);
+    const sim_battle_side *own = &battle->sides[side];
+    const sim_battle_side *enemy = &battle->sides[sim_other_side(side)];
+    if (test_random_in(random, 0, 30) == 0 || own->figure_count == 0 || enemy->figure_count == 0)
+        return test_order(side, SIM_ORDER_CHARGE, 0, 0, sim_at(0, 0));
+
+    int last_own = own->first_figure + own->figure_count - 1;
+    int first = (int)test_random_in(random, own->first_figure, last_own);
+    int last = (int)test_random_in(random, first, last_own);
+    int target =
+        (int)test_random_in(random, enemy->first_figure, enemy->first_figure + enemy->figure_count - 1);
+    sim_order_kind kind = (sim_order_kind)test_random_in(random, SIM_ORDER_MOVE, SIM_ORDER_REGROUP);
+    sim_point to = test_random_in(random, 0, 2) ? battle->figures[target].at : random_cell(random);
+    sim_order order = test_order(side, kind, first, last, sim_order_has_cell(kind) ? to : sim_at(0, 0));
+    order.target = kind == SIM_ORDER_ATTACK ? (uint8_t)target : 0;
+    return order;
+}

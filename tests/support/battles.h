@@ -1,0 +1,35 @@
+/* Short ways to set up and run a battle in a test. */
+#pragma once
+
+#include "sim/battle.h"
+
+#define ARMY(...) ((sim_army){{__VA_ARGS__}})
+
+/* The armies of the recorded skirmish: the same on both sides. */
+#define RECORDED_ARMY ARMY(250, 75, 75, 75, 125, 200, 0)
+
+/* Two humans on the blank map under `gog` rules, the attacker in slot 1. */
+sim_setup test_setup(sim_army attacker, sim_army defender);
+
+/* As test_setup(), with one figure of four men on each side. */
+sim_setup test_duel(int attacker_type, sim_point attacker_at, int defender_type, sim_point defender_at);
+
+/* Fills an inclusive rectangle. */
+void test_paint(sim_setup *setup, sim_terrain kind, sim_point from, sim_point to);
+
+/* A battle at tick 0, which lasts until the test ends. */
+sim_battle *test_start(const sim_setup *setup);
+
+/* An order for figures `first` to `last`; for the whole army if `first` is 0. */
+sim_order test_order(sim_side side, sim_order_kind kind, int first, int last, sim_point to);
+
+/* Runs one tick with one order, which must be a valid one. */
+void test_give(sim_battle *battle, sim_order order);
+
+/* Runs without orders until `battle->tick` is `tick`, or the battle is over. */
+void test_run_to(sim_battle *battle, uint32_t tick);
+
+/* Seeded random armies, terrain and rule set; and a valid order of any kind that leaves the battle running.
+ */
+sim_setup test_random_setup(uint64_t *random);
+sim_order test_random_order(uint64_t *random, const sim_battle *battle);
