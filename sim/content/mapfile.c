@@ -1,0 +1,308 @@
+#include "sim/content/mapfile.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/content/text.h"
+#include "sim/names.h"
+#include "sim/utf8.h"
+
+const char *const sim_set_names[] = {"equal", "unequal", "siege", "user", NULL};
+
+typedef enum { IN_ATTACKER = SIM_ATTACKER, IN_DEFENDER = SIM_DEFENDER, IN_MAP, IN_TERRAIN, SECTIONS } section;
+static const char *const section_names[] = {"attacker", "defender", "map", "terrain", NULL};
+
+typedef enum { KEY_VERSION, KEY_NAME, KEY_TITLE, KEY_DESCRIPTION, KEY_SET } map_key;
+static const char *const map_keys[] = {"version", "name", "title", "description", "set", NULL};
+
+/* A side's other keys are the names of troops, and are numbered after these. */
+typedef enum { KEY_MARKER, KEY_ANCHORS, KEY_WAYPOINTS, KEY_POSTS, POINT_KEYS } point_key;
+static const char *const point_keys[] = {"marker", "anchors", "waypoints", "posts", NULL};
+static const int most_points[POINT_KEYS] = {1, SIM_ANCHORS, SIM_WAYPOINTS, SIM_POST_SETS *SIM_POSTS};
+
+typedef struct {
+    sim_point points[SIM_ANCHORS];
+    int count, line;
+} point_list;
+
+typedef struct {
+    sim_mapfile *file;
+    sim_mapfile_error *error;
+    int line, rows;
+    section section;
+    uint32_t keys_seen[SECTIONS];
+    point_list lists[SIM_SIDE_COUNT][POINT_KEYS];
+} parser;
+
+__attribute__((format(printf, 2, 3))) static bool fail(parser *p, const char *format, ...)
+{
+    char cause[sizeof p->error->cause];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    sim_utf8_copy(p->error->cause, sizeof p->error->cause, cause);
+    p->error->line = p->line;
+    return false;
+}
+
+static bool read_choice(parser *p, const char *what, const char *const *names, const char *typed, int *index)
+{
+    char choices[120];
+    *index = sim_name_index(names, typed);
+    return *index >= 0 || fail(p, "unknown %s \"%.40s\"; use %s", what, typed,
+                               sim_name_choices(names, choices, sizeof choices));
+}
+
+static bool note_key(parser *p, int key, const char *name)
+{
+    if (p->keys_seen[p->section] >> key & 1)
+        return fail(p, "\"%s\" is given twice in [%s]", name, section_names[p->section]);
+    p->keys_seen[p->section] |= 1U << key;
+    return true;
+}
+
+static bool read_text(parser *p, const char *key, const char *value, char *out, size_t capacity)
+{
+    if (strlen(value) >= capacity || !sim_utf8_printable(value, strlen(value)))
+        return fail(p, "the %s must be printable text of at most %zu bytes", key, capacity - 1);
+    memcpy(out, value, strlen(value) + 1);
+    return true;
+}
+
+static bool read_name(parser *p, char *value)
+{
+    for (char *c = value; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    if (!*value || value[strspn(value, "abcdefghijklmnopqrstuvwxyz0123456789-")] != '\0')
+        return fail(p, "the name must be made of ASCII letters, digits and hyphens");
+    return read_text(p, "name", value, p->file->name, sizeof p->file->name);
+}
+
+static bool read_map_key(parser *p, const char *name, char *value)
+{
+    int key;
+    int set;
+    int64_t version;
+    if (!read_choice(p, "key", map_keys, name, &key) || !note_key(p, key, name))
+        return false;
+    switch (key) {
+    case KEY_VERSION:
+        return sim_text_integer(value, 1, SIM_MAPFILE_VERSION, &version) ||
+               fail(p, "the file is of version %.20s, and this program reads version %d", value,
+                    SIM_MAPFILE_VERSION);
+    case KEY_NAME:
+        return read_name(p, value);
+    case KEY_TITLE:
+        return read_text(p, "title", value, p->file->title, sizeof p->file->title);
+    case KEY_DESCRIPTION:
+        return read_text(p, "description", value, p->file->description, sizeof p->file->description);
+    default:
+        if (!read_choice(p, "set", sim_set_names, value, &set))
+            return false;
+        p->file->set = (uint8_t)set;
+        return true;
+    }
+}
+
+/* Reads a coordinate and the spaces after it. */
+static bool read_coordinate(const char **text, int16_t *coordinate)
+{
+    char *end;
+    long value = strtol(*text, &end, 10);
+    if (end == *text || value < 0 || value >= SIM_FIELD_SIZE)
+        return false;
+    *coordinate = (int16_t)value;
+    *text = end + strspn(end, " \t");
+    return true;
+}
+
+static bool read_points(parser *p, const char *name, const char *text, int most, point_list *list)
+{
+    list->line = p->line;
+    do {
+        sim_point point;
+        if (!read_coordinate(&text, &point.x) || *text++ != ',' || !read_coordinate(&text, &point.y))
+            return fail(p, "%s: write each cell as x,y with both from 0 to 79, and spaces between cells",
+                        name);
+        if (list->count == most)
+            return fail(p, "%s: at most %d can be given", name, most);
+        list->points[list->count++] = point;
+    } while (*text);
+    return true;
+}
+
+static bool read_side_key(parser *p, const char *name, const char *value)
+{
+    int key = sim_name_index(point_keys, name);
+    if (key >= 0)
+        return note_key(p, key, name) &&
+               read_points(p, name, value, most_points[key], &p->lists[p->section][key]);
+
+    int type;
+    int64_t count;
+    if (!read_choice(p, "key or troop", sim_troop_names, name, &type) ||
+        !note_key(p, POINT_KEYS + type, name))
+        return false;
+    if (!sim_text_integer(value, 0, SIM_MAX_TROOP_COUNT, &count))
+        return fail(p, "%s must be a whole number from 0 to %d, not \"%.20s\"", name, SIM_MAX_TROOP_COUNT,
+                    value);
+    p->file->armies[p->section].count[type] = (uint16_t)count;
+    return true;
+}
+
+static bool read_terrain_row(parser *p, const char *row)
+{
+    if (p->rows == SIM_FIELD_SIZE)
+        return fail(p, "the terrain has more than %d rows", SIM_FIELD_SIZE);
+    int x = 0;
+    for (; *row; row++) {
+        if (isspace((unsigned char)*row))
+            continue;
+        int kind = sim_terrain_by_symbol(*row);
+        if (kind < 0 || !sim_terrain_kinds[kind].in_maps)
+            return fail(p, "cell %d,%d: \"%c\" is not a terrain symbol", x, p->rows, *row);
+        if (x < SIM_FIELD_SIZE)
+            p->file->map.terrain[sim_cell_index(sim_at(x, p->rows))] = (uint8_t)kind;
+        x++;
+    }
+    if (x != SIM_FIELD_SIZE)
+        return fail(p, "terrain row %d has %d cells, not %d", p->rows, x, SIM_FIELD_SIZE);
+    p->rows++;
+    return true;
+}
+
+static bool read_line(parser *p, char *line)
+{
+    if (*line == '\0' || *line == '#' || *line == ';')
+        return true;
+    size_t last = strlen(line) - 1;
+    if (line[0] == '[' && line[last] == ']') {
+        int index;
+        line[last] = '\0';
+        if (!read_choice(p, "section", section_names, line + 1, &index))
+            return false;
+        p->section = (section)index;
+        return true;
+    }
+    if (p->section == IN_TERRAIN)
+        return read_terrain_row(p, line);
+
+    char *equals = strchr(line, '=');
+    if (!equals)
+        return fail(p, "expected key = value, or a [section]");
+    *equals = '\0';
+    char *key = sim_text_trim(line);
+    char *value = sim_text_trim(equals + 1);
+    return p->section == IN_MAP ? read_map_key(p, key, value) : read_side_key(p, key, value);
+}
+
+static sim_point *point_of(sim_map_side *side, point_key key, int index)
+{
+    return key == KEY_ANCHORS     ? &side->anchors[index]
+           : key == KEY_WAYPOINTS ? &side->waypoints[index]
+                                  : &side->posts[index / SIM_POSTS][index % SIM_POSTS];
+}
+
+static bool finish_points(parser *p)
+{
+    sim_point markers[SIM_SIDE_COUNT];
+    for (int side = 0; side < SIM_SIDE_COUNT; side++) {
+        const point_list *lists = p->lists[side];
+        if (!lists[KEY_MARKER].count && lists[KEY_ANCHORS].count < SIM_ANCHORS)
+            return fail(p, "[%s] needs a marker, or all %d anchors", sim_side_names[side], SIM_ANCHORS);
+        markers[side] = lists[lists[KEY_MARKER].count ? KEY_MARKER : KEY_ANCHORS].points[0];
+    }
+    sim_map_set_markers(&p->file->map, markers[SIM_ATTACKER], markers[SIM_DEFENDER]);
+    for (int side = 0; side < SIM_SIDE_COUNT; side++)
+        for (point_key key = KEY_ANCHORS; key < POINT_KEYS; key++)
+            for (int i = 0; i < p->lists[side][key].count; i++)
+                *point_of(&p->file->map.sides[side], key, i) = p->lists[side][key].points[i];
+    return true;
+}
+
+static bool finish(parser *p)
+{
+    p->line = 0;
+    if (!(p->keys_seen[IN_MAP] >> KEY_VERSION & 1))
+        return fail(p, "[map] needs \"version = %d\"", SIM_MAPFILE_VERSION);
+    if (!p->file->name[0])
+        return fail(p, "[map] needs a name");
+    if (p->rows != SIM_FIELD_SIZE)
+        return fail(p, "[terrain] has %d rows, not %d", p->rows, SIM_FIELD_SIZE);
+    for (int side = 0; side < SIM_SIDE_COUNT; side++)
+        if (sim_army_men(&p->file->armies[side]) == 0)
+            return fail(p, "[%s] has no men; add a line such as \"peasants = 100\"", sim_side_names[side]);
+    if (!p->file->title[0])
+        memcpy(p->file->title, p->file->name, sizeof p->file->name);
+    return finish_points(p);
+}
+
+bool sim_mapfile_parse(const void *bytes, size_t size, sim_mapfile *out, sim_mapfile_error *error)
+{
+    parser p = {.file = out, .error = error, .section = IN_MAP};
+    memset(out, 0, sizeof *out);
+    out->set = SIM_SET_USER;
+    char *text = sim_text_normalise(bytes, size);
+    if (!text)
+        return fail(&p, "it is not a text file");
+    bool ok = true;
+    for (char *line = text, *next; ok && line; line = next) {
+        next = strchr(line, '\n');
+        if (next)
+            *next++ = '\0';
+        p.line++;
+        ok = read_line(&p, sim_text_trim(line));
+    }
+    free(text);
+    return ok && finish(&p);
+}
+
+typedef struct {
+    char *text;
+    size_t length;
+} writer;
+
+__attribute__((format(printf, 2, 3))) static void put(writer *w, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(w->text + w->length, SIM_MAPFILE_WRITTEN_MAX - w->length, format, arguments);
+    va_end(arguments);
+    w->length = (size_t)sim_min((int)w->length + length, SIM_MAPFILE_WRITTEN_MAX - 1);
+}
+
+static void write_side(writer *w, const sim_mapfile *file, int side)
+{
+    put(w, "\n[%s]\n", sim_side_names[side]);
+    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+        if (file->armies[side].count[type])
+            put(w, "%s = %d\n", sim_troop_names[type], file->armies[side].count[type]);
+    sim_map_side points = file->map.sides[side];
+    for (point_key key = KEY_ANCHORS; key < POINT_KEYS; key++) {
+        put(w, "%s =", point_keys[key]);
+        for (int i = 0; i < most_points[key]; i++)
+            put(w, " %d,%d", point_of(&points, key, i)->x, point_of(&points, key, i)->y);
+        put(w, "\n");
+    }
+}
+
+size_t sim_mapfile_write(const sim_mapfile *file, char out[SIM_MAPFILE_WRITTEN_MAX])
+{
+    writer w = {.text = out};
+    out[0] = '\0';
+    put(&w, "[map]\nversion = %d\nname = %s\ntitle = %s\ndescription = %s\nset = %s\n", SIM_MAPFILE_VERSION,
+        file->name, file->title, file->description, sim_set_names[file->set]);
+    for (int side = 0; side < SIM_SIDE_COUNT; side++)
+        write_side(&w, file, side);
+    put(&w, "\n[terrain]\n");
+    for (int y = 0; y < SIM_FIELD_SIZE; y++) {
+        char row[SIM_FIELD_SIZE + 1] = {0};
+        for (int x = 0; x < SIM_FIELD_SIZE; x++)
+            row[x] = sim_terrain_kinds[file->map.terrain[sim_cell_index(sim_at(x, y))]].symbol;
+        put(&w, "%s\n", row);
+    }
+    return w.length;
+}

@@ -1,0 +1,87 @@
+#include "sim/content/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/utf8.h"
+
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+static const char no_break_space[] = "\xc2\xa0";
+
+static const char *guess_encoding(const unsigned char *bytes, size_t size)
+{
+    /* Without a mark, UTF-16 gives itself away by the zero half of its first, ASCII, character. */
+    if (size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1])))
+        return "UTF-16LE";
+    if (size >= 2 && ((bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1])))
+        return "UTF-16BE";
+    return sim_utf8_valid((const char *)bytes, size) ? "UTF-8" : "WINDOWS-1252";
+}
+
+static char *to_utf8(const void *bytes, size_t size)
+{
+    iconv_t converter = iconv_open("UTF-8", guess_encoding(bytes, size));
+    if ((intptr_t)converter == -1)
+        return NULL;
+    size_t room = 3 * size; /* One byte of Windows-1252 can need three. */
+    char *text = calloc(room + 1, 1);
+    char *in = (char *)bytes;
+    char *out = text;
+    if (text && (iconv(converter, &in, &size, &out, &room) == (size_t)-1 || text + strlen(text) != out)) {
+        free(text);
+        text = NULL;
+    }
+    iconv_close(converter);
+    return text;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+char *sim_text_normalise(const void *bytes, size_t size)
+{
+    enum { DOS_END_OF_FILE = 0x1a };
+    char *text = to_utf8(bytes, size);
+    if (!text)
+        return NULL;
+    const char *in = text;
+    while (starts_with(in, byte_order_mark))
+        in += strlen(byte_order_mark);
+    char *out = text;
+    for (; *in && !(*in == DOS_END_OF_FILE && !in[1]); in++)
+        if (*in != '\r' || (in[1] != '\n' && !starts_with(in, "\r\r\n")))
+            *out++ = *in == '\r' ? '\n' : *in;
+    *out = '\0';
+    return text;
+}
+
+char *sim_text_trim(char *text)
+{
+    while (isspace((unsigned char)*text) || starts_with(text, no_break_space))
+        text += isspace((unsigned char)*text) ? 1 : 2;
+    for (size_t length = strlen(text); length > 0; text[length] = '\0') {
+        if (isspace((unsigned char)text[length - 1]))
+            length -= 1;
+        else if (length >= 2 && starts_with(text + length - 2, no_break_space))
+            length -= 2;
+        else
+            break;
+    }
+    return text;
+}
+
+bool sim_text_integer(const char *text, int64_t low, int64_t high, int64_t *value)
+{
+    char *end;
+    errno = 0;
+    long long number = strtoll(text, &end, 10);
+    if (end == text || errno != 0 || end[strspn(end, " \t")] != '\0' || number < low || number > high)
+        return false;
+    *value = number;
+    return true;
+}

@@ -1,0 +1,23 @@
+/* Reading text that a person saved, with whatever editor. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Turns a file's bytes into UTF-8 with LF line ends and no byte order mark. It reads UTF-8, UTF-16 and,
+ * failing those, Windows-1252. Returns a string to free(), or NULL if the bytes are not text. */
+char *sim_text_normalise(const void *bytes, size_t size);
+
+/* Cuts spaces, tabs and no-break spaces from both ends, in place. Returns the new start. */
+char *sim_text_trim(char *text);
+
+/* Reads a whole decimal number from `low` to `high`, with optional spaces round it. */
+bool sim_text_integer(const char *text, int64_t low, int64_t high, int64_t *value);
+
+/* A file that is compiled into the program. */
+typedef struct {
+    const char *name;
+    const char *bytes; /* Followed by a NUL. */
+    size_t size;
+} sim_embedded_file;
