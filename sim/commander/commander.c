@@ -1,27 +1,31 @@
-/* Sends every group at the nearest enemy. */
-#include "sim/commander/commander.h"
+/* One think: look, review the army's plan, and let the squads that most need it decide. */
+#include "sim/commander/mind.h"
 
-const char *const sim_skill_names[] = {"peasant", "squire", "knight", "lord", NULL};
-
-enum { HEARTBEAT = 200, MOP_UP_AFTER = 5000 };
-
-struct sim_commander {
-    sim_side side;
-    sim_selection released;
-    uint32_t due[SIM_MAX_GROUPS + 1];
-    uint32_t quiet_since;
-    int men;
-    bool has_charged;
+enum {
+    MOST_DECISIONS = 6, /* In one think, which keeps it cheap. */
+    MOST_HURRIED_ORDERS = 2,
+    EVENT_URGENCY = 200, /* An event counts as being this many ticks overdue. */
+    FALL_BACK_STEPS = 6,
+    /* Twice the stalemate limit of the rules that have one. */
+    DEADLOCK_TICKS = 30000,
 };
+
+sim_commander *sim_commander_with(sim_side side, const sim_doctrine *doctrine, uint32_t seed)
+{
+    sim_commander *commander = calloc(1, sizeof *commander);
+    if (!commander)
+        return NULL;
+    commander->side = side;
+    commander->doctrine = *doctrine;
+    commander->dice.state = seed;
+    commander->interval = SIM_COMMANDER_PERIOD;
+    commander->credit = SIM_COMMANDER_MOST_ORDERS * doctrine->ticks_per_order;
+    return commander;
+}
 
 sim_commander *sim_commander_create(sim_side side, sim_skill skill, uint32_t seed)
 {
-    (void)skill;
-    (void)seed;
-    sim_commander *commander = calloc(1, sizeof *commander);
-    if (commander)
-        commander->side = side;
-    return commander;
+    return sim_commander_with(side, &sim_doctrines[skill], seed);
 }
 
 void sim_commander_destroy(sim_commander *commander)
@@ -35,52 +39,80 @@ void sim_commander_release(sim_commander *commander, const sim_selection *figure
         commander->released.bits[i] |= figures->bits[i];
 }
 
-static bool attack_nearest(const sim_commander *commander, const sim_view *view, int group, sim_order *order)
+static sim_squad *most_urgent(sim_commander *commander)
 {
-    *order = (sim_order){.tick = view->tick + 1, .side = (uint8_t)commander->side, .kind = SIM_ORDER_ATTACK};
-    int least = SIM_FIELD_SIZE;
-    for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++) {
-        const sim_view_figure *own = &view->figures[slot];
-        if (!sim_view_is_living(own) || own->side != commander->side || own->group != group ||
-            own->activity == SIM_FIGHTING || sim_selected(&commander->released, slot))
-            continue;
-        sim_select(&order->figures, slot);
-        for (int other = 1; other <= SIM_MAX_FIGURES; other++) {
-            const sim_view_figure *enemy = &view->figures[other];
-            int distance = sim_distance(sim_at(own->x, own->y), sim_at(enemy->x, enemy->y));
-            if (sim_view_is_living(enemy) && enemy->side != commander->side && distance < least) {
-                least = distance;
-                order->target = (uint8_t)other;
-                order->to = sim_at(enemy->x, enemy->y);
-            }
+    sim_squad *best = NULL;
+    int64_t most = -1;
+    SIM_EACH_SQUAD(commander, squad)
+    {
+        int64_t overdue = (int64_t)commander->now - squad->due;
+        if (squad->events && sim_thinks_of(commander, SIM_IDEA_EVENTS))
+            overdue = (overdue > 0 ? overdue : 0) + EVENT_URGENCY;
+        if (squad->count && overdue > most) {
+            most = overdue;
+            best = squad;
         }
     }
-    return order->target != 0;
+    return best;
+}
+
+static bool stands_in_fire(const sim_commander *commander, const sim_squad *squad)
+{
+    for (int i = 0; i < squad->count; i++)
+        if (sim_ground_is_alight(&commander->ground, sim_cell_of(sim_seen(commander, squad->members[i]))))
+            return true;
+    return false;
+}
+
+static sim_intent decide(sim_commander *commander, const sim_squad *squad)
+{
+    if (!sim_is_soldier(squad->type))
+        return (sim_intent){SIM_CARRY_ON};
+    if (!commander->hurried && (squad->morale.falling_back || stands_in_fire(commander, squad)))
+        return sim_withdraw(commander, squad, FALL_BACK_STEPS);
+    if (!squad->free)
+        return (sim_intent){SIM_CARRY_ON};
+    return sim_type_shoots(squad->type) ? sim_lead_shooters(commander, squad)
+                                        : sim_lead_fighters(commander, squad);
+}
+
+static size_t lead_squads(sim_commander *commander, sim_order *orders)
+{
+    const sim_doctrine *doctrine = &commander->doctrine;
+    size_t most = commander->hurried ? MOST_HURRIED_ORDERS : SIM_COMMANDER_MOST_ORDERS - 1;
+    size_t count = 0;
+    for (int i = 0; i < MOST_DECISIONS && count < most && commander->credit >= doctrine->ticks_per_order;
+         i++) {
+        sim_squad *squad = most_urgent(commander);
+        if (!squad)
+            break;
+        size_t given = sim_dispatch(commander, squad, decide(commander, squad), &orders[count]);
+        count += given;
+        commander->credit -= (int)given * doctrine->ticks_per_order;
+        squad->events = 0;
+        /* The spread keeps the same squad from always being first, whose order is the likeliest to arrive. */
+        squad->due = commander->now + (uint32_t)sim_roll(&commander->dice, doctrine->heartbeat * 3 / 4,
+                                                         doctrine->heartbeat * 5 / 4);
+    }
+    return count;
 }
 
 size_t sim_commander_think(sim_commander *commander, const sim_view *view,
                            sim_order orders[SIM_COMMANDER_MOST_ORDERS])
 {
-    int men = 0;
-    for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++)
-        men += view->figures[slot].men;
-    if (men != commander->men)
-        commander->quiet_since = view->tick;
-    commander->men = men;
+    sim_observe(commander, view);
+    int most_credit = SIM_COMMANDER_MOST_ORDERS * commander->doctrine.ticks_per_order;
+    commander->credit = sim_min(commander->credit + (int)commander->elapsed, most_credit);
+    if (!commander->enemies.count)
+        return 0;
 
-    if (view->tick - commander->quiet_since > MOP_UP_AFTER && !commander->has_charged &&
+    /* Armies that cannot get at each other would stand for ever under rules with no stalemate limit. */
+    if (commander->now - commander->quiet_since >= DEADLOCK_TICKS &&
         sim_selection_empty(&commander->released)) {
-        commander->has_charged = true;
-        orders[0] =
-            (sim_order){.tick = view->tick + 1, .side = (uint8_t)commander->side, .kind = SIM_ORDER_CHARGE};
+        commander->quiet_since += DEADLOCK_TICKS / 10;
+        orders[0] = sim_blank_order(commander, SIM_ORDER_AUTO_RESOLVE);
         return 1;
     }
-    size_t count = 0;
-    for (int group = 1; group <= SIM_MAX_GROUPS && count < SIM_COMMANDER_MOST_ORDERS; group++) {
-        if (view->tick >= commander->due[group] && attack_nearest(commander, view, group, &orders[count])) {
-            commander->due[group] = view->tick + HEARTBEAT;
-            count++;
-        }
-    }
-    return count;
+    sim_review_line(commander);
+    return lead_squads(commander, orders);
 }

@@ -1,0 +1,243 @@
+/* The army's line: missile troops behind a screen, with a reserve. It advances in bounds until the archers
+ * are in range, lets the enemy come to it, and is given up for a general attack when waiting does not pay. */
+#include <string.h>
+
+#include "sim/commander/mind.h"
+
+enum {
+    REVIEW_TICKS = 100,
+    STORM_TICKS = 1500,
+    LONGEST_BOUND_TICKS = 700,
+    IN_PLACE = 4,
+    LOOK_AHEAD = 14,
+    POST_SEARCH_STEPS = 26,
+    POST_SEARCH_RADIUS = 8,
+    WIDEST_RANK = 22,
+    SCREEN_ARMOUR = 30,
+    ALARM_GAP = 6, /* Beyond the stand-off, at which the enemy's bows start to matter. */
+};
+
+typedef enum { SCREEN, CROSSBOWS, ARCHERS, RESERVE, RANKS } rank;
+
+typedef struct {
+    int fire;           /* The worth of its missile troops. */
+    int fighters, busy; /* Figures, and those of them in a melee. */
+    int advancing, figures;
+    bool has_archers;
+} army_summary;
+
+static army_summary summarise(const sim_commander *commander, sim_side side)
+{
+    army_summary army = {0};
+    for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++) {
+        const sim_view_figure *figure = sim_seen(commander, slot);
+        if (!sim_view_is_living(figure) || figure->side != side)
+            continue;
+        if (sim_type_shoots(figure->type) && figure->activity != SIM_CHASING)
+            army.fire += figure->men * (figure->type == SIM_ARCHER ? 3 : 1);
+        army.has_archers |= figure->type == SIM_ARCHER;
+        army.fighters += sim_type_fights(figure->type);
+        army.busy += sim_type_fights(figure->type) && figure->activity == SIM_FIGHTING;
+        army.figures++;
+        army.advancing +=
+            sim_is_moving(figure) &&
+            abs(sim_turn(figure->facing, 4 - sim_aim(sim_cell_of(figure), commander->line.centre)) - 4) <= 1;
+    }
+    return army;
+}
+
+static rank rank_of(int type)
+{
+    if (sim_type_shoots(type))
+        return type == SIM_ARCHER ? ARCHERS : CROSSBOWS;
+    return sim_troops[type].armour >= SCREEN_ARMOUR ? SCREEN : RESERVE;
+}
+
+/* The cell that is so far ahead of the line's centre, and so far to its right. */
+static sim_point place(const sim_line *line, int ahead, int right)
+{
+    sim_point forward = sim_along(line->centre, line->front, ahead);
+    sim_point sideways = sim_along(line->centre, line->front, right);
+    return sim_inland(
+        sim_at(forward.x - (sideways.y - line->centre.y), forward.y + (sideways.x - line->centre.x)));
+}
+
+static int rightness(const sim_line *line, sim_point cell)
+{
+    return (cell.y - line->centre.y) * (line->front.x - line->centre.x) -
+           (cell.x - line->centre.x) * (line->front.y - line->centre.y);
+}
+
+/* The nearest free cell that is no long walk from the centre. The flood's closed cells are those taken. */
+static sim_point settle(sim_flood *flood, sim_point wanted)
+{
+    sim_point post = flood->origin;
+    for (sim_scan scan = sim_scan_start(wanted, POST_SEARCH_RADIUS); sim_scan_next(&scan);) {
+        if (sim_inside_edge(scan.at) && !flood->closed[sim_cell_index(scan.at)] &&
+            sim_flood_steps(flood, scan.at) <= sim_distance(flood->origin, scan.at) + 3) {
+            post = scan.at;
+            break;
+        }
+    }
+    for (int dx = -1; dx <= 1; dx++)
+        flood->closed[sim_cell_index(sim_inland(sim_at(post.x + dx, post.y)))] = true;
+    return post;
+}
+
+/* Squads keep their order from left to right, so that they need not cross. */
+static void post_rank(sim_commander *commander, rank which, int ahead)
+{
+    const sim_line *line = &commander->line;
+    sim_squad *sorted[SIM_MAX_FIGURES];
+    int count = 0;
+    int width = 0;
+    SIM_EACH_SQUAD(commander, squad)
+    {
+        if (!squad->count || !sim_is_soldier(squad->type) || rank_of(squad->type) != which)
+            continue;
+        int i = count++;
+        for (; i > 0 && rightness(line, sorted[i - 1]->at) > rightness(line, squad->at); i--)
+            sorted[i] = sorted[i - 1];
+        sorted[i] = squad;
+        width += squad->count + 1;
+    }
+    int rows = 1 + (width - 1) / WIDEST_RANK;
+    for (int i = 0, left = 0; i < count; left += sorted[i++]->count + 1) {
+        int right = (2 * left + sorted[i]->count + 1 - width) / (2 * rows);
+        int row = which == SCREEN ? i % rows : -(i % rows);
+        sorted[i]->post = settle(&commander->flood, place(line, ahead + row, right));
+        sorted[i]->due = commander->now;
+    }
+}
+
+static void give_out_posts(sim_commander *commander)
+{
+    const sim_weights *weights = &sim_commander_weights;
+    const int ahead[RANKS] = {[SCREEN] = weights->screen_ahead,
+                              [CROSSBOWS] = weights->crossbows_ahead,
+                              [RESERVE] = weights->reserve_ahead};
+    sim_flood_start(&commander->flood, &commander->ground, commander->line.centre);
+    sim_flood_spread(&commander->flood, POST_SEARCH_STEPS);
+    for (rank which = SCREEN; which < RANKS; which++)
+        post_rank(commander, which, ahead[which]);
+    commander->line.formed = true;
+    commander->line.moved_at = commander->now;
+}
+
+static sim_point middle_of(const sim_nearby *figures, sim_point around, int range)
+{
+    int x = 0;
+    int y = 0;
+    int count = 0;
+    for (int i = 0; i < figures->count; i++) {
+        if (sim_distance(around, figures->cells[i]) <= range) {
+            x += figures->cells[i].x;
+            y += figures->cells[i].y;
+            count++;
+        }
+    }
+    return count ? sim_at(x / count, y / count) : around;
+}
+
+/* Where the missile troops are, or else the army: on a figure's cell, which is sure to be walkable. */
+static sim_point heart_of_army(sim_commander *commander)
+{
+    sim_nearby squads = {0};
+    for (int pass = 0; pass < 2 && !squads.count; pass++)
+        SIM_EACH_SQUAD(commander, squad)
+    if (squad->count && (pass || sim_type_shoots(squad->type)))
+        sim_nearby_add(&squads, (int)(squad - commander->squads) + 1, squad->at);
+    sim_point middle = middle_of(&squads, sim_at(0, 0), SIM_FIELD_SIZE);
+    int nearest = sim_nearby_nearest(&squads, middle, SIM_FIELD_SIZE);
+    return nearest ? commander->squads[nearest - 1].at : middle;
+}
+
+static bool is_in_place(sim_commander *commander)
+{
+    int late = 0;
+    int all = 0;
+    SIM_EACH_SQUAD(commander, squad)
+    {
+        all += squad->count;
+        late += sim_distance(squad->at, squad->post) > IN_PLACE ? squad->count : 0;
+    }
+    return 8 * late <= all || commander->now - commander->line.moved_at >= LONGEST_BOUND_TICKS;
+}
+
+/* Moves the centre so many steps towards the enemy at `enemy`, and turns the line to face the way on. */
+static void advance(sim_commander *commander, sim_point enemy, int steps)
+{
+    sim_line *line = &commander->line;
+    sim_flood *flood = &commander->flood;
+    sim_flood_start(flood, &commander->ground, line->centre);
+    line->front = middle_of(&commander->enemies, enemy, LOOK_AHEAD);
+    if (sim_flood_reach(flood, enemy)) {
+        if (line->gap > sim_commander_weights.stand_off + steps + LOOK_AHEAD / 2 &&
+            sim_flood_steps(flood, enemy) > line->gap + IN_PLACE)
+            line->front = sim_flood_way(flood, enemy, steps + LOOK_AHEAD);
+        line->centre = sim_flood_way(flood, enemy, steps);
+    }
+    if (sim_same_point(line->front, line->centre))
+        line->front.y++;
+    give_out_posts(commander);
+}
+
+static void storm(sim_commander *commander, uint32_t ticks)
+{
+    if (!commander->line.storming)
+        SIM_EACH_SQUAD(commander, squad)
+    squad->due = commander->now;
+    commander->line.storming = true;
+    commander->line.storm_until = commander->now + ticks;
+}
+
+static bool is_time_to_storm(const sim_commander *commander, const army_summary *own,
+                             const army_summary *enemy, bool awaited)
+{
+    const sim_weights *weights = &sim_commander_weights;
+    const sim_line *line = &commander->line;
+    if (line->gap > weights->stand_off + ALARM_GAP)
+        return false;
+    return (enemy->fire * 100 > own->fire * weights->outshot && !awaited) ||
+           (enemy->busy && enemy->busy * 100 >= enemy->fighters * weights->joined) ||
+           (!own->has_archers && !awaited && line->gap <= weights->stand_off);
+}
+
+void sim_review_line(sim_commander *commander)
+{
+    const sim_weights *weights = &sim_commander_weights;
+    sim_line *line = &commander->line;
+    if (!sim_thinks_of(commander, SIM_IDEA_LINE)) {
+        line->formed = false;
+        return;
+    }
+    if (commander->now < line->due)
+        return;
+    line->due = commander->now + REVIEW_TICKS;
+    if (!sim_holds_line(commander))
+        line->centre = heart_of_army(commander);
+    sim_point nearest = sim_cell_of(
+        sim_seen(commander, sim_nearby_nearest(&commander->enemies, line->centre, SIM_FIELD_SIZE)));
+    line->gap = sim_distance(line->centre, nearest);
+
+    army_summary own = summarise(commander, commander->side);
+    army_summary enemy = summarise(commander, sim_other_side(commander->side));
+    bool awaited = 3 * enemy.advancing >= enemy.figures;
+    uint32_t idle_since =
+        line->moved_at > commander->enemy_hurt_at ? line->moved_at : commander->enemy_hurt_at;
+    if (is_time_to_storm(commander, &own, &enemy, awaited))
+        storm(commander, 3 * REVIEW_TICKS);
+    else if (commander->now - commander->enemy_hurt_at > 6000 ||
+             (sim_holds_line(commander) &&
+              commander->now - idle_since > (uint32_t)weights->patience * (awaited ? 3 : 1)))
+        storm(commander, STORM_TICKS);
+    if (line->storming && commander->now < line->storm_until)
+        return;
+
+    if (!sim_holds_line(commander)) {
+        line->storming = false;
+        advance(commander, nearest, 0);
+    } else if (!awaited && !own.busy && line->gap > weights->stand_off && is_in_place(commander)) {
+        advance(commander, nearest, sim_min(line->gap - weights->stand_off, weights->bound));
+    }
+}
