@@ -3,6 +3,7 @@
 
 #include "sim/ai/ai.h"
 #include "sim/internal.h"
+#include "sim/siege/siege.h"
 
 const char *sim_setup_check(const sim_setup *setup)
 {
@@ -14,7 +15,8 @@ const char *sim_setup_check(const sim_setup *setup)
         return "the defender's army has no men";
     if (sim_size_class(setup) < 0)
         return "the armies are too large: together they need more than 80 figures";
-    return NULL;
+    sim_point where;
+    return sim_map_check(&setup->map, &where);
 }
 
 void sim_battle_start(sim_battle *battle, const sim_setup *setup)
@@ -24,6 +26,8 @@ void sim_battle_start(sim_battle *battle, const sim_setup *setup)
     battle->map = setup->map;
     battle->winner = SIM_NO_SIDE;
     battle->size_class = (uint8_t)sim_size_class(setup);
+    if (sim_is_siege(battle))
+        sim_build_castle(battle, !setup->computer[SIM_ATTACKER]);
     for (sim_side side = SIM_ATTACKER; side <= SIM_DEFENDER; side++) {
         battle->sides[side].owner = side == SIM_ATTACKER ? setup->attacker_slot : 3 - setup->attacker_slot;
         battle->sides[side].human = !setup->computer[side];

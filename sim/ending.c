@@ -2,8 +2,9 @@
 #include "sim/internal.h"
 #include "sim/resolve.h"
 
-const char *const sim_ending_names[] = {"unfinished", "destroyed", "retreat", "auto_resolved",
-                                        "stalemate",  "forfeit",   NULL};
+const char *const sim_ending_names[] = {"unfinished", "destroyed", "retreat",    "auto_resolved",
+                                        "stalemate",  "forfeit",   "flag_taken", "withdrawal",
+                                        "no_engines", NULL};
 
 sim_army sim_battle_army(const sim_battle *battle, sim_side side)
 {

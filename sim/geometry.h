@@ -31,6 +31,8 @@ static inline sim_point sim_at(int x, int y)
     return (sim_point){(int16_t)x, (int16_t)y};
 }
 
+#define SIM_NOWHERE ((sim_point){-1, -1})
+
 static inline int sim_min(int a, int b)
 {
     return a < b ? a : b;
@@ -108,6 +110,24 @@ int sim_heading(sim_point from, sim_point to);
 
 /* A heading that ignores an axis of at most a third of the other; SIM_NORTH for one cell. */
 int sim_aim(sim_point from, sim_point to);
+
+/* Visits the square of `radius` round `centre` in row order, clipped to the field. */
+#define SIM_EACH_IN_SQUARE(centre, radius, cell)                                \
+    for (sim_point cell = sim_square_start(centre, radius); sim_on_field(cell); \
+         (cell) = sim_square_next(centre, radius, cell))
+
+static inline sim_point sim_square_start(sim_point centre, int radius)
+{
+    sim_point first = sim_at(sim_max(centre.x - radius, 0), sim_max(centre.y - radius, 0));
+    return sim_distance(centre, first) <= radius ? first : SIM_NOWHERE;
+}
+
+static inline sim_point sim_square_next(sim_point centre, int radius, sim_point cell)
+{
+    if (cell.x < sim_min(centre.x + radius, SIM_FIELD_SIZE - 1))
+        return sim_at(cell.x + 1, cell.y);
+    return cell.y < centre.y + radius ? sim_at(sim_max(centre.x - radius, 0), cell.y + 1) : SIM_NOWHERE;
+}
 
 /* Visits the cells of ever larger squares round a centre, each square in row order, clipped to the field.
  * A cell is visited once, in the smallest square that holds it:

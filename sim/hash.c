@@ -30,6 +30,7 @@ typedef struct {
 #define M(name) VALUES(sim_missile, name, name)
 #define M_POINT(name) VALUES(sim_missile, name, name.x)
 #define S(name) VALUES(sim_battle_side, name, name)
+#define W(name) VALUES(sim_siege, name, name)
 #define B(name) VALUES(sim_battle, name, name)
 
 /* clang-format off */
@@ -68,7 +69,19 @@ static const member battle_members[] = {
     B(humans_in_woods), VALUES(sim_battle, random, random.a), B(ai_lane), B(ai_post_set), B(estimate_count),
     VALUES(sim_battle, map.terrain, map.terrain[0]), VALUES(sim_battle, map.sides, map.sides[0].anchors[0].x),
     VALUES(sim_battle, occupant, occupant[0]), VALUES(sim_battle, first_missile, first_missile[0]),
-    VALUES(sim_battle, cost, cost[0]),
+    VALUES(sim_battle, cost, cost[0]), VALUES(sim_battle, map.heights, map.heights[0]),
+    B(map.castle.present), B(map.castle.stone), B(map.castle.level), B(map.castle.inner_gate),
+    B(map.castle.motte), B(map.castle.dry_start),
+    VALUES(sim_battle, map.castle.wall_posts, map.castle.wall_posts[0][0].x),
+    VALUES(sim_battle, map.castle.lanes, map.castle.lanes[0][0].x),
+    VALUES(sim_battle, map.castle.before_gate, map.castle.before_gate.x),
+};
+
+static const member siege_members[] = {
+    W(approach), W(breach), W(outer_hits), W(inner_hits), W(gate_open), W(inner_done), W(has_drawbridge),
+    W(flag_taken), W(withdrawn), W(has_burned), W(engines), W(inside), VALUES(sim_siege, flag_point, flag_point.x),
+    VALUES(sim_siege, gate_point, gate_point.x), VALUES(sim_siege, holes, holes[0].x),
+    VALUES(sim_siege, hole_guards, hole_guards[0]), VALUES(sim_siege, cells, cells[0]),
 };
 /* clang-format on */
 
@@ -89,6 +102,7 @@ static const struct {
     RECORDS(figures, figure_members),
     RECORDS(groups, group_members),
     RECORDS(missiles, missile_members),
+    {offsetof(sim_battle, siege), 0, 1, siege_members, COUNT(siege_members)},
 };
 
 static uint32_t read_value(const uint8_t *bytes, const member *m)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/names.h"
+#include "sim/siege/castle.h"
 
 const sim_terrain_kind sim_terrain_kinds[SIM_TERRAIN_COUNT] = {
     [SIM_OPEN] = {"open", '.', .walkable = true, .in_maps = true},
@@ -17,6 +18,22 @@ const sim_terrain_kind sim_terrain_kinds[SIM_TERRAIN_COUNT] = {
     [SIM_SCRUB] = {"scrub", 's', .in_maps = true},
     [SIM_KINDLING] = {"kindling", '\'', .walkable = true},
     [SIM_BURNING] = {"burning", '*', .walkable = true},
+    [SIM_MOAT] = {"moat", 'm', .in_maps = true},
+    [SIM_BATTLEMENT] = {"battlement", 'x', .in_maps = true},
+    [SIM_GATE] = {"gate", 'g', .in_maps = true},
+    [SIM_DRAWBRIDGE] = {"drawbridge", 'd', .in_maps = true},
+    [SIM_FIXED_DRAWBRIDGE] = {"fixed_drawbridge", 'e', .in_maps = true},
+    [SIM_TIMBER] = {"timber", '=', .in_maps = true},
+    [SIM_FLAG] = {"flag", 'f', .in_maps = true},
+    [SIM_ARCH] = {"arch", 'a', .walkable = true, .in_maps = true},
+    [SIM_COURTYARD] = {"courtyard", ',', .walkable = true},
+    [SIM_WALL] = {"wall", '+', .walkable = true},
+    [SIM_KEEP] = {"keep", 'k', .walkable = true},
+    [SIM_LOWERED_DRAWBRIDGE] = {"lowered_drawbridge", '_', .walkable = true},
+    [SIM_FILLED_MOAT] = {"filled_moat", ':', .walkable = true},
+    [SIM_RUBBLE] = {"rubble", '%', .walkable = true},
+    [SIM_RAMP] = {"ramp", 'r', .walkable = true},
+    [SIM_RAMP_SIDE] = {"ramp_side", '!'},
 };
 
 const sim_point sim_blank_markers[SIM_SIDE_COUNT] = {[SIM_ATTACKER] = {40, 60}, [SIM_DEFENDER] = {40, 20}};
@@ -35,6 +52,28 @@ int sim_terrain_by_name(const char *name)
         if (sim_name_matches(sim_terrain_kinds[kind].name, name))
             return kind;
     return -1;
+}
+
+void sim_map_set_height(sim_map *map, sim_point cell, int height)
+{
+    int index = sim_cell_index(cell);
+    int shift = index % 2 * 4;
+    map->heights[index / 2] = (uint8_t)((map->heights[index / 2] & ~(0xf << shift)) | height << shift);
+}
+
+const char *sim_map_check(const sim_map *map, sim_point *where)
+{
+    for (int i = 0; i < SIM_CELL_COUNT; i++) {
+        *where = sim_cell_point(i);
+        int kind = map->terrain[i];
+        int height = sim_map_height(map, *where);
+        if (kind >= SIM_TERRAIN_COUNT || !sim_terrain_kinds[kind].in_maps || height > SIM_MAX_HEIGHT)
+            return "a map cannot hold this terrain or height";
+        if (!map->castle.present && (kind >= SIM_MOAT || height > 0))
+            return "only a siege can have heights and the parts of a castle";
+    }
+    *where = SIM_NOWHERE;
+    return map->castle.present ? sim_castle_check(map, where) : NULL;
 }
 
 static void set_side(sim_map_side *side, sim_point own, sim_point enemy)

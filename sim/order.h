@@ -45,6 +45,7 @@ typedef enum {
     SIM_ORDER_RETREAT,
     SIM_ORDER_AUTO_RESOLVE, /* Auto-calculate on the survivors. */
     SIM_ORDER_FORFEIT,      /* The player has gone, and loses under every rule set. */
+    SIM_ORDER_DRAWBRIDGE,   /* The garrison lowers it, for good. */
     SIM_ORDER_KINDS,
 } sim_order_kind;
 extern const char *const sim_order_names[];

@@ -1,8 +1,10 @@
 /* Checking and carrying out a player's orders. */
 #include "sim/internal.h"
+#include "sim/siege/siege.h"
 
-const char *const sim_order_names[] = {"move",   "attack",  "fire",         "line",    "column", "regroup",
-                                       "charge", "retreat", "auto_resolve", "forfeit", NULL};
+const char *const sim_order_names[] = {"move",         "attack",  "fire",       "line",
+                                       "column",       "regroup", "charge",     "retreat",
+                                       "auto_resolve", "forfeit", "drawbridge", NULL};
 
 enum { ORDER_DELAY = 20, DISENGAGE_TICKS = 64, STAND_OFF_MARGIN = 3 };
 
@@ -34,6 +36,10 @@ sim_order_fault sim_order_check(const sim_battle *battle, const sim_order *order
     if (order->kind == SIM_ORDER_RETREAT && order->side == SIM_DEFENDER && enemy->human &&
         !battle->rules.retreat_loses)
         return fault(SIM_ORDER_NOT_ALLOWED, "Under these rules only the attacker can retreat.", why);
+    if (order->kind == SIM_ORDER_DRAWBRIDGE && !battle->siege.has_drawbridge)
+        return fault(SIM_ORDER_NOT_ALLOWED, "This battle has no drawbridge that can be lowered.", why);
+    if (order->kind == SIM_ORDER_DRAWBRIDGE && order->side != SIM_DEFENDER)
+        return fault(SIM_ORDER_NOT_ALLOWED, "Only the garrison can lower the drawbridge.", why);
     return SIM_ORDER_OK;
 }
 
@@ -195,6 +201,9 @@ void sim_apply_order(sim_battle *battle, const sim_order *order)
         break;
     case SIM_ORDER_FORFEIT:
         sim_end_as_it_stands(battle, SIM_END_FORFEIT, order->side);
+        break;
+    case SIM_ORDER_DRAWBRIDGE:
+        sim_lower_drawbridge(battle);
         break;
     default:
         order_figures(battle, order);

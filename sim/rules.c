@@ -18,6 +18,10 @@ static sim_rules retail(void)
         .bold_threshold = 15,
         .casualty_ratio = {105, 120, 150, 180, 220, 280, 360, 500, 750, 1000},
         .casualty_keep = {10, 25, 40, 55, 70, 80, 90, 95, 97, 98},
+        .sortie_threshold = 15,
+        .fixed_bow_period = 4,
+        .late_foot_bands = 1,
+        .slow_garrison_foot = 1,
     };
 }
 
@@ -32,6 +36,9 @@ static sim_rules fair(void)
     rules.size_class_grows = 1;
     /* Three minutes at the default speed; pikemen cross the whole field in a fifth of that. */
     rules.stalemate_ticks = 15000;
+    rules.engines_optional = 1;
+    rules.fires_burn_out = 1;
+    rules.diggers_stay = 1;
     return rules;
 }
 
@@ -59,5 +66,12 @@ const sim_rule_value sim_rule_values[] = {
     VALUE(corpses_only_block, 1, 0, 1),
     VALUE(size_class_grows, 1, 0, 1),
     VALUE(stalemate_ticks, 1, 0, INT32_MAX),
+    VALUE(engines_optional, 1, 0, 1),
+    VALUE(fires_burn_out, 1, 0, 1),
+    VALUE(diggers_stay, 1, 0, 1),
+    VALUE(sortie_threshold, 1, 0, INT16_MAX),
+    VALUE(fixed_bow_period, 1, 0, INT8_MAX),
+    VALUE(late_foot_bands, 1, 0, 1),
+    VALUE(slow_garrison_foot, 1, 0, 1),
 };
 const size_t sim_rule_value_count = sizeof sim_rule_values / sizeof *sim_rule_values;

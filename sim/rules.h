@@ -28,6 +28,15 @@ typedef struct {
     int32_t corpses_only_block; /* An enemy corpse does not draw a walker's step. */
     int32_t size_class_grows;   /* Until both armies fit in the figure slots. */
     int32_t stalemate_ticks;    /* This long without a loss, the battle is auto-calculated. */
+    int32_t engines_optional;   /* An attacker without engines plays on, however large the castle. */
+    int32_t fires_burn_out;     /* Oil or timber that finds no free record does not burn for ever. */
+    int32_t diggers_stay;       /* A comrade does not push a digger off its work. */
+
+    /* The group AI in a siege. */
+    int32_t sortie_threshold;   /* The advantage above which a garrison sallies; 0 stands for 260. */
+    int32_t fixed_bow_period;   /* Every nth missile group of a garrison stays where it deploys. */
+    int32_t late_foot_bands;    /* The attacker's foot musters for longer, and digs later. */
+    int32_t slow_garrison_foot; /* The garrison's foot thinks no faster than other groups. */
 } sim_rules;
 
 typedef enum { SIM_RULES_GOG, SIM_RULES_RETAIL, SIM_RULES_FAIR } sim_rule_set;

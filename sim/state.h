@@ -119,6 +119,9 @@ typedef enum {
     SIM_END_AUTO_RESOLVED,
     SIM_END_STALEMATE,
     SIM_END_FORFEIT,
+    SIM_END_FLAG_TAKEN,
+    SIM_END_WITHDRAWAL, /* The group AI gave up a siege with only knights left. */
+    SIM_END_NO_ENGINES, /* The attacker has no breach in a large castle, and no engine to make one. */
 } sim_ending;
 extern const char *const sim_ending_names[];
 
@@ -129,6 +132,24 @@ typedef struct {
     sim_army entered, survivors;        /* `survivors` is set at the end. */
     sim_ai_side ai;
 } sim_battle_side;
+
+enum { SIM_MAX_HOLES = 20 };
+
+/* All zero on an open field without machines. */
+typedef struct {
+    int32_t approach, breach;       /* Progress in reaching the walls, and in opening them. */
+    int32_t outer_hits, inner_hits; /* Dealt to gates from outside, and from a courtyard. */
+    bool gate_open;                 /* The outer gate is broken, or the drawbridge is down. */
+    uint8_t inner_done;             /* Inner gates broken; 1 from the start if there is none. */
+    bool has_drawbridge;            /* It began with one that can be lowered. */
+    bool flag_taken, withdrawn;
+    bool has_burned;         /* Oil or timber has been lit. */
+    uint8_t engines, inside; /* Figures met in the last pass: engines, and attackers in a courtyard. */
+    sim_point flag_point, gate_point;
+    sim_point holes[SIM_MAX_HOLES];     /* Where the wall was opened. */
+    uint8_t hole_guards[SIM_MAX_HOLES]; /* The group that has claimed each. */
+    uint16_t cells[SIM_CELL_COUNT];     /* Packed: see sim_cell_part. */
+} sim_siege;
 
 typedef struct sim_battle {
     sim_rules rules;
@@ -156,7 +177,13 @@ typedef struct sim_battle {
     uint8_t occupant[SIM_CELL_COUNT];
     uint8_t first_missile[SIM_CELL_COUNT];
     uint16_t cost[SIM_CELL_COUNT]; /* The last path search's grid, which a later one may read. */
+    sim_siege siege;
 } sim_battle;
+
+static inline bool sim_is_siege(const sim_battle *battle)
+{
+    return battle->map.castle.present;
+}
 
 /* The highest figure slot ever used: none is taken after deployment. */
 static inline int sim_last_figure(const sim_battle *battle)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/siege/cells.h"
+
 const char *const sim_activity_names[] = {"absent",   "standing", "marching", "chasing", "fighting",
                                           "shooting", "working",  "fallen",   NULL};
 const char *const sim_shot_names[] = {"none", "arrow", "bolt", "stone", "fire_arrow", "oil", NULL};
@@ -57,6 +59,19 @@ static sim_view_missile view_missile(const sim_battle *battle, const sim_missile
     };
 }
 
+/* Flames are shown only where one can walk, so that they never hide an obstacle. */
+static void view_castle(sim_view *view, const sim_battle *battle)
+{
+    for (int i = 0; i < SIM_CELL_COUNT / 2; i++) {
+        view->heights[2 * i] = battle->map.heights[i] & 0xf;
+        view->heights[2 * i + 1] = battle->map.heights[i] >> 4;
+    }
+    for (int i = 0; battle->siege.has_burned && i < SIM_CELL_COUNT; i++)
+        if ((battle->siege.cells[i] & SIM_CELL_SURFACE) == SIM_SURFACE_BURNING &&
+            sim_terrain_kinds[view->terrain[i]].walkable)
+            view->terrain[i] = SIM_BURNING;
+}
+
 void sim_view_capture(sim_view *view, const sim_battle *battle)
 {
     view->tick = battle->tick;
@@ -66,6 +81,8 @@ void sim_view_capture(sim_view *view, const sim_battle *battle)
         view->missiles[slot] = view_missile(battle, &battle->missiles[slot]);
     memcpy(view->terrain, battle->map.terrain, sizeof view->terrain);
     memset(view->heights, 0, sizeof view->heights);
+    if (sim_is_siege(battle) || battle->siege.has_burned)
+        view_castle(view, battle);
 }
 
 bool sim_view_same_missile(const sim_view_missile *a, const sim_view_missile *b)

@@ -51,7 +51,6 @@ typedef struct {
     uint8_t terrain[SIM_CELL_COUNT]; /* sim_terrain, in row order. */
     uint8_t heights[SIM_CELL_COUNT]; /* 0 to SIM_MAX_HEIGHT; all 0 on an open field. */
 } sim_view;
-enum { SIM_MAX_HEIGHT = 4 };
 
 void sim_view_capture(sim_view *view, const sim_battle *battle);
 

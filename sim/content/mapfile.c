@@ -5,32 +5,38 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/content/mapfile_keys.h"
 #include "sim/content/text.h"
 #include "sim/names.h"
+#include "sim/siege/castle.h"
 #include "sim/utf8.h"
 
 const char *const sim_set_names[] = {"equal", "unequal", "siege", "user", NULL};
 
-typedef enum { IN_ATTACKER = SIM_ATTACKER, IN_DEFENDER = SIM_DEFENDER, IN_MAP, IN_TERRAIN, SECTIONS } section;
-static const char *const section_names[] = {"attacker", "defender", "map", "terrain", NULL};
+typedef enum {
+    IN_ATTACKER = SIM_ATTACKER,
+    IN_DEFENDER = SIM_DEFENDER,
+    IN_MAP,
+    IN_TERRAIN,
+    IN_CASTLE,
+    IN_HEIGHTS,
+    SECTIONS,
+} section;
+static const char *const section_names[] = {"attacker", "defender", "map", "terrain",
+                                            "castle",   "heights",  NULL};
 
 typedef enum { KEY_VERSION, KEY_NAME, KEY_TITLE, KEY_DESCRIPTION, KEY_SET } map_key;
 static const char *const map_keys[] = {"version", "name", "title", "description", "set", NULL};
 
-/* A side's other keys are the names of troops, and are numbered after these. */
-typedef enum { KEY_MARKER, KEY_ANCHORS, KEY_WAYPOINTS, KEY_POSTS, POINT_KEYS } point_key;
-static const char *const point_keys[] = {"marker", "anchors", "waypoints", "posts", NULL};
-static const int most_points[POINT_KEYS] = {1, SIM_ANCHORS, SIM_WAYPOINTS, SIM_POST_SETS *SIM_POSTS};
-
 typedef struct {
-    sim_point points[SIM_ANCHORS];
+    sim_point points[SIM_WALL_POSTS];
     int count, line;
 } point_list;
 
 typedef struct {
     sim_mapfile *file;
     sim_mapfile_error *error;
-    int line, rows;
+    int line, rows[SECTIONS];
     section section;
     uint32_t keys_seen[SECTIONS];
     point_list lists[SIM_SIDE_COUNT][POINT_KEYS];
@@ -50,7 +56,7 @@ __attribute__((format(printf, 2, 3))) static bool fail(parser *p, const char *fo
 
 static bool read_choice(parser *p, const char *what, const char *const *names, const char *typed, int *index)
 {
-    char choices[120];
+    char choices[160];
     *index = sim_name_index(names, typed);
     return *index >= 0 || fail(p, "unknown %s \"%.40s\"; use %s", what, typed,
                                sim_name_choices(names, choices, sizeof choices));
@@ -153,25 +159,89 @@ static bool read_side_key(parser *p, const char *name, const char *value)
     return true;
 }
 
-static bool read_terrain_row(parser *p, const char *row)
+static bool read_castle_points(parser *p, castle_key key, const char *value)
 {
-    if (p->rows == SIM_FIELD_SIZE)
-        return fail(p, "the terrain has more than %d rows", SIM_FIELD_SIZE);
+    point_list list = {0};
+    int most;
+    sim_point *points = castle_points_of(&p->file->map.castle, key, &most);
+    if (!read_points(p, castle_keys[key], value, most, &list))
+        return false;
+    /* Every lane needs a point, so fewer than four are used in turn. */
+    for (int i = 0; i < (most == SIM_LANES ? most : list.count); i++)
+        points[i] = list.points[i % list.count];
+    return true;
+}
+
+static bool read_switch(parser *p, const char *what, const char *const *names, const char *value, bool *out)
+{
+    int index;
+    if (!read_choice(p, what, names, value, &index))
+        return false;
+    *out = index;
+    return true;
+}
+
+static bool read_castle_key(parser *p, const char *name, const char *value)
+{
+    sim_castle *castle = &p->file->map.castle;
+    int key;
+    int64_t level;
+    if (!read_choice(p, "key", castle_keys, name, &key) || !note_key(p, key, name))
+        return false;
+    switch (key) {
+    case KEY_BUILD:
+        return read_switch(p, "build", build_names, value, &castle->stone);
+    case KEY_LEVEL:
+        if (!sim_text_integer(value, 0, SIM_MAX_CASTLE_LEVEL, &level))
+            return fail(p, "the level must be a whole number from 0 to %d", SIM_MAX_CASTLE_LEVEL);
+        castle->level = (uint8_t)level;
+        return true;
+    case KEY_INNER_GATE:
+        return read_switch(p, "answer", answer_names, value, &castle->inner_gate);
+    case KEY_MOTTE:
+        return read_switch(p, "answer", answer_names, value, &castle->motte);
+    case KEY_DRY_START:
+        return read_switch(p, "answer", answer_names, value, &castle->dry_start);
+    default:
+        return read_castle_points(p, (castle_key)key, value);
+    }
+}
+
+static bool read_terrain_cell(parser *p, sim_point cell, char symbol)
+{
+    int kind = sim_terrain_by_symbol(symbol);
+    if (kind < 0 || !sim_terrain_kinds[kind].in_maps)
+        return fail(p, "cell %d,%d: \"%c\" is not a terrain symbol", cell.x, cell.y, symbol);
+    p->file->map.terrain[sim_cell_index(cell)] = (uint8_t)kind;
+    return true;
+}
+
+static bool read_height_cell(parser *p, sim_point cell, char symbol)
+{
+    int height = symbol == '.' ? 0 : symbol - '0';
+    if (height < 0 || height > SIM_MAX_HEIGHT)
+        return fail(p, "cell %d,%d: a height is a dot or a digit from 0 to %d, not \"%c\"", cell.x, cell.y,
+                    SIM_MAX_HEIGHT, symbol);
+    sim_map_set_height(&p->file->map, cell, height);
+    return true;
+}
+
+static bool read_grid_row(parser *p, const char *row)
+{
+    int y = p->rows[p->section]++;
+    if (y == SIM_FIELD_SIZE)
+        return fail(p, "[%s] has more than %d rows", section_names[p->section], SIM_FIELD_SIZE);
     int x = 0;
     for (; *row; row++) {
         if (isspace((unsigned char)*row))
             continue;
-        int kind = sim_terrain_by_symbol(*row);
-        if (kind < 0 || !sim_terrain_kinds[kind].in_maps)
-            return fail(p, "cell %d,%d: \"%c\" is not a terrain symbol", x, p->rows, *row);
-        if (x < SIM_FIELD_SIZE)
-            p->file->map.terrain[sim_cell_index(sim_at(x, p->rows))] = (uint8_t)kind;
+        if (x < SIM_FIELD_SIZE &&
+            !(p->section == IN_TERRAIN ? read_terrain_cell : read_height_cell)(p, sim_at(x, y), *row))
+            return false;
         x++;
     }
-    if (x != SIM_FIELD_SIZE)
-        return fail(p, "terrain row %d has %d cells, not %d", p->rows, x, SIM_FIELD_SIZE);
-    p->rows++;
-    return true;
+    return x == SIM_FIELD_SIZE ||
+           fail(p, "%s row %d has %d cells, not %d", section_names[p->section], y, x, SIM_FIELD_SIZE);
 }
 
 static bool read_line(parser *p, char *line)
@@ -187,8 +257,8 @@ static bool read_line(parser *p, char *line)
         p->section = (section)index;
         return true;
     }
-    if (p->section == IN_TERRAIN)
-        return read_terrain_row(p, line);
+    if (p->section == IN_TERRAIN || p->section == IN_HEIGHTS)
+        return read_grid_row(p, line);
 
     char *equals = strchr(line, '=');
     if (!equals)
@@ -196,14 +266,9 @@ static bool read_line(parser *p, char *line)
     *equals = '\0';
     char *key = sim_text_trim(line);
     char *value = sim_text_trim(equals + 1);
+    if (p->section == IN_CASTLE)
+        return read_castle_key(p, key, value);
     return p->section == IN_MAP ? read_map_key(p, key, value) : read_side_key(p, key, value);
-}
-
-static sim_point *point_of(sim_map_side *side, point_key key, int index)
-{
-    return key == KEY_ANCHORS     ? &side->anchors[index]
-           : key == KEY_WAYPOINTS ? &side->waypoints[index]
-                                  : &side->posts[index / SIM_POSTS][index % SIM_POSTS];
 }
 
 static bool finish_points(parser *p)
@@ -223,6 +288,31 @@ static bool finish_points(parser *p)
     return true;
 }
 
+static bool finish_castle(parser *p)
+{
+    if (p->file->set != SIM_SET_SIEGE)
+        return (!p->keys_seen[IN_CASTLE] && !p->rows[IN_HEIGHTS]) ||
+               fail(p, "[castle] and [heights] need \"set = siege\" in [map]");
+    for (castle_key key = KEY_BUILD; key < CASTLE_KEYS; key++)
+        if (!(p->keys_seen[IN_CASTLE] >> key & 1) && key != KEY_MOTTE && key != KEY_DRY_START)
+            return fail(p, "a siege needs \"%s\" in [castle]", castle_keys[key]);
+    if (p->rows[IN_HEIGHTS] != SIM_FIELD_SIZE)
+        return fail(p, "[heights] has %d rows, not %d", p->rows[IN_HEIGHTS], SIM_FIELD_SIZE);
+    p->file->map.castle.present = true;
+    sim_castle_fix_heights(&p->file->map);
+    return true;
+}
+
+bool sim_mapfile_check(const sim_mapfile *file, sim_mapfile_error *error)
+{
+    parser p = {.error = error};
+    sim_point where;
+    const char *fault = sim_map_check(&file->map, &where);
+    if (!fault)
+        return true;
+    return sim_on_field(where) ? fail(&p, "cell %d,%d: %s", where.x, where.y, fault) : fail(&p, "%s", fault);
+}
+
 static bool finish(parser *p)
 {
     p->line = 0;
@@ -230,14 +320,14 @@ static bool finish(parser *p)
         return fail(p, "[map] needs \"version = %d\"", SIM_MAPFILE_VERSION);
     if (!p->file->name[0])
         return fail(p, "[map] needs a name");
-    if (p->rows != SIM_FIELD_SIZE)
-        return fail(p, "[terrain] has %d rows, not %d", p->rows, SIM_FIELD_SIZE);
+    if (p->rows[IN_TERRAIN] != SIM_FIELD_SIZE)
+        return fail(p, "[terrain] has %d rows, not %d", p->rows[IN_TERRAIN], SIM_FIELD_SIZE);
     for (int side = 0; side < SIM_SIDE_COUNT; side++)
         if (sim_army_men(&p->file->armies[side]) == 0)
             return fail(p, "[%s] has no men; add a line such as \"peasants = 100\"", sim_side_names[side]);
     if (!p->file->title[0])
         memcpy(p->file->title, p->file->name, sizeof p->file->name);
-    return finish_points(p);
+    return finish_points(p) && finish_castle(p) && sim_mapfile_check(p->file, p->error);
 }
 
 bool sim_mapfile_parse(const void *bytes, size_t size, sim_mapfile *out, sim_mapfile_error *error)
@@ -258,51 +348,4 @@ bool sim_mapfile_parse(const void *bytes, size_t size, sim_mapfile *out, sim_map
     }
     free(text);
     return ok && finish(&p);
-}
-
-typedef struct {
-    char *text;
-    size_t length;
-} writer;
-
-__attribute__((format(printf, 2, 3))) static void put(writer *w, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(w->text + w->length, SIM_MAPFILE_WRITTEN_MAX - w->length, format, arguments);
-    va_end(arguments);
-    w->length = (size_t)sim_min((int)w->length + length, SIM_MAPFILE_WRITTEN_MAX - 1);
-}
-
-static void write_side(writer *w, const sim_mapfile *file, int side)
-{
-    put(w, "\n[%s]\n", sim_side_names[side]);
-    for (int type = 0; type < SIM_TROOP_TYPES; type++)
-        if (file->armies[side].count[type])
-            put(w, "%s = %d\n", sim_troop_names[type], file->armies[side].count[type]);
-    sim_map_side points = file->map.sides[side];
-    for (point_key key = KEY_ANCHORS; key < POINT_KEYS; key++) {
-        put(w, "%s =", point_keys[key]);
-        for (int i = 0; i < most_points[key]; i++)
-            put(w, " %d,%d", point_of(&points, key, i)->x, point_of(&points, key, i)->y);
-        put(w, "\n");
-    }
-}
-
-size_t sim_mapfile_write(const sim_mapfile *file, char out[SIM_MAPFILE_WRITTEN_MAX])
-{
-    writer w = {.text = out};
-    out[0] = '\0';
-    put(&w, "[map]\nversion = %d\nname = %s\ntitle = %s\ndescription = %s\nset = %s\n", SIM_MAPFILE_VERSION,
-        file->name, file->title, file->description, sim_set_names[file->set]);
-    for (int side = 0; side < SIM_SIDE_COUNT; side++)
-        write_side(&w, file, side);
-    put(&w, "\n[terrain]\n");
-    for (int y = 0; y < SIM_FIELD_SIZE; y++) {
-        char row[SIM_FIELD_SIZE + 1] = {0};
-        for (int x = 0; x < SIM_FIELD_SIZE; x++)
-            row[x] = sim_terrain_kinds[file->map.terrain[sim_cell_index(sim_at(x, y))]].symbol;
-        put(&w, "%s\n", row);
-    }
-    return w.length;
 }

@@ -29,11 +29,14 @@ typedef struct {
 
 typedef struct {
     int line; /* From 1; 0 for a fault of the whole file. */
-    char cause[200];
+    char cause[240];
 } sim_mapfile_error;
 
 /* Reads a file's bytes, in any encoding that sim_text_normalise() knows. */
 bool sim_mapfile_parse(const void *bytes, size_t size, sim_mapfile *out, sim_mapfile_error *error);
+
+/* Whether its map can be played, as sim_map_check() sees it. Every parsed file has passed this. */
+bool sim_mapfile_check(const sim_mapfile *file, sim_mapfile_error *error);
 
 /* Writes text that parses back to the same `file`, and returns its length. */
 size_t sim_mapfile_write(const sim_mapfile *file, char out[SIM_MAPFILE_WRITTEN_MAX]);

@@ -20,7 +20,8 @@ static bool worth_flipping(size_t offset)
     return offset % 97 == 0 ||
            !(IN_MIDDLE(figures, 2 * sizeof(sim_figure)) || IN_MIDDLE(groups, 2 * sizeof(sim_group)) ||
              IN_MIDDLE(missiles, 2 * sizeof(sim_missile)) || IN_MIDDLE(map.terrain, 8) ||
-             IN_MIDDLE(occupant, 8) || IN_MIDDLE(first_missile, 8) || IN_MIDDLE(cost, 8));
+             IN_MIDDLE(occupant, 8) || IN_MIDDLE(first_missile, 8) || IN_MIDDLE(cost, 8) ||
+             IN_MIDDLE(map.heights, 8) || IN_MIDDLE(siege.cells, 8));
 }
 
 Test(hash, changing_any_member_changes_it)
