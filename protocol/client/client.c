@@ -1,0 +1,205 @@
+#include "protocol/client/client.h"
+
+#include <enet/enet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/query.h"
+#include "protocol/stream.h"
+
+enum { QUERY_RETRY_MS = 250, GOODBYE_MS = 1000, SILENCE_LEAST_MS = 5000, SILENCE_MOST_MS = 15000 };
+
+struct proto_client {
+    ENetHost *host;
+    ENetPeer *server; /* NULL once the connection has ended. */
+    proto_greeting greeting;
+    proto_msg msg;
+    sim_view view;
+    proto_scratch scratch;
+};
+
+uint32_t proto_client_clock(void)
+{
+    return enet_time_get();
+}
+
+static uint32_t time_left(uint32_t deadline)
+{
+    int32_t left = (int32_t)(deadline - proto_client_clock());
+    return left > 0 ? (uint32_t)left : 0;
+}
+
+static bool await_reply(proto_client *client, uint32_t nonce, uint32_t deadline, proto_query_reply *reply)
+{
+    while (time_left(deadline)) {
+        enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE | ENET_SOCKET_WAIT_INTERRUPT;
+        if (enet_socket_wait(client->host->socket, &condition, time_left(deadline)) != 0)
+            return false;
+        uint8_t bytes[PROTO_QUERY_SIZE];
+        ENetAddress from;
+        int size = enet_socket_receive(client->host->socket, &from, &(ENetBuffer){.data = bytes, .dataLength = sizeof bytes}, 1);
+        if (size > 0 && proto_query_reply_read(bytes, (size_t)size, &client->scratch, reply) && reply->nonce == nonce)
+            return true;
+    }
+    return false;
+}
+
+static bool fetch_cookie(proto_client *client, const ENetAddress *address, uint32_t deadline, proto_query_reply *reply)
+{
+    uint8_t query[PROTO_QUERY_SIZE];
+    uint32_t nonce = client->host->randomSeed;
+    proto_query_write(nonce, query);
+    while (time_left(deadline)) {
+        enet_socket_send(client->host->socket, address, &(ENetBuffer){.data = query, .dataLength = sizeof query}, 1);
+        if (await_reply(client, nonce, proto_client_clock() + QUERY_RETRY_MS, reply))
+            return true;
+    }
+    return false;
+}
+
+static bool open_connection(proto_client *client, const ENetAddress *address, uint32_t cookie, uint32_t deadline)
+{
+    ENetEvent event;
+    ENetPeer *server = enet_host_connect(client->host, address, 1, cookie);
+    while (server && time_left(deadline)) {
+        if (enet_host_service(client->host, &event, time_left(deadline)) <= 0)
+            continue;
+        if (event.type != ENET_EVENT_TYPE_CONNECT)
+            break;
+        enet_peer_timeout(server, 0, SILENCE_LEAST_MS, SILENCE_MOST_MS);
+        client->server = server;
+        return true;
+    }
+    return false;
+}
+
+static bool say_hello(proto_client *client, const char *name, uint32_t deadline, proto_fault *fault)
+{
+    proto_msg hello = {.id = PROTO_HELLO, .hello = {.version = PROTO_VERSION}};
+    snprintf(hello.hello.name, sizeof hello.hello.name, "%s", name);
+    const proto_msg *answer;
+    if (!proto_client_send(client, &hello) ||
+        proto_client_receive(client, (int)time_left(deadline), &answer) != PROTO_CLIENT_MESSAGE)
+        return proto_fail(fault, PROTO_ERR_TIMED_OUT, "The server did not answer the hello.");
+    if (answer->id == PROTO_GREETING) {
+        client->greeting = answer->greeting;
+        return true;
+    }
+    for (proto_code code = 0; answer->id == PROTO_ERROR && code < PROTO_CODE_COUNT; code++)
+        if (strcmp(answer->error.code, proto_code_names[code]) == 0)
+            return proto_fail(fault, code, "%s", answer->error.message);
+    return proto_fail(fault, PROTO_ERR_VERSION, "The server answered the hello with something unknown.");
+}
+
+static bool reach(proto_client *client, const char *host, uint16_t port, uint32_t deadline, proto_fault *fault)
+{
+    ENetAddress address = {.port = port};
+    proto_query_reply reply;
+    if (enet_address_set_host(&address, host) != 0)
+        return proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" has no IPv4 address.", host);
+    if (!fetch_cookie(client, &address, deadline, &reply))
+        return proto_fail(fault, PROTO_ERR_TIMED_OUT, "No Tiltyard server answers at %s:%d (UDP).", host, port);
+    if (open_connection(client, &address, reply.cookie, deadline))
+        return true;
+    return reply.status.full ? proto_fail(fault, PROTO_ERR_SERVER_FULL, "The server is full. Try again later.")
+                             : proto_fail(fault, PROTO_ERR_TIMED_OUT, "The server did not accept the connection.");
+}
+
+proto_client *proto_client_connect(const char *host, uint16_t port, const char *name, int timeout_ms, proto_fault *fault)
+{
+    uint32_t deadline = proto_client_clock() + (uint32_t)timeout_ms;
+    proto_client *client = calloc(1, sizeof *client);
+    if (client && enet_initialize() == 0)
+        client->host = enet_host_create(NULL, 1, 1, 0, 0);
+    if (!client || !client->host) {
+        free(client);
+        proto_fail(fault, PROTO_ERR_INTERNAL, "Cannot open a UDP socket.");
+        return NULL;
+    }
+    client->host->mtu = PROTO_ENET_MTU;
+    client->host->maximumPacketSize = PROTO_SERVER_MESSAGE_MAX;
+    if (reach(client, host, port, deadline, fault) && say_hello(client, name, deadline, fault))
+        return client;
+    proto_client_close(client);
+    return NULL;
+}
+
+void proto_client_close(proto_client *client)
+{
+    if (!client)
+        return;
+    if (client->server)
+        enet_peer_disconnect_later(client->server, 0);
+    const proto_msg *msg;
+    for (uint32_t deadline = proto_client_clock() + GOODBYE_MS; client->server && time_left(deadline);)
+        proto_client_receive(client, (int)time_left(deadline), &msg);
+    enet_host_destroy(client->host);
+    free(client);
+}
+
+bool proto_client_send_bytes(proto_client *client, const void *bytes, size_t size)
+{
+    ENetPacket *packet = client->server ? enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE) : NULL;
+    if (!packet)
+        return false;
+    if (enet_peer_send(client->server, 0, packet) != 0) {
+        enet_packet_destroy(packet);
+        return false;
+    }
+    enet_host_flush(client->host);
+    return true;
+}
+
+bool proto_client_send(proto_client *client, const proto_msg *msg)
+{
+    proto_buffer encoded = {0};
+    bool ok = proto_encode(msg, PROTO_MSGPACK, &encoded) && proto_client_send_bytes(client, encoded.bytes, encoded.size);
+    proto_buffer_free(&encoded);
+    return ok;
+}
+
+/* True if the packet held a message for the caller. One that cannot be understood ends the connection,
+ * since the view would be wrong from then on. */
+static bool take_packet(proto_client *client, ENetPacket *packet)
+{
+    proto_fault fault = {0};
+    proto_msg *msg = &client->msg;
+    bool ok = proto_decode(packet->data, packet->dataLength, PROTO_MSGPACK, &client->scratch, msg, &fault);
+    enet_packet_destroy(packet);
+    if (ok && (msg->id == PROTO_SNAPSHOT || msg->id == PROTO_DELTA))
+        ok = proto_apply_frame(&client->view, msg);
+    if (!ok && fault.code != PROTO_ERR_UNKNOWN_MESSAGE) {
+        enet_peer_disconnect_now(client->server, 0);
+        client->server = NULL;
+    }
+    return ok;
+}
+
+proto_client_status proto_client_receive(proto_client *client, int timeout_ms, const proto_msg **msg)
+{
+    uint32_t deadline = proto_client_clock() + (uint32_t)timeout_ms;
+    *msg = &client->msg;
+    while (client->server) {
+        ENetEvent event;
+        if (enet_host_service(client->host, &event, time_left(deadline)) <= 0) {
+            if (!time_left(deadline))
+                return PROTO_CLIENT_TIMEOUT;
+        } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
+            client->server = NULL;
+        } else if (event.type == ENET_EVENT_TYPE_RECEIVE && take_packet(client, event.packet)) {
+            return PROTO_CLIENT_MESSAGE;
+        }
+    }
+    return PROTO_CLIENT_CLOSED;
+}
+
+const proto_greeting *proto_client_greeting(const proto_client *client)
+{
+    return &client->greeting;
+}
+
+const sim_view *proto_client_view(const proto_client *client)
+{
+    return &client->view;
+}

@@ -1,0 +1,31 @@
+/* Described structs to and from MessagePack. JSON goes through the same code: see json.h. For use inside
+ * protocol/; others use native.h. */
+#pragma once
+
+#include <msgpack.h>
+
+#include "protocol/buffer.h"
+#include "protocol/field.h"
+
+enum {
+    PROTO_SPELL_OUT = 1 << 0,    /* Events as maps and bytes as hex, for JSON. */
+    PROTO_STOCK_FIELDS = 1 << 1, /* Only the fields of the stock form, and those whatever their values. */
+};
+
+/* A packer that appends to `buffer`. */
+msgpack_packer proto_packer(proto_buffer *buffer);
+
+void proto_pack_text(msgpack_packer *packer, const char *text);
+
+/* Packs `value` as a map. A field whose value means "none" is left out. */
+void proto_pack_record(msgpack_packer *packer, const proto_record *record, const void *value, unsigned style);
+
+/* Parses the first object of `bytes` into `zone`, and returns its length; 0 if it is malformed. Unlike
+ * msgpack_unpack(), it never allocates for more elements than there are bytes. */
+size_t proto_parse(const uint8_t *bytes, size_t size, msgpack_zone *zone, msgpack_object *object);
+
+bool proto_object_is_text(const msgpack_object *object, const char *text);
+
+/* Fills `value` from a map in either style, checking every field. Unknown keys are ignored. */
+bool proto_read_record(const msgpack_object *map, const proto_record *record, void *value, proto_scratch *scratch,
+                       proto_fault *fault);

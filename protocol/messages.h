@@ -1,0 +1,448 @@
+/* Every message, decoded. The table in messages.c gives each field's range and its place in a stock frame;
+ * docs/protocol.md says what the messages do. A member marked "native" is not in the stock form. */
+#pragma once
+
+#include "protocol/field.h"
+#include "sim/content/mapfile.h"
+#include "sim/order.h"
+
+enum {
+    PROTO_VERSION = 1,
+    PROTO_DEFAULT_PORT = 2460,
+    PROTO_CLIENT_MESSAGE_MAX = 2048,       /* Bytes that a client may send in one message. */
+    PROTO_SERVER_MESSAGE_MAX = 64 * 1024,  /* Bytes that the server may send in one, as MessagePack. */
+    PROTO_PLAYER_NAME_MAX = 32,            /* Bytes of UTF-8, as are the next four. */
+    PROTO_ROOM_NAME_MAX = 64,
+    PROTO_CHAT_MAX = 240,
+    PROTO_CODE_MAX = 32,
+    PROTO_FILE_NAME_MAX = 192,
+    PROTO_TOKEN_LENGTH = 32,
+    PROTO_HASH_LENGTH = 16,
+    PROTO_PAGE_MAX = 50, /* Entries of a list in one message. */
+    PROTO_MOST_TICKS = 0xffffff,
+    PROTO_MOST_TICKS_PER_SECOND = 10000,
+    PROTO_SEATS = 2,
+    PROTO_STOCK_SLOTS = 5, /* A campaign seats five. */
+    PROTO_SHIELDS = 5,
+    PROTO_SETUP_BLOB_SIZE = 121,
+    PROTO_STOCK_PAYLOAD_MAX = 255,
+};
+
+typedef enum {
+    /* The stock game's. Campaign ids without fields have no name here. */
+    PROTO_JOIN = 0x01,
+    PROTO_WELCOME = 0x02,
+    PROTO_ROSTER = 0x03,
+    PROTO_START_CAMPAIGN = 0x04,
+    PROTO_SHIELD_REQUEST = 0x05,
+    PROTO_CHAT = 0x06,
+    PROTO_JOINED = 0x07,
+    PROTO_GAME_OPTIONS = 0x09,
+    PROTO_TICK = 0x0a,
+    PROTO_IDLE_ORDER = 0x0b,
+    PROTO_STATE_HASH = 0x0c,
+    PROTO_ROSTER_BRIEF = 0x0e,
+    PROTO_IDENTIFY = 0x0f,
+    PROTO_RESYNC_DONE = 0x10,
+    PROTO_SHIELD_REFUSED = 0x11,
+    PROTO_PAUSE = 0x15,
+    PROTO_ABANDON = 0x19,
+    PROTO_BATTLE_RESULT = 0x33,
+    PROTO_TAKE_FIELD = 0x3c,
+    PROTO_AUTO_RESOLVE = 0x3d,
+    PROTO_RETREAT = 0x3e,
+    PROTO_END_BATTLE = 0x3f,
+    PROTO_CHARGE = 0x40,
+    PROTO_REGROUP = 0x42,
+    PROTO_ORDER = 0x43,
+    PROTO_DRAWBRIDGE = 0x45,
+    PROTO_MAP_CHOICE = 0x4c,
+    PROTO_SHIELD_GRANTED = 0x4d,
+    PROTO_SELECT = 0x4f,
+    PROTO_JOIN_REFUSED = 0x51,
+    PROTO_ARMY = 0x52,
+    PROTO_SETUP_CLICK = 0x53,
+    PROTO_GAME_TYPE = 0x54,
+    PROTO_SETUP_ENTER = 0x55,
+    PROTO_SETUP_STATE = 0x56,
+    PROTO_READY = 0x57,
+    PROTO_TICK_RESET = 0x5b,
+    PROTO_USER_MAP = 0x5d,
+    PROTO_USER_MAP_REPLY = 0x5e,
+    PROTO_CUSTOM_ARMIES = 0x5f,
+    PROTO_TIERS = 0x60,
+    PROTO_LAST_STOCK_ID = 0x61,
+    /* Ours. */
+    PROTO_HELLO = 0x80,
+    PROTO_GREETING = 0x81,
+    PROTO_ERROR = 0x82,
+    PROTO_STATUS = 0x83,
+    PROTO_LIST_ROOMS = 0x84,
+    PROTO_ROOMS = 0x85,
+    PROTO_CREATE_ROOM = 0x86,
+    PROTO_JOIN_ROOM = 0x87,
+    PROTO_QUICK_MATCH = 0x88,
+    PROTO_RESUME = 0x89,
+    PROTO_LEAVE_ROOM = 0x8a,
+    PROTO_ENTERED = 0x8b,
+    PROTO_LEFT = 0x8c,
+    PROTO_ROOM_STATE = 0x8d,
+    PROTO_LIST_BATTLES = 0x8e,
+    PROTO_BATTLES = 0x8f,
+    PROTO_CHOOSE_BATTLE = 0x90,
+    PROTO_CHOOSE_RULES = 0x91,
+    PROTO_GET_PREVIEW = 0x92,
+    PROTO_PREVIEW = 0x93,
+    PROTO_SEAT_BOT = 0x94,
+    PROTO_SEAT_OPTIONS = 0x95,
+    PROTO_SNAPSHOT = 0x96,
+    PROTO_DELTA = 0x97,
+    PROTO_RESULT = 0x98,
+    PROTO_ID_COUNT = 0x100,
+} proto_id;
+
+/* Large enough for a native name, and for 16 stock characters as UTF-8. */
+typedef char proto_name[49];
+typedef char proto_room_name[PROTO_ROOM_NAME_MAX + 1];
+typedef char proto_map_name[SIM_MAP_NAME_MAX + 1];
+
+/* The lobby of the stock game. */
+
+typedef struct {
+    proto_int player_id, disc_check, machine_score;
+    proto_name name;
+} proto_join;
+
+typedef struct {
+    proto_int player_id, slot, guest_slot, machine_score, guest_score;
+    bool slow_link, has_shield;
+    proto_name name;
+} proto_welcome;
+
+/* Also roster_brief, which has no names. */
+typedef struct {
+    proto_int humans;
+    proto_int shields[PROTO_STOCK_SLOTS], seat_states[PROTO_STOCK_SLOTS], chosen_shields[PROTO_STOCK_SLOTS];
+    proto_int player_ids[PROTO_STOCK_SLOTS];
+    proto_name names[PROTO_STOCK_SLOTS];
+    proto_int shield_owners[PROTO_SHIELDS + 1], has_shield[PROTO_STOCK_SLOTS + 1]; /* Entry 0 is unused. */
+} proto_roster;
+
+typedef struct {
+    proto_int random_states[2];
+} proto_start_campaign;
+
+typedef struct {
+    proto_int slot, shield;
+    proto_name name;
+} proto_shield_request;
+
+typedef struct {
+    proto_int shield_owners[PROTO_SHIELDS + 1], shield;
+} proto_shield_granted;
+
+typedef struct {
+    proto_int slot; /* 0 for a spectator. */
+    char text[PROTO_CHAT_MAX + 1];
+    proto_name name; /* Native. */
+} proto_chat;
+
+/* Joined, resync_done and identify. */
+typedef struct {
+    proto_int slot, player_id;
+} proto_sender;
+
+typedef struct {
+    proto_int options[12], humans;
+} proto_game_options;
+
+typedef struct {
+    proto_int campaign_map, list_top, list_row;
+} proto_map_choice;
+
+typedef struct {
+    bool skirmish;
+} proto_game_type;
+
+/* Setup. */
+
+typedef struct {
+    proto_int set, tiers[PROTO_SEATS], defender_slot, unknown, castle_kinds[2];
+    proto_int battle, set_length, buttons, list_top, list_row, user_map_sum;
+    bool custom_armies, siege;
+    char user_map[PROTO_FILE_NAME_MAX + 1];
+    /* Native. Armies and budgets are by side; the other pairs are by slot. */
+    uint8_t blob[PROTO_SETUP_BLOB_SIZE];
+    proto_int revision, rules, attacker_army[SIM_TROOP_TYPES], defender_army[SIM_TROOP_TYPES];
+    proto_int attacker_budget, defender_budget, shields[PROTO_SEATS];
+    bool ready[PROTO_SEATS];
+    proto_map_name map;
+    char title[SIM_MAP_TITLE_MAX + 1], description[SIM_MAP_DESCRIPTION_MAX + 1];
+} proto_setup_state;
+
+typedef struct {
+    proto_int slot, army, men, counts[SIM_TROOP_TYPES];
+} proto_army;
+
+typedef enum { PROTO_CLICK_ROW = 1, PROTO_CLICK_SCROLL, PROTO_CLICK_SET, PROTO_CLICK_SWAP } proto_click_kind;
+enum { PROTO_LIST_ROWS = 6 };
+
+typedef struct {
+    proto_int slot, argument, kind;
+} proto_setup_click;
+
+typedef struct {
+    bool open;
+} proto_custom_armies;
+
+typedef struct {
+    proto_int tiers[PROTO_SEATS];
+} proto_tiers;
+
+typedef struct {
+    char name[PROTO_FILE_NAME_MAX + 1];
+    proto_int sum;
+} proto_user_map;
+
+typedef struct {
+    bool differs;
+} proto_user_map_reply;
+
+typedef struct {
+    proto_int tiers[PROTO_SEATS], defender_slot;
+    bool siege;
+    bool withdraw;      /* Native. */
+    proto_int revision; /* Native: of the setup agreed to; 0 for whichever is current. */
+} proto_ready;
+
+/* Battle. */
+
+typedef struct {
+    proto_int playlist_position, playlist[48], approach, side_choice;
+    /* Native. */
+    proto_map_name map;
+    char title[SIM_MAP_TITLE_MAX + 1];
+    proto_int rules, defender_slot, ticks_per_second;
+} proto_take_field;
+
+/* Also tick, which has only the first two members. */
+typedef struct {
+    proto_int tick, slot, mean_lead, total, campaign_sums[4], figure_sum, missile_sum, constant, unused, tag;
+} proto_state_hash;
+
+typedef struct {
+    bool paused;
+} proto_pause;
+
+/* Idle_order, abandon, retreat, charge and drawbridge. */
+typedef struct {
+    proto_int due, slot, unused;
+} proto_scheduled;
+
+typedef enum { PROTO_FORMATION_NONE, PROTO_FORMATION_LINE, PROTO_FORMATION_COLUMN } proto_formation;
+enum { PROTO_NO_COORDINATE = -1 };
+
+/* Also regroup and select, which have no cell. */
+typedef struct {
+    proto_int due, slot, x, y, target, formation, serial;
+    sim_selection figures;
+    bool area_shot, repeat;
+} proto_order;
+
+typedef struct {
+    proto_int attacker_men, attacker_mercenaries, attacker_counts[SIM_SOLDIER_TYPES], unused;
+    proto_int defender_men, defender_mercenaries, defender_counts[SIM_SOLDIER_TYPES];
+    proto_int winning_army, winner_slot;
+    bool show_panel;
+} proto_battle_result;
+
+/* Auto_resolve. */
+typedef struct {
+    bool withdraw; /* Native. */
+} proto_auto_resolve;
+
+/* Ours. */
+
+typedef struct {
+    proto_int version;
+    proto_name name;
+} proto_hello;
+
+/* Also status. */
+typedef struct {
+    proto_int version, ticks_per_second, messages_per_second, rooms, clients;
+    bool full;
+    proto_room_name server;
+    char program[33];
+} proto_greeting;
+
+typedef struct {
+    char code[33], message[PROTO_SENTENCE_MAX + 1], refused[33];
+    bool fatal;
+} proto_error;
+
+/* List_rooms, list_battles, and their answers. */
+typedef struct {
+    proto_int offset, total;
+    proto_span rooms;   /* Of proto_room_info. */
+    proto_span battles; /* Of proto_battle_info. */
+} proto_page;
+
+typedef enum { PROTO_ROOM_HOSTED, PROTO_ROOM_RELAYED, PROTO_ROOM_MIXED } proto_room_kind;
+typedef enum { PROTO_PHASE_SETUP, PROTO_PHASE_BATTLE, PROTO_PHASE_RESULT } proto_phase;
+extern const char *const proto_room_kind_names[], *const proto_phase_names[];
+
+typedef struct {
+    proto_room_name name;
+    proto_int kind, phase, spectators;
+    proto_name players[PROTO_SEATS];
+    char title[SIM_MAP_TITLE_MAX + 1];
+    bool open; /* A native client can take a seat. */
+} proto_room_info;
+extern const proto_record proto_room_info_record;
+
+typedef struct {
+    proto_map_name map;
+    char title[SIM_MAP_TITLE_MAX + 1], description[SIM_MAP_DESCRIPTION_MAX + 1];
+    proto_int set, battle;
+} proto_battle_info;
+
+/* Create_room, join_room and resume. */
+typedef struct {
+    proto_room_name room;
+    char code[PROTO_CODE_MAX + 1], token[PROTO_TOKEN_LENGTH + 1];
+    bool private, create, spectate;
+} proto_entry;
+
+typedef struct {
+    proto_room_name room;
+    proto_int slot; /* 0 for a spectator. */
+    char code[PROTO_CODE_MAX + 1], token[PROTO_TOKEN_LENGTH + 1];
+} proto_entered;
+
+typedef struct {
+    char message[PROTO_SENTENCE_MAX + 1];
+} proto_left;
+
+typedef enum { PROTO_BOT_NONE, PROTO_BOT_CLASSIC, PROTO_BOT_COMMANDER } proto_bot_kind;
+typedef enum { PROTO_HOLD_NONE, PROTO_HOLD_COUNTDOWN, PROTO_HOLD_PAUSE, PROTO_HOLD_MISSING } proto_hold;
+
+typedef struct {
+    proto_int slot, bot, missing_ms, seat_kept_ms, pauses_left;
+    proto_name name;
+    bool connected, wants_auto_resolve, has_charged, assist, stand_in;
+} proto_seat_info;
+
+typedef struct {
+    proto_room_name room;
+    proto_int phase, spectators, hold, hold_slot, hold_ms;
+    proto_span seats; /* Of proto_seat_info: those that are taken. */
+} proto_room_state;
+
+/* Choose_battle, choose_rules, seat_bot and seat_options. */
+typedef struct {
+    proto_map_name map;
+    proto_int rules, bot, skill;
+    bool assist, stand_in;
+} proto_choice;
+
+/* Snapshot, preview and delta; a delta has only the tick and the events. */
+typedef struct {
+    proto_int tick, revision;
+    proto_span terrain, heights, events;
+} proto_frame;
+
+typedef struct {
+    proto_name name;
+    proto_int slot, entered[SIM_TROOP_TYPES], survivors[SIM_SOLDIER_TYPES], rating;
+} proto_side_result;
+
+extern const char *const proto_winner_names[]; /* By sim_side. */
+
+typedef struct {
+    proto_int winner, ending, tick;
+    char hash[PROTO_HASH_LENGTH + 1];
+    char replay[65]; /* The name of its file, less the extension. */
+    proto_side_result attacker, defender;
+} proto_result;
+extern const proto_record proto_result_record;
+
+/* What a stock frame holds besides its fields. */
+typedef struct {
+    uint8_t sequence; /* 0 to 39. */
+    uint8_t copy;     /* 0 to 2. */
+    uint8_t extra;    /* Bytes past the table's size, for an id whose size is only a lower bound. */
+    /* By payload offset, the bytes that no field explains: mostly the sender's memory after a text. They are
+     * packed again as they came, and appear in no native form. */
+    uint8_t leftover[PROTO_STOCK_PAYLOAD_MAX];
+} proto_stock_extras;
+
+typedef struct {
+    proto_id id;
+    union {
+        uint8_t payload[PROTO_STOCK_PAYLOAD_MAX]; /* Of a campaign id without fields. */
+        proto_join join;
+        proto_welcome welcome;
+        proto_roster roster;
+        proto_start_campaign start_campaign;
+        proto_shield_request shield_request;
+        proto_shield_granted shield_granted;
+        proto_chat chat;
+        proto_sender sender;
+        proto_game_options game_options;
+        proto_map_choice map_choice;
+        proto_game_type game_type;
+        proto_setup_state setup_state;
+        proto_army army;
+        proto_setup_click setup_click;
+        proto_custom_armies custom_armies;
+        proto_tiers tiers;
+        proto_user_map user_map;
+        proto_user_map_reply user_map_reply;
+        proto_ready ready;
+        proto_take_field take_field;
+        proto_state_hash state_hash;
+        proto_pause pause;
+        proto_scheduled scheduled;
+        proto_order order;
+        proto_battle_result battle_result;
+        proto_auto_resolve auto_resolve;
+        proto_hello hello;
+        proto_greeting greeting;
+        proto_error error;
+        proto_page page;
+        proto_entry entry;
+        proto_entered entered;
+        proto_left left;
+        proto_room_state room_state;
+        proto_choice choice;
+        proto_frame frame;
+        proto_result result;
+    };
+    proto_stock_extras stock;
+} proto_msg;
+
+/* The struct that the message's record describes. */
+static inline void *proto_body(const proto_msg *msg)
+{
+    return (void *)msg->payload;
+}
+
+typedef enum { PROTO_NATIVE_ONLY, PROTO_SKIRMISH, PROTO_CAMPAIGN, PROTO_DEAD } proto_scope;
+
+typedef struct {
+    const char *name;        /* The stock game's, for its ids. */
+    const char *native_name; /* The "op" in JSON, if that is another. */
+    const proto_record *record;
+    proto_scope scope;
+    uint8_t stock_size, stock_copies;
+    bool size_is_least; /* The size was added up from the fields and never seen: frames may be longer. */
+} proto_message_type;
+
+/* NULL for an id that has no message. */
+const proto_message_type *proto_type_of(int64_t id);
+
+const char *proto_op_name(proto_id id);
+
+/* The id that has `name` as either of its names; 0 if none does. */
+proto_id proto_id_of(const char *name);

@@ -1,0 +1,17 @@
+/* Between the simulation's orders and the messages that carry them. */
+#pragma once
+
+#include "protocol/messages.h"
+#include "sim/battle.h"
+
+/* The order that an order, regroup, charge, retreat or drawbridge message stands for. Its tick is the
+ * message's `due`. It still has to pass sim_order_check(). */
+sim_order proto_order_from(const proto_msg *msg, sim_side side);
+
+/* The message with which a player asks for `order`, to act on the next tick. */
+proto_msg proto_order_message(const sim_order *order);
+
+/* The outcome so far. `names` are by slot. */
+proto_result proto_result_of(const sim_battle *battle, const char *const names[PROTO_SEATS]);
+
+void proto_hash_text(uint64_t hash, char out[PROTO_HASH_LENGTH + 1]);

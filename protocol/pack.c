@@ -1,0 +1,153 @@
+/* Described structs to MessagePack. */
+#include <string.h>
+
+#include "protocol/codec.h"
+#include "protocol/events.h"
+#include "sim/order.h"
+
+static int append(void *buffer, const char *bytes, size_t size)
+{
+    proto_buffer_append(buffer, bytes, size);
+    return 0;
+}
+
+msgpack_packer proto_packer(proto_buffer *buffer)
+{
+    return (msgpack_packer){buffer, append};
+}
+
+void proto_pack_text(msgpack_packer *packer, const char *text)
+{
+    msgpack_pack_str_with_body(packer, text, strlen(text));
+}
+
+static void pack_figures(msgpack_packer *packer, const sim_selection *figures)
+{
+    size_t count = 0;
+    for (int figure = 1; figure <= SIM_MAX_FIGURES; figure++)
+        count += sim_selected(figures, figure);
+    msgpack_pack_array(packer, count);
+    for (int figure = 1; figure <= SIM_MAX_FIGURES; figure++)
+        if (sim_selected(figures, figure))
+            msgpack_pack_int(packer, figure);
+}
+
+static void pack_hex(msgpack_packer *packer, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+    msgpack_pack_str(packer, 2 * size);
+    for (size_t i = 0; i < size; i++)
+        msgpack_pack_str_body(packer, (const char[]){digits[bytes[i] >> 4], digits[bytes[i] & 0xf]}, 2);
+}
+
+static void pack_fields(msgpack_packer *packer, const proto_record *record, const void *value, unsigned style);
+
+static void spell_events(msgpack_packer *packer, proto_span events)
+{
+    proto_event event;
+    size_t count = 0;
+    for (proto_span rest = events; proto_event_next(&rest, &event);)
+        count++;
+    msgpack_pack_array(packer, count);
+    while (proto_event_next(&events, &event)) {
+        const proto_record *record = proto_event_record(event.kind);
+        msgpack_pack_map(packer, 1 + record->field_count);
+        proto_pack_text(packer, "event");
+        proto_pack_text(packer, proto_event_name(event.kind));
+        pack_fields(packer, record, &event, PROTO_SPELL_OUT);
+    }
+}
+
+static void pack_element(msgpack_packer *packer, const proto_field *field, const void *element, unsigned style)
+{
+    const proto_span *span = element;
+    switch (field->kind) {
+    case PROTO_INT:
+        msgpack_pack_int64(packer, *(const proto_int *)element);
+        break;
+    case PROTO_BOOL:
+        (*(const bool *)element ? msgpack_pack_true : msgpack_pack_false)(packer);
+        break;
+    case PROTO_ENUM:
+        proto_pack_text(packer, proto_enum_name(field, *(const proto_int *)element));
+        break;
+    case PROTO_TEXT:
+        proto_pack_text(packer, element);
+        break;
+    case PROTO_FIGURES:
+        pack_figures(packer, element);
+        break;
+    case PROTO_BYTES:
+        if (style & PROTO_SPELL_OUT)
+            pack_hex(packer, element, field->width);
+        else
+            msgpack_pack_bin_with_body(packer, element, field->width);
+        break;
+    case PROTO_RECORD:
+        proto_pack_record(packer, field->record, element, style);
+        break;
+    case PROTO_LONG_TEXT:
+        msgpack_pack_str_with_body(packer, span->data, span->count);
+        break;
+    case PROTO_EVENTS:
+        if (style & PROTO_SPELL_OUT)
+            spell_events(packer, *span);
+        else
+            msgpack_pack_bin_with_body(packer, span->data, span->count);
+        break;
+    case PROTO_LIST:
+        msgpack_pack_array(packer, span->count);
+        for (size_t i = 0; i < span->count; i++)
+            proto_pack_record(packer, field->record, (const char *)span->data + i * field->record->size, style);
+        break;
+    }
+}
+
+static bool is_written(const proto_field *field, const void *value, unsigned style)
+{
+    if (style & PROTO_STOCK_FIELDS)
+        return field->stock_width != 0;
+    const void *element = proto_element(field, value, 0);
+    if (field->count)
+        return true;
+    if (field->kind == PROTO_INT)
+        return *(const proto_int *)element != field->fallback ||
+               (field->fallback >= field->min && field->fallback <= proto_native_max(field));
+    if (field->kind == PROTO_ENUM)
+        return proto_enum_name(field, *(const proto_int *)element) != NULL;
+    if (field->kind == PROTO_TEXT)
+        return field->min == 0 || *(const char *)element;
+    return true;
+}
+
+static bool is_listed(const proto_field *field, const void *element)
+{
+    return field->kind != PROTO_TEXT || !(field->flags & PROTO_MAY_BE_SHORT) || *(const char *)element;
+}
+
+static void pack_fields(msgpack_packer *packer, const proto_record *record, const void *value, unsigned style)
+{
+    for (const proto_field *field = record->fields; field < record->fields + record->field_count; field++) {
+        if (!is_written(field, value, style))
+            continue;
+        proto_pack_text(packer, field->name);
+        if (field->count) {
+            size_t listed = 0;
+            for (size_t i = 0; i < field->count; i++)
+                listed += is_listed(field, proto_element(field, value, i));
+            msgpack_pack_array(packer, listed);
+        }
+        for (size_t i = 0; i < proto_elements(field); i++)
+            if (is_listed(field, proto_element(field, value, i)))
+                pack_element(packer, field, proto_element(field, value, i), style);
+    }
+}
+
+void proto_pack_record(msgpack_packer *packer, const proto_record *record, const void *value, unsigned style)
+{
+    size_t count = 0;
+    for (size_t f = 0; f < record->field_count; f++)
+        count += is_written(&record->fields[f], value, style);
+    msgpack_pack_map(packer, count);
+    pack_fields(packer, record, value, style);
+}

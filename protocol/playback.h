@@ -1,0 +1,20 @@
+/* Fighting a replay's battle again. */
+#pragma once
+
+#include "protocol/replay.h"
+
+/* Plain data but for the borrowed replay, so a copy is a bookmark to seek back to. */
+typedef struct {
+    const proto_replay *replay;
+    size_t next_order;
+    sim_battle battle;
+} proto_playback;
+
+void proto_playback_start(proto_playback *playback, const proto_replay *replay);
+
+/* Plays one tick. False, with nothing done, at the replay's end. */
+bool proto_playback_step(proto_playback *playback);
+
+/* Plays all of it from the start, comparing every stored hash and the result. If one differs, or another
+ * revision of the simulation fought it, `fault` says so. */
+bool proto_playback_verify(proto_playback *playback, const proto_replay *replay, proto_fault *fault);

@@ -1,0 +1,334 @@
+#include "protocol/replay.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "protocol/codec.h"
+#include "protocol/describe.h"
+#include "protocol/orders.h"
+
+static const uint8_t magic[] = {'T', 'Y', 'R', 'P'};
+enum { PREAMBLE_SIZE = sizeof magic + 2, SEAL_SIZE = 8, MOST_RULES = 128, MOST_RULE_VALUES = 16 };
+
+typedef struct {
+    char name[49];
+    proto_int values[MOST_RULE_VALUES];
+} rule_entry;
+
+typedef struct {
+    proto_int revision, attacker_slot, seed;
+    bool computer[SIM_SIDE_COUNT];
+    proto_span rules, map;
+} setup_entry;
+
+typedef struct {
+    proto_int tick, side, kind, x, y, target;
+    sim_selection figures;
+} order_entry;
+
+/* clang-format off */
+#define T proto_replay_info
+static DESCRIBE(info_record,
+    {ENUM(kind, proto_room_kind_names), .flags = PROTO_REQUIRED},
+    {INT(started, 0, (proto_int)1 << 40)},
+    {INT(ticks_per_second, 1, PROTO_MOST_TICKS_PER_SECOND)},
+    {TEXT(program, 0, 32)},
+    {TEXT(rule_set, 0, 16)},
+    {TEXT(room, 0, PROTO_ROOM_NAME_MAX)},
+    {BOOL(private)},
+    {TEXTS(players, sizeof(proto_name) - 1)});
+#undef T
+
+#define T rule_entry
+static DESCRIBE(rule_record,
+    {TEXT(name, 1, 48), .flags = PROTO_REQUIRED},
+    {INTS(values, INT32_MIN, INT32_MAX), .flags = PROTO_MAY_BE_SHORT});
+#undef T
+
+#define T setup_entry
+static DESCRIBE(setup_record,
+    {INT(revision, 1, INT32_MAX), .flags = PROTO_REQUIRED},
+    {INT(attacker_slot, 1, PROTO_SEATS), .flags = PROTO_REQUIRED},
+    {U32(seed)},
+    {BOOLS(computer)},
+    {LIST(rules, rule_record, MOST_RULES), .flags = PROTO_REQUIRED},
+    {LONG_TEXT(map, SIM_MAPFILE_WRITTEN_MAX), .flags = PROTO_REQUIRED});
+#undef T
+
+#define T order_entry
+static DESCRIBE(order_record,
+    {INT(tick, 1, PROTO_MOST_TICKS), .flags = PROTO_REQUIRED},
+    {ENUM(side, sim_side_names), .flags = PROTO_REQUIRED},
+    {ENUM(kind, sim_order_names), .flags = PROTO_REQUIRED},
+    {FIGURES(figures)},
+    {INT(x, 0, SIM_FIELD_SIZE - 1)},
+    {INT(y, 0, SIM_FIELD_SIZE - 1)},
+    {INT(target, 0, SIM_MAX_FIGURES)});
+#undef T
+
+#define T proto_replay_check
+static DESCRIBE(check_record,
+    {INT(tick, 0, PROTO_MOST_TICKS), .flags = PROTO_REQUIRED},
+    {TEXT(hash, PROTO_HASH_LENGTH, PROTO_HASH_LENGTH), .flags = PROTO_REQUIRED});
+#undef T
+/* clang-format on */
+
+static void add_entry(proto_buffer *file, const char *tag, const proto_record *record, const void *value)
+{
+    msgpack_packer packer = proto_packer(file);
+    msgpack_pack_array(&packer, 2);
+    proto_pack_text(&packer, tag);
+    proto_pack_record(&packer, record, value, 0);
+}
+
+static int32_t *rule_values(const sim_rules *rules, const sim_rule_value *rule)
+{
+    return (int32_t *)((char *)rules + rule->offset);
+}
+
+static void add_setup(proto_buffer *file, const sim_mapfile *battle, const sim_setup *setup)
+{
+    rule_entry rules[MOST_RULES] = {0};
+    for (size_t r = 0; r < sim_rule_value_count; r++) {
+        snprintf(rules[r].name, sizeof rules[r].name, "%s", sim_rule_values[r].name);
+        for (size_t i = 0; i < sim_rule_values[r].count; i++)
+            rules[r].values[i] = rule_values(&setup->rules, &sim_rule_values[r])[i];
+    }
+    sim_mapfile fought = *battle;
+    fought.map = setup->map;
+    memcpy(fought.armies, setup->armies, sizeof fought.armies);
+    char text[SIM_MAPFILE_WRITTEN_MAX];
+    setup_entry entry = {
+        .revision = SIM_REVISION,
+        .attacker_slot = setup->attacker_slot,
+        .seed = setup->seed,
+        .computer = {setup->computer[SIM_ATTACKER], setup->computer[SIM_DEFENDER]},
+        .rules = {rules, sim_rule_value_count},
+        .map = {text, sim_mapfile_write(&fought, text)},
+    };
+    add_entry(file, "setup", &setup_record, &entry);
+}
+
+void proto_replay_begin(proto_buffer *file, const proto_replay_info *info, const sim_mapfile *battle,
+                        const sim_setup *setup)
+{
+    proto_buffer_append(file, magic, sizeof magic);
+    proto_buffer_append(file, (const uint8_t[]){PROTO_REPLAY_VERSION, 0}, 2);
+    add_entry(file, "info", &info_record, info);
+    add_setup(file, battle, setup);
+}
+
+void proto_replay_add_order(proto_buffer *file, const sim_order *order)
+{
+    order_entry entry = {order->tick, order->side, order->kind, order->to.x, order->to.y, order->target, order->figures};
+    add_entry(file, "order", &order_record, &entry);
+}
+
+void proto_replay_add_check(proto_buffer *file, const sim_battle *battle)
+{
+    proto_replay_check check = {.tick = battle->tick};
+    proto_hash_text(sim_battle_hash(battle), check.hash);
+    add_entry(file, "check", &check_record, &check);
+}
+
+static XXH64_canonical_t seal_of(const uint8_t *bytes, size_t size)
+{
+    XXH64_canonical_t seal;
+    XXH64_canonicalFromHash(&seal, XXH64(bytes, size, 0));
+    return seal;
+}
+
+void proto_replay_end(proto_buffer *file, const proto_result *result)
+{
+    add_entry(file, "result", &proto_result_record, result);
+    proto_buffer_append(file, seal_of(file->bytes, file->size).digest, SEAL_SIZE);
+}
+
+typedef struct {
+    proto_replay *replay;
+    proto_buffer orders, checks;
+    sim_battle deployed; /* To check the orders against. */
+    proto_scratch scratch;
+    proto_fault fault;
+    bool has_info, has_setup, has_result;
+    proto_int latest_order, latest_check;
+} reader;
+
+static bool malformed(reader *r, const char *cause)
+{
+    return proto_fail(&r->fault, PROTO_ERR_MALFORMED, "%s", cause);
+}
+
+static bool take_rule(reader *r, const rule_entry *entry)
+{
+    for (const sim_rule_value *rule = sim_rule_values; rule < sim_rule_values + sim_rule_value_count; rule++) {
+        if (strcmp(rule->name, entry->name) != 0)
+            continue;
+        for (size_t i = 0; i < rule->count; i++) {
+            if (entry->values[i] < rule->min || entry->values[i] > rule->max)
+                return proto_fail(&r->fault, PROTO_ERR_BAD_FIELD, "the rule \"%s\" is out of range", rule->name);
+            rule_values(&r->replay->setup.rules, rule)[i] = (int32_t)entry->values[i];
+        }
+        return true;
+    }
+    /* A rule that a later version added changes nothing while it is 0. */
+    return memcmp(entry->values, (proto_int[MOST_RULE_VALUES]){0}, sizeof entry->values) == 0 ||
+           proto_fail(&r->fault, PROTO_ERR_VERSION, "it needs the rule \"%s\" of a later Tiltyard", entry->name);
+}
+
+static bool read_setup(reader *r, const msgpack_object *fields)
+{
+    setup_entry entry;
+    sim_mapfile_error error;
+    proto_replay *replay = r->replay;
+    if (!proto_read_record(fields, &setup_record, &entry, &r->scratch, &r->fault))
+        return false;
+    if (!sim_mapfile_parse(entry.map.data, entry.map.count, &replay->battle, &error))
+        return proto_fail(&r->fault, PROTO_ERR_MALFORMED, "line %d of its map: %s", error.line, error.cause);
+    replay->revision = (int)entry.revision;
+    replay->setup = (sim_setup){
+        .map = replay->battle.map,
+        .armies = {replay->battle.armies[SIM_ATTACKER], replay->battle.armies[SIM_DEFENDER]},
+        .computer = {entry.computer[SIM_ATTACKER], entry.computer[SIM_DEFENDER]},
+        .attacker_slot = (uint8_t)entry.attacker_slot,
+        .seed = (uint32_t)entry.seed,
+    };
+    for (size_t i = 0; i < entry.rules.count; i++)
+        if (!take_rule(r, (const rule_entry *)entry.rules.data + i))
+            return false;
+    const char *why = sim_setup_check(&replay->setup);
+    if (why)
+        return malformed(r, why);
+    sim_battle_start(&r->deployed, &replay->setup);
+    r->has_setup = true;
+    return true;
+}
+
+static bool read_order(reader *r, const msgpack_object *fields)
+{
+    order_entry entry;
+    const char *why;
+    if (!proto_read_record(fields, &order_record, &entry, &r->scratch, &r->fault))
+        return false;
+    sim_order order = {(uint32_t)entry.tick, (uint8_t)entry.side, (uint8_t)entry.kind, (uint8_t)entry.target,
+                       sim_at((int)entry.x, (int)entry.y), entry.figures};
+    if (entry.tick < r->latest_order)
+        return malformed(r, "an order is earlier than the one before it");
+    if (sim_order_check(&r->deployed, &order, &why) != SIM_ORDER_OK)
+        return malformed(r, why);
+    r->latest_order = entry.tick;
+    proto_buffer_append(&r->orders, &order, sizeof order);
+    return true;
+}
+
+static bool read_check(reader *r, const msgpack_object *fields)
+{
+    proto_replay_check check;
+    if (!proto_read_record(fields, &check_record, &check, &r->scratch, &r->fault))
+        return false;
+    if (r->checks.size && check.tick <= r->latest_check)
+        return malformed(r, "a hash is no later than the one before it");
+    r->latest_check = check.tick;
+    proto_buffer_append(&r->checks, &check, sizeof check);
+    return true;
+}
+
+static bool read_entry(reader *r, const msgpack_object *entry)
+{
+    if (entry->type != MSGPACK_OBJECT_ARRAY || entry->via.array.size != 2)
+        return malformed(r, "an entry is not [tag, fields]");
+    const msgpack_object *tag = &entry->via.array.ptr[0];
+    const msgpack_object *fields = &entry->via.array.ptr[1];
+    r->scratch.used = 0;
+    if (!r->has_info) {
+        r->has_info = true;
+        return proto_object_is_text(tag, "info")
+                   ? proto_read_record(fields, &info_record, &r->replay->info, &r->scratch, &r->fault)
+                   : malformed(r, "the first entry is not the match's description");
+    }
+    if (!r->has_setup)
+        return proto_object_is_text(tag, "setup") ? read_setup(r, fields) : malformed(r, "the second entry is not the setup");
+    if (r->has_result)
+        return malformed(r, "an entry follows the result");
+    if (proto_object_is_text(tag, "order"))
+        return read_order(r, fields);
+    if (proto_object_is_text(tag, "check"))
+        return read_check(r, fields);
+    r->has_result = proto_object_is_text(tag, "result");
+    /* Any other tag is a note that a later version added. */
+    return !r->has_result || proto_read_record(fields, &proto_result_record, &r->replay->result, &r->scratch, &r->fault);
+}
+
+static bool read_entries(reader *r, const uint8_t *bytes, size_t size, proto_fault *fault)
+{
+    msgpack_zone zone;
+    if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE))
+        return proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory");
+    bool ok = true;
+    for (size_t at = PREAMBLE_SIZE; ok && at < size;) {
+        msgpack_object entry;
+        size_t rest = size - at < PROTO_SCRATCH_SIZE ? size - at : PROTO_SCRATCH_SIZE;
+        size_t length = proto_parse(bytes + at, rest, &zone, &entry);
+        ok = length ? read_entry(r, &entry) : malformed(r, "an entry is cut short or is not MessagePack");
+        if (!ok)
+            proto_fail(fault, r->fault.code, "at byte %zu: %s", at, r->fault.sentence);
+        at += length;
+        msgpack_zone_clear(&zone);
+    }
+    msgpack_zone_destroy(&zone);
+    if (ok && (!r->has_result || r->latest_order > r->replay->result.tick || r->latest_check > r->replay->result.tick))
+        return proto_fail(fault, PROTO_ERR_MALFORMED, "at byte %zu: the result is missing, or comes too early", size);
+    return ok && (!(r->orders.failed || r->checks.failed) || proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory"));
+}
+
+static bool check_envelope(const uint8_t *bytes, size_t size, int *version, proto_fault *fault)
+{
+    if (size < PREAMBLE_SIZE || memcmp(bytes, magic, sizeof magic) != 0)
+        return proto_fail(fault, PROTO_ERR_MALFORMED, "at byte 0: it is not a Tiltyard replay");
+    *version = bytes[sizeof magic] | bytes[sizeof magic + 1] << 8;
+    if (*version < 1 || *version > PROTO_REPLAY_VERSION)
+        return proto_fail(fault, PROTO_ERR_VERSION, "at byte 4: it is of format version %d, and this program reads up to version %d",
+                          *version, PROTO_REPLAY_VERSION);
+    if (size < PREAMBLE_SIZE + SEAL_SIZE ||
+        memcmp(seal_of(bytes, size - SEAL_SIZE).digest, bytes + size - SEAL_SIZE, SEAL_SIZE) != 0)
+        return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM, "at byte %zu: the closing checksum is wrong, so the file is damaged or cut short", size);
+    return true;
+}
+
+proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *fault)
+{
+    int version = 0;
+    if (!check_envelope(bytes, size, &version, fault))
+        return NULL;
+    reader *r = calloc(1, sizeof *r);
+    proto_replay *replay = calloc(1, sizeof *replay);
+    if (!r || !replay) {
+        free(r);
+        free(replay);
+        proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory");
+        return NULL;
+    }
+    r->replay = replay;
+    bool ok = read_entries(r, bytes, size - SEAL_SIZE, fault);
+    replay->version = version;
+    replay->orders = (const sim_order *)r->orders.bytes;
+    replay->order_count = r->orders.size / sizeof(sim_order);
+    replay->checks = (const proto_replay_check *)r->checks.bytes;
+    replay->check_count = r->checks.size / sizeof(proto_replay_check);
+    free(r);
+    if (ok)
+        return replay;
+    proto_replay_free(replay);
+    return NULL;
+}
+
+void proto_replay_free(proto_replay *replay)
+{
+    if (!replay)
+        return;
+    free((void *)replay->orders);
+    free((void *)replay->checks);
+    free(replay);
+}

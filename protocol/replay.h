@@ -1,0 +1,53 @@
+/* Replay files, as docs/replays.md describes them: a battle's setup, its orders, and hashes to check them by.
+ * A file stands alone: it holds the map, the armies and the rule values. */
+#pragma once
+
+#include "protocol/buffer.h"
+#include "protocol/messages.h"
+#include "sim/battle.h"
+
+enum {
+    PROTO_REPLAY_VERSION = 1,
+    PROTO_REPLAY_SIZE_MAX = 64 * 1024 * 1024,
+    PROTO_REPLAY_CHECK_PERIOD = 1000, /* Ticks between hashes. */
+};
+
+/* What is known of a match as it starts, apart from the setup. */
+typedef struct {
+    proto_int kind;    /* proto_room_kind */
+    proto_int started; /* Seconds since 1970. */
+    proto_int ticks_per_second;
+    char program[33], rule_set[17];
+    proto_room_name room;
+    bool private;
+    proto_name players[PROTO_SEATS]; /* By slot. */
+} proto_replay_info;
+
+/* Writing: the file grows by appending as the battle goes. Check `file->failed` at the end. `battle` names
+ * the map; its terrain and armies are taken from `setup`. */
+void proto_replay_begin(proto_buffer *file, const proto_replay_info *info, const sim_mapfile *battle,
+                        const sim_setup *setup);
+void proto_replay_add_order(proto_buffer *file, const sim_order *order);
+void proto_replay_add_check(proto_buffer *file, const sim_battle *battle);
+void proto_replay_end(proto_buffer *file, const proto_result *result);
+
+typedef struct {
+    proto_int tick;
+    char hash[PROTO_HASH_LENGTH + 1];
+} proto_replay_check;
+
+typedef struct {
+    int version, revision; /* Of the format, and of the simulation that fought it. */
+    proto_replay_info info;
+    sim_mapfile battle;
+    sim_setup setup;
+    const sim_order *orders; /* By rising tick; each has passed sim_order_check(). */
+    size_t order_count;
+    const proto_replay_check *checks;
+    size_t check_count;
+    proto_result result;
+} proto_replay;
+
+/* Reads and checks a whole file. Returns NULL with the place and the cause in `fault`. */
+proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *fault);
+void proto_replay_free(proto_replay *replay);
