@@ -27,5 +27,5 @@ size_t proto_parse(const uint8_t *bytes, size_t size, msgpack_zone *zone, msgpac
 bool proto_object_is_text(const msgpack_object *object, const char *text);
 
 /* Fills `value` from a map in either style, checking every field. Unknown keys are ignored. */
-bool proto_read_record(const msgpack_object *map, const proto_record *record, void *value, proto_scratch *scratch,
-                       proto_fault *fault);
+bool proto_read_record(const msgpack_object *map, const proto_record *record, void *value,
+                       proto_scratch *scratch, proto_fault *fault);

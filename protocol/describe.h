@@ -10,7 +10,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MEMBER(m) (((T *)0)->m)
 #define ONE(m, k) .name = #m, .kind = k, .offset = offsetof(T, m), .width = sizeof MEMBER(m)
-#define MANY(m, k) .name = #m, .kind = k, .offset = offsetof(T, m), .width = sizeof *MEMBER(m), .count = COUNT_OF(MEMBER(m))
+#define MANY(m, k) \
+    .name = #m, .kind = k, .offset = offsetof(T, m), .width = sizeof *MEMBER(m), .count = COUNT_OF(MEMBER(m))
 
 #define INT(m, low, high) ONE(m, PROTO_INT), .min = low, .max = high
 #define INTS(m, low, high) MANY(m, PROTO_INT), .min = low, .max = high
@@ -29,6 +30,6 @@
 #define STOCK(at, width) .stock_at = at, .stock_width = width
 
 /* Defines `name` as the description of T. Put `static` before it unless a header declares it. */
-#define DESCRIBE(name, ...)                                                                                 \
-    const proto_record name = {(const proto_field[]){__VA_ARGS__},                                          \
+#define DESCRIBE(name, ...)                                        \
+    const proto_record name = {(const proto_field[]){__VA_ARGS__}, \
                                sizeof((const proto_field[]){__VA_ARGS__}) / sizeof(proto_field), sizeof(T)}

@@ -4,14 +4,40 @@
 #include "sim/view.h"
 
 #define T proto_event
-#define FIGURE_ID {INT(id, 1, SIM_MAX_FIGURES)}
-#define MISSILE_ID {INT(id, 1, SIM_MAX_MISSILES)}
-#define CELL(x, y) {INT(x, 0, SIM_FIELD_SIZE - 1)}, {INT(y, 0, SIM_FIELD_SIZE - 1)}
-#define SIDE {ENUM(side, sim_side_names)}
-#define FACING {INT(facing, 0, SIM_DIRECTION_COUNT - 1)}
-#define ACTIVITY {ENUM(activity, sim_activity_names)}, {INT(opponent, 0, SIM_MAX_FIGURES)}
-#define GROUP {INT(group, 0, SIM_MAX_GROUPS)}
-#define MEN {INT(men, 0, UINT16_MAX)}
+#define FIGURE_ID                   \
+    {                               \
+        INT(id, 1, SIM_MAX_FIGURES) \
+    }
+#define MISSILE_ID                   \
+    {                                \
+        INT(id, 1, SIM_MAX_MISSILES) \
+    }
+#define CELL(x, y)                    \
+    {INT(x, 0, SIM_FIELD_SIZE - 1)},  \
+    {                                 \
+        INT(y, 0, SIM_FIELD_SIZE - 1) \
+    }
+#define SIDE                       \
+    {                              \
+        ENUM(side, sim_side_names) \
+    }
+#define FACING                                  \
+    {                                           \
+        INT(facing, 0, SIM_DIRECTION_COUNT - 1) \
+    }
+#define ACTIVITY                          \
+    {ENUM(activity, sim_activity_names)}, \
+    {                                     \
+        INT(opponent, 0, SIM_MAX_FIGURES) \
+    }
+#define GROUP                         \
+    {                                 \
+        INT(group, 0, SIM_MAX_GROUPS) \
+    }
+#define MEN                     \
+    {                           \
+        INT(men, 0, UINT16_MAX) \
+    }
 
 /* clang-format off */
 static DESCRIBE(figure, FIGURE_ID, SIDE, {INT(type, 0, SIM_TROOP_TYPES - 1)}, GROUP, CELL(x, y), FACING, ACTIVITY, MEN);
@@ -79,7 +105,8 @@ bool proto_event_next(proto_span *events, proto_event *event)
         proto_int value = 0;
         for (size_t i = 0; i < packed_width(field); i++)
             value |= bytes[used++] << 8 * i;
-        if (field->kind == PROTO_ENUM ? !proto_enum_name(field, value) : value < field->min || value > field->max)
+        if (field->kind == PROTO_ENUM ? !proto_enum_name(field, value)
+                                      : value < field->min || value > field->max)
             return false;
         *(proto_int *)proto_element(field, event, 0) = value;
     }

@@ -57,4 +57,5 @@ typedef struct {
 } proto_fault;
 
 /* Fills `fault` and returns false, so that a check can end with `return proto_fail(...)`. */
-__attribute__((format(printf, 3, 4))) bool proto_fail(proto_fault *fault, proto_code code, const char *format, ...);
+__attribute__((format(printf, 3, 4))) bool proto_fail(proto_fault *fault, proto_code code, const char *format,
+                                                      ...);

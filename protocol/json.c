@@ -21,7 +21,8 @@ static json_t *to_json(const msgpack_object *object)
         json = json_object();
         for (uint32_t i = 0; i < object->via.map.size; i++) {
             const msgpack_object_kv *pair = &object->via.map.ptr[i];
-            failed |= json_object_setn_new(json, pair->key.via.str.ptr, pair->key.via.str.size, to_json(&pair->val)) != 0;
+            failed |= json_object_setn_new(json, pair->key.via.str.ptr, pair->key.via.str.size,
+                                           to_json(&pair->val)) != 0;
         }
         break;
     default: /* The packer writes no other kind when it spells things out. */
@@ -42,7 +43,8 @@ static json_t *record_json(const proto_record *record, const void *value, unsign
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
     size_t offset = 0;
-    bool ok = !packed.failed && msgpack_unpack_next(&unpacked, (const char *)packed.bytes, packed.size, &offset) == MSGPACK_UNPACK_SUCCESS;
+    bool ok = !packed.failed && msgpack_unpack_next(&unpacked, (const char *)packed.bytes, packed.size,
+                                                    &offset) == MSGPACK_UNPACK_SUCCESS;
     json_t *json = ok ? to_json(&unpacked.data) : NULL;
     msgpack_unpacked_destroy(&unpacked);
     proto_buffer_free(&packed);

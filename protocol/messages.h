@@ -9,9 +9,9 @@
 enum {
     PROTO_VERSION = 1,
     PROTO_DEFAULT_PORT = 2460,
-    PROTO_CLIENT_MESSAGE_MAX = 2048,       /* Bytes that a client may send in one message. */
-    PROTO_SERVER_MESSAGE_MAX = 64 * 1024,  /* Bytes that the server may send in one, as MessagePack. */
-    PROTO_PLAYER_NAME_MAX = 32,            /* Bytes of UTF-8, as are the next four. */
+    PROTO_CLIENT_MESSAGE_MAX = 2048,      /* Bytes that a client may send in one message. */
+    PROTO_SERVER_MESSAGE_MAX = 64 * 1024, /* Bytes that the server may send in one, as MessagePack. */
+    PROTO_PLAYER_NAME_MAX = 32,           /* Bytes of UTF-8, as are the next four. */
     PROTO_ROOM_NAME_MAX = 64,
     PROTO_CHAT_MAX = 240,
     PROTO_CODE_MAX = 32,

@@ -17,7 +17,8 @@ static int append_json(const char *text, size_t size, void *buffer)
 static bool encode_json(const proto_msg *msg, proto_buffer *out)
 {
     json_t *object = json_pack("{s:s}", "op", proto_op_name(msg->id));
-    bool ok = json_object_update_new(object, proto_record_json(proto_type_of(msg->id)->record, proto_body(msg))) == 0 &&
+    bool ok = json_object_update_new(
+                  object, proto_record_json(proto_type_of(msg->id)->record, proto_body(msg))) == 0 &&
               json_dump_callback(object, append_json, out, JSON_COMPACT) == 0;
     json_decref(object);
     return ok && !out->failed;
@@ -57,7 +58,8 @@ static bool json_to_msgpack(const char *text, size_t size, proto_buffer *out, pr
     return id != 0;
 }
 
-static bool read_message(const msgpack_object *object, proto_scratch *scratch, proto_msg *msg, proto_fault *fault)
+static bool read_message(const msgpack_object *object, proto_scratch *scratch, proto_msg *msg,
+                         proto_fault *fault)
 {
     if (object->type != MSGPACK_OBJECT_ARRAY || object->via.array.size != 2 ||
         object->via.array.ptr[0].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
@@ -71,7 +73,8 @@ static bool read_message(const msgpack_object *object, proto_scratch *scratch, p
            proto_check_relations(msg, fault);
 }
 
-static bool decode_msgpack(const uint8_t *bytes, size_t size, proto_scratch *scratch, proto_msg *msg, proto_fault *fault)
+static bool decode_msgpack(const uint8_t *bytes, size_t size, proto_scratch *scratch, proto_msg *msg,
+                           proto_fault *fault)
 {
     msgpack_zone zone;
     msgpack_object object;
@@ -79,7 +82,8 @@ static bool decode_msgpack(const uint8_t *bytes, size_t size, proto_scratch *scr
         return proto_fail(fault, PROTO_ERR_INTERNAL, "Out of memory.");
     bool ok = size > 0 && proto_parse(bytes, size, &zone, &object) == size
                   ? read_message(&object, scratch, msg, fault)
-                  : proto_fail(fault, PROTO_ERR_MALFORMED, "The message is cut short, nested too deeply, or followed by other bytes.");
+                  : proto_fail(fault, PROTO_ERR_MALFORMED,
+                               "The message is cut short, nested too deeply, or followed by other bytes.");
     msgpack_zone_destroy(&zone);
     return ok;
 }
@@ -92,7 +96,8 @@ bool proto_decode(const void *bytes, size_t size, proto_form form, proto_scratch
     if (form == PROTO_MSGPACK)
         return decode_msgpack(bytes, size, scratch, msg, fault);
     proto_buffer packed = {0};
-    bool ok = json_to_msgpack(bytes, size, &packed, fault) && decode_msgpack(packed.bytes, packed.size, scratch, msg, fault);
+    bool ok = json_to_msgpack(bytes, size, &packed, fault) &&
+              decode_msgpack(packed.bytes, packed.size, scratch, msg, fault);
     proto_buffer_free(&packed);
     return ok;
 }

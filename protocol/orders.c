@@ -30,8 +30,12 @@ sim_order proto_order_from(const proto_msg *msg, sim_side side)
 {
     for (int i = 0; i < ARMY_ORDER_COUNT; i++)
         if (army_orders[i].id == msg->id)
-            return (sim_order){.tick = (uint32_t)msg->scheduled.due, .side = side, .kind = army_orders[i].kind};
-    sim_order order = {.tick = (uint32_t)msg->order.due, .side = side, .kind = figure_order_kind(msg), .figures = msg->order.figures};
+            return (sim_order){
+                .tick = (uint32_t)msg->scheduled.due, .side = side, .kind = army_orders[i].kind};
+    sim_order order = {.tick = (uint32_t)msg->order.due,
+                       .side = side,
+                       .kind = figure_order_kind(msg),
+                       .figures = msg->order.figures};
     if (sim_order_has_cell(order.kind))
         order.to = sim_at((int)msg->order.x, (int)msg->order.y);
     if (order.kind == SIM_ORDER_ATTACK)

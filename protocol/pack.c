@@ -40,7 +40,8 @@ static void pack_hex(msgpack_packer *packer, const uint8_t *bytes, size_t size)
         msgpack_pack_str_body(packer, (const char[]){digits[bytes[i] >> 4], digits[bytes[i] & 0xf]}, 2);
 }
 
-static void pack_fields(msgpack_packer *packer, const proto_record *record, const void *value, unsigned style);
+static void pack_fields(msgpack_packer *packer, const proto_record *record, const void *value,
+                        unsigned style);
 
 static void spell_events(msgpack_packer *packer, proto_span events)
 {
@@ -58,7 +59,8 @@ static void spell_events(msgpack_packer *packer, proto_span events)
     }
 }
 
-static void pack_element(msgpack_packer *packer, const proto_field *field, const void *element, unsigned style)
+static void pack_element(msgpack_packer *packer, const proto_field *field, const void *element,
+                         unsigned style)
 {
     const proto_span *span = element;
     switch (field->kind) {
@@ -98,7 +100,8 @@ static void pack_element(msgpack_packer *packer, const proto_field *field, const
     case PROTO_LIST:
         msgpack_pack_array(packer, span->count);
         for (size_t i = 0; i < span->count; i++)
-            proto_pack_record(packer, field->record, (const char *)span->data + i * field->record->size, style);
+            proto_pack_record(packer, field->record, (const char *)span->data + i * field->record->size,
+                              style);
         break;
     }
 }

@@ -16,14 +16,14 @@ static header header_of(uint8_t first)
 {
     enum { FIRST_TYPED = 0xc0, FIRST_NEGATIVE = 0xe0 };
     static const header typed[FIRST_NEGATIVE - FIRST_TYPED] = {
-        {SCALAR, 0, 0}, {INVALID, 0, 0}, {SCALAR, 0, 0}, {SCALAR, 0, 0},                 /* nil, booleans */
-        {BYTES, 1, 0},  {BYTES, 2, 0},   {BYTES, 4, 0},                                  /* bin */
-        {BYTES, 1, 1},  {BYTES, 2, 1},   {BYTES, 4, 1},                                  /* ext */
-        {SCALAR, 0, 4}, {SCALAR, 0, 8},                                                  /* float */
-        {SCALAR, 0, 1}, {SCALAR, 0, 2},  {SCALAR, 0, 4}, {SCALAR, 0, 8},                 /* uint */
-        {SCALAR, 0, 1}, {SCALAR, 0, 2},  {SCALAR, 0, 4}, {SCALAR, 0, 8},                 /* int */
+        {SCALAR, 0, 0}, {INVALID, 0, 0}, {SCALAR, 0, 0}, {SCALAR, 0, 0},                  /* nil, booleans */
+        {BYTES, 1, 0},  {BYTES, 2, 0},   {BYTES, 4, 0},                                   /* bin */
+        {BYTES, 1, 1},  {BYTES, 2, 1},   {BYTES, 4, 1},                                   /* ext */
+        {SCALAR, 0, 4}, {SCALAR, 0, 8},                                                   /* float */
+        {SCALAR, 0, 1}, {SCALAR, 0, 2},  {SCALAR, 0, 4}, {SCALAR, 0, 8},                  /* uint */
+        {SCALAR, 0, 1}, {SCALAR, 0, 2},  {SCALAR, 0, 4}, {SCALAR, 0, 8},                  /* int */
         {SCALAR, 0, 2}, {SCALAR, 0, 3},  {SCALAR, 0, 5}, {SCALAR, 0, 9}, {SCALAR, 0, 17}, /* fixext */
-        {BYTES, 1, 0},  {BYTES, 2, 0},   {BYTES, 4, 0},                                  /* str */
+        {BYTES, 1, 0},  {BYTES, 2, 0},   {BYTES, 4, 0},                                   /* str */
         {ARRAY, 2, 0},  {ARRAY, 4, 0},   {MAP, 2, 0},    {MAP, 4, 0},
     };
     if (first < 0x80 || first >= FIRST_NEGATIVE)
@@ -62,7 +62,8 @@ size_t proto_parse(const uint8_t *bytes, size_t size, msgpack_zone *zone, msgpac
     size_t length = measure(bytes, size);
     size_t offset = 0;
     /* Nesting that is too deep is reported as a lack of memory: any failure here is the input's. */
-    bool parsed = length && msgpack_unpack((const char *)bytes, length, &offset, zone, object) == MSGPACK_UNPACK_SUCCESS;
+    bool parsed = length && msgpack_unpack((const char *)bytes, length, &offset, zone, object) ==
+                                MSGPACK_UNPACK_SUCCESS;
     return parsed ? length : 0;
 }
 

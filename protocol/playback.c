@@ -18,7 +18,8 @@ bool proto_playback_step(proto_playback *playback)
     if (sim_battle_over(battle) || battle->tick >= replay->result.tick)
         return false;
     size_t first = playback->next_order;
-    while (playback->next_order < replay->order_count && replay->orders[playback->next_order].tick == battle->tick + 1)
+    while (playback->next_order < replay->order_count &&
+           replay->orders[playback->next_order].tick == battle->tick + 1)
         playback->next_order++;
     size_t count = playback->next_order - first;
     sim_battle_step(battle, count ? &replay->orders[first] : NULL, count);
@@ -34,16 +35,19 @@ static bool matches_at(proto_playback *playback, proto_int tick, const char *sto
     if (playback->battle.tick == tick && strcmp(hash, stored) == 0)
         return true;
     if (playback->replay->revision != SIM_REVISION)
-        return proto_fail(fault, PROTO_ERR_VERSION,
-                          "it was fought by revision %d of the simulation; this is revision %d, which differs by tick %d",
-                          playback->replay->revision, SIM_REVISION, (int)tick);
-    return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM, "at tick %d the file has hash %s, but the simulation gives %s",
-                      (int)tick, stored, hash);
+        return proto_fail(
+            fault, PROTO_ERR_VERSION,
+            "it was fought by revision %d of the simulation; this is revision %d, which differs by tick %d",
+            playback->replay->revision, SIM_REVISION, (int)tick);
+    return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM,
+                      "at tick %d the file has hash %s, but the simulation gives %s", (int)tick, stored,
+                      hash);
 }
 
 static bool same_side(const proto_side_result *a, const proto_side_result *b)
 {
-    return a->slot == b->slot && a->rating == b->rating && memcmp(a->entered, b->entered, sizeof a->entered) == 0 &&
+    return a->slot == b->slot && a->rating == b->rating &&
+           memcmp(a->entered, b->entered, sizeof a->entered) == 0 &&
            memcmp(a->survivors, b->survivors, sizeof a->survivors) == 0;
 }
 
@@ -58,6 +62,8 @@ bool proto_playback_verify(proto_playback *playback, const proto_replay *replay,
         return false;
     proto_result result = proto_result_of(&playback->battle, (const char *[]){"", ""});
     return (result.winner == stored->winner && result.ending == stored->ending &&
-            same_side(&result.attacker, &stored->attacker) && same_side(&result.defender, &stored->defender)) ||
-           proto_fail(fault, PROTO_ERR_BAD_CHECKSUM, "the stored result is not the one that the battle gives");
+            same_side(&result.attacker, &stored->attacker) &&
+            same_side(&result.defender, &stored->defender)) ||
+           proto_fail(fault, PROTO_ERR_BAD_CHECKSUM,
+                      "the stored result is not the one that the battle gives");
 }

@@ -50,12 +50,14 @@ size_t proto_query_reply_write(const proto_query_reply *reply, uint8_t out[PROTO
     return size;
 }
 
-bool proto_query_reply_read(const uint8_t *bytes, size_t size, proto_scratch *scratch, proto_query_reply *reply)
+bool proto_query_reply_read(const uint8_t *bytes, size_t size, proto_scratch *scratch,
+                            proto_query_reply *reply)
 {
     proto_msg msg;
     proto_fault fault;
     if (size < STATUS_AT || memcmp(bytes, reply_magic, MAGIC_SIZE) != 0 ||
-        !proto_decode(bytes + STATUS_AT, size - STATUS_AT, PROTO_MSGPACK, scratch, &msg, &fault) || msg.id != PROTO_STATUS)
+        !proto_decode(bytes + STATUS_AT, size - STATUS_AT, PROTO_MSGPACK, scratch, &msg, &fault) ||
+        msg.id != PROTO_STATUS)
         return false;
     *reply = (proto_query_reply){read_u32be(bytes + NONCE_AT), read_u32be(bytes + COOKIE_AT), msg.greeting};
     return true;

@@ -19,4 +19,5 @@ typedef struct {
 
 /* Returns the reply's size; 0 if memory ran out. */
 size_t proto_query_reply_write(const proto_query_reply *reply, uint8_t out[PROTO_QUERY_SIZE]);
-bool proto_query_reply_read(const uint8_t *bytes, size_t size, proto_scratch *scratch, proto_query_reply *reply);
+bool proto_query_reply_read(const uint8_t *bytes, size_t size, proto_scratch *scratch,
+                            proto_query_reply *reply);

@@ -48,8 +48,9 @@ static bool read_number(const reader *r, const msgpack_object *object, proto_int
 {
     proto_int max = proto_native_max(r->field);
     return number_in(object, r->field->min, max, value) ||
-           proto_fail(r->fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be a whole number from %" PRId64 " to %" PRId64 ".",
-                      r->field->name, r->field->min, max);
+           proto_fail(r->fault, PROTO_ERR_BAD_FIELD,
+                      "\"%s\" must be a whole number from %" PRId64 " to %" PRId64 ".", r->field->name,
+                      r->field->min, max);
 }
 
 static bool read_bool(const reader *r, const msgpack_object *object, bool *value)
@@ -76,9 +77,10 @@ static bool read_text(const reader *r, const msgpack_object *object, char *text)
 {
     const msgpack_object_str *str = &object->via.str;
     /* An empty text stands for one that was left out. */
-    bool left_out = object->type == MSGPACK_OBJECT_STR && str->size == 0 && !(r->field->flags & PROTO_REQUIRED);
-    if (object->type != MSGPACK_OBJECT_STR || (str->size < r->field->min && !left_out) || str->size > r->field->max ||
-        !sim_utf8_printable(str->ptr, str->size))
+    bool left_out =
+        object->type == MSGPACK_OBJECT_STR && str->size == 0 && !(r->field->flags & PROTO_REQUIRED);
+    if (object->type != MSGPACK_OBJECT_STR || (str->size < r->field->min && !left_out) ||
+        str->size > r->field->max || !sim_utf8_printable(str->ptr, str->size))
         return proto_fail(r->fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be printable text of %d to %d bytes.",
                           r->field->name, (int)r->field->min, (int)r->field->max);
     if (str->size)
@@ -140,7 +142,8 @@ static bool copy_span(const reader *r, const char *bytes, size_t size, proto_spa
 static bool read_long_text(const reader *r, const msgpack_object *object, proto_span *span)
 {
     const msgpack_object_str *str = &object->via.str;
-    if (object->type != MSGPACK_OBJECT_STR || str->size > r->field->max || !sim_utf8_valid(str->ptr, str->size))
+    if (object->type != MSGPACK_OBJECT_STR || str->size > r->field->max ||
+        !sim_utf8_valid(str->ptr, str->size))
         return must_be(r, "text of the stated length");
     return copy_span(r, str->ptr, str->size, span);
 }
@@ -187,7 +190,8 @@ static bool read_list(const reader *r, const msgpack_object *object, proto_span 
     *span = (proto_span){items, object->via.array.size};
     bool ok = items != NULL;
     for (size_t i = 0; ok && i < span->count; i++)
-        ok = proto_read_record(&object->via.array.ptr[i], record, items + i * record->size, r->scratch, r->fault);
+        ok = proto_read_record(&object->via.array.ptr[i], record, items + i * record->size, r->scratch,
+                               r->fault);
     return ok;
 }
 
@@ -228,16 +232,16 @@ static bool read_field(const reader *r, const msgpack_object *object, void *valu
     bool may_be_short = field->flags & PROTO_MAY_BE_SHORT;
     if (object->type != MSGPACK_OBJECT_ARRAY || object->via.array.size > field->count ||
         (object->via.array.size < field->count && !may_be_short))
-        return proto_fail(r->fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be a list of %s%zu values.", field->name,
-                          may_be_short ? "at most " : "", field->count);
+        return proto_fail(r->fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be a list of %s%zu values.",
+                          field->name, may_be_short ? "at most " : "", field->count);
     for (uint32_t i = 0; i < object->via.array.size; i++)
         if (!read_element(r, &object->via.array.ptr[i], proto_element(field, value, i)))
             return false;
     return true;
 }
 
-bool proto_read_record(const msgpack_object *map, const proto_record *record, void *value, proto_scratch *scratch,
-                       proto_fault *fault)
+bool proto_read_record(const msgpack_object *map, const proto_record *record, void *value,
+                       proto_scratch *scratch, proto_fault *fault)
 {
     proto_record_clear(record, value);
     if (map->type != MSGPACK_OBJECT_MAP)

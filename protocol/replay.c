@@ -122,7 +122,8 @@ void proto_replay_begin(proto_buffer *file, const proto_replay_info *info, const
 
 void proto_replay_add_order(proto_buffer *file, const sim_order *order)
 {
-    order_entry entry = {order->tick, order->side, order->kind, order->to.x, order->to.y, order->target, order->figures};
+    order_entry entry = {order->tick, order->side,   order->kind,   order->to.x,
+                         order->to.y, order->target, order->figures};
     add_entry(file, "order", &order_record, &entry);
 }
 
@@ -163,19 +164,22 @@ static bool malformed(reader *r, const char *cause)
 
 static bool take_rule(reader *r, const rule_entry *entry)
 {
-    for (const sim_rule_value *rule = sim_rule_values; rule < sim_rule_values + sim_rule_value_count; rule++) {
+    for (const sim_rule_value *rule = sim_rule_values; rule < sim_rule_values + sim_rule_value_count;
+         rule++) {
         if (strcmp(rule->name, entry->name) != 0)
             continue;
         for (size_t i = 0; i < rule->count; i++) {
             if (entry->values[i] < rule->min || entry->values[i] > rule->max)
-                return proto_fail(&r->fault, PROTO_ERR_BAD_FIELD, "the rule \"%s\" is out of range", rule->name);
+                return proto_fail(&r->fault, PROTO_ERR_BAD_FIELD, "the rule \"%s\" is out of range",
+                                  rule->name);
             rule_values(&r->replay->setup.rules, rule)[i] = (int32_t)entry->values[i];
         }
         return true;
     }
     /* A rule that a later version added changes nothing while it is 0. */
     return memcmp(entry->values, (proto_int[MOST_RULE_VALUES]){0}, sizeof entry->values) == 0 ||
-           proto_fail(&r->fault, PROTO_ERR_VERSION, "it needs the rule \"%s\" of a later Tiltyard", entry->name);
+           proto_fail(&r->fault, PROTO_ERR_VERSION, "it needs the rule \"%s\" of a later Tiltyard",
+                      entry->name);
 }
 
 static bool read_setup(reader *r, const msgpack_object *fields)
@@ -212,8 +216,12 @@ static bool read_order(reader *r, const msgpack_object *fields)
     const char *why;
     if (!proto_read_record(fields, &order_record, &entry, &r->scratch, &r->fault))
         return false;
-    sim_order order = {(uint32_t)entry.tick, (uint8_t)entry.side, (uint8_t)entry.kind, (uint8_t)entry.target,
-                       sim_at((int)entry.x, (int)entry.y), entry.figures};
+    sim_order order = {(uint32_t)entry.tick,
+                       (uint8_t)entry.side,
+                       (uint8_t)entry.kind,
+                       (uint8_t)entry.target,
+                       sim_at((int)entry.x, (int)entry.y),
+                       entry.figures};
     if (entry.tick < r->latest_order)
         return malformed(r, "an order is earlier than the one before it");
     if (sim_order_check(&r->deployed, &order, &why) != SIM_ORDER_OK)
@@ -249,7 +257,8 @@ static bool read_entry(reader *r, const msgpack_object *entry)
                    : malformed(r, "the first entry is not the match's description");
     }
     if (!r->has_setup)
-        return proto_object_is_text(tag, "setup") ? read_setup(r, fields) : malformed(r, "the second entry is not the setup");
+        return proto_object_is_text(tag, "setup") ? read_setup(r, fields)
+                                                  : malformed(r, "the second entry is not the setup");
     if (r->has_result)
         return malformed(r, "an entry follows the result");
     if (proto_object_is_text(tag, "order"))
@@ -258,7 +267,8 @@ static bool read_entry(reader *r, const msgpack_object *entry)
         return read_check(r, fields);
     r->has_result = proto_object_is_text(tag, "result");
     /* Any other tag is a note that a later version added. */
-    return !r->has_result || proto_read_record(fields, &proto_result_record, &r->replay->result, &r->scratch, &r->fault);
+    return !r->has_result ||
+           proto_read_record(fields, &proto_result_record, &r->replay->result, &r->scratch, &r->fault);
 }
 
 static bool read_entries(reader *r, const uint8_t *bytes, size_t size, proto_fault *fault)
@@ -278,9 +288,12 @@ static bool read_entries(reader *r, const uint8_t *bytes, size_t size, proto_fau
         msgpack_zone_clear(&zone);
     }
     msgpack_zone_destroy(&zone);
-    if (ok && (!r->has_result || r->latest_order > r->replay->result.tick || r->latest_check > r->replay->result.tick))
-        return proto_fail(fault, PROTO_ERR_MALFORMED, "at byte %zu: the result is missing, or comes too early", size);
-    return ok && (!(r->orders.failed || r->checks.failed) || proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory"));
+    if (ok && (!r->has_result || r->latest_order > r->replay->result.tick ||
+               r->latest_check > r->replay->result.tick))
+        return proto_fail(fault, PROTO_ERR_MALFORMED,
+                          "at byte %zu: the result is missing, or comes too early", size);
+    return ok && (!(r->orders.failed || r->checks.failed) ||
+                  proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory"));
 }
 
 static bool check_envelope(const uint8_t *bytes, size_t size, int *version, proto_fault *fault)
@@ -289,11 +302,14 @@ static bool check_envelope(const uint8_t *bytes, size_t size, int *version, prot
         return proto_fail(fault, PROTO_ERR_MALFORMED, "at byte 0: it is not a Tiltyard replay");
     *version = bytes[sizeof magic] | bytes[sizeof magic + 1] << 8;
     if (*version < 1 || *version > PROTO_REPLAY_VERSION)
-        return proto_fail(fault, PROTO_ERR_VERSION, "at byte 4: it is of format version %d, and this program reads up to version %d",
+        return proto_fail(fault, PROTO_ERR_VERSION,
+                          "at byte 4: it is of format version %d, and this program reads up to version %d",
                           *version, PROTO_REPLAY_VERSION);
     if (size < PREAMBLE_SIZE + SEAL_SIZE ||
         memcmp(seal_of(bytes, size - SEAL_SIZE).digest, bytes + size - SEAL_SIZE, SEAL_SIZE) != 0)
-        return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM, "at byte %zu: the closing checksum is wrong, so the file is damaged or cut short", size);
+        return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM,
+                          "at byte %zu: the closing checksum is wrong, so the file is damaged or cut short",
+                          size);
     return true;
 }
 

@@ -96,13 +96,15 @@ static bool check_click(const proto_setup_click *click, proto_fault *fault)
     proto_int min = arguments[click->kind].min;
     proto_int max = arguments[click->kind].max;
     return (click->argument >= min && click->argument <= max) ||
-           proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"argument\" must be from %d to %d for a click of kind %d.",
-                      (int)min, (int)max, (int)click->kind);
+           proto_fail(fault, PROTO_ERR_BAD_FIELD,
+                      "\"argument\" must be from %d to %d for a click of kind %d.", (int)min, (int)max,
+                      (int)click->kind);
 }
 
 static bool check_file_name(const char *name, proto_fault *fault)
 {
-    return !strpbrk(name, "/\\:") || proto_fail(fault, PROTO_ERR_BAD_FIELD, "A user map's name may not hold a path.");
+    return !strpbrk(name, "/\\:") ||
+           proto_fail(fault, PROTO_ERR_BAD_FIELD, "A user map's name may not hold a path.");
 }
 
 bool proto_check_relations(const proto_msg *msg, proto_fault *fault)
@@ -129,7 +131,8 @@ static bool check_frame(const uint8_t *frame, size_t size, proto_fault *fault)
     if (!type)
         return proto_fail(fault, PROTO_ERR_UNKNOWN_MESSAGE, "The game has no message 0x%02x.", frame[0]);
     if (frame[1] < type->stock_size || (frame[1] > type->stock_size && !type->size_is_least))
-        return proto_fail(fault, PROTO_ERR_MALFORMED, "%s has %d bytes, not %d.", type->name, frame[1], type->stock_size);
+        return proto_fail(fault, PROTO_ERR_MALFORMED, "%s has %d bytes, not %d.", type->name, frame[1],
+                          type->stock_size);
     if (frame[2] != checksum(frame + PROTO_STOCK_HEADER_SIZE, frame[1]))
         return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM, "%s has a wrong checksum.", type->name);
     if ((frame[3] & SEQUENCE_MASK) > PROTO_STOCK_LAST_SEQUENCE || frame[3] >> COPY_SHIFT > LAST_COPY)
@@ -152,16 +155,19 @@ proto_stock_verdict proto_stock_unpack(const uint8_t *frame, size_t size, proto_
     proto_stock_verdict verdict = PROTO_STOCK_GOOD;
     if (msg->stock.extra) {
         verdict = PROTO_STOCK_DOUBTFUL;
-        proto_fail(fault, PROTO_ERR_TOO_LARGE, "%s has %d bytes; %d are known.", type->name, frame[1], type->stock_size);
+        proto_fail(fault, PROTO_ERR_TOO_LARGE, "%s has %d bytes; %d are known.", type->name, frame[1],
+                   type->stock_size);
     }
     for (size_t f = 0; f < type->record->field_count; f++) {
         const proto_field *field = &type->record->fields[f];
-        proto_stock_verdict if_wrong = field->flags & PROTO_UNSURE ? PROTO_STOCK_DOUBTFUL : PROTO_STOCK_OUT_OF_RANGE;
+        proto_stock_verdict if_wrong =
+            field->flags & PROTO_UNSURE ? PROTO_STOCK_DOUBTFUL : PROTO_STOCK_OUT_OF_RANGE;
         for (size_t i = 0; field->stock_width && i < proto_elements(field); i++) {
             uint8_t *bytes = msg->stock.leftover + field->stock_at + i * field->stock_width;
             if (!take_element(bytes, field, proto_element(field, proto_body(msg), i)) && if_wrong > verdict) {
                 verdict = if_wrong;
-                proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" of %s is out of range.", field->name, type->name);
+                proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" of %s is out of range.", field->name,
+                           type->name);
             }
         }
     }

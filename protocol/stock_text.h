@@ -9,5 +9,6 @@ enum { PROTO_UTF8_PER_STOCK_BYTE = 3 };
 /* Writes `count` bytes as UTF-8 and a NUL. `out` has room for PROTO_UTF8_PER_STOCK_BYTE * count + 1. */
 void proto_text_from_stock(const uint8_t *bytes, size_t count, char *out);
 
-/* Writes at most `most` bytes and no NUL; returns how many. A character that the code page lacks becomes '?'. */
+/* Writes at most `most` bytes and no NUL; returns how many. A character that the code page lacks becomes '?'.
+ */
 size_t proto_text_to_stock(const char *text, uint8_t *out, size_t most);

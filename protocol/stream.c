@@ -17,8 +17,16 @@ static void compare_figure(event_writer *out, int id, const sim_view_figure *old
 {
     if (memcmp(old, now, sizeof *now) == 0)
         return;
-    proto_event event = {.id = id, .side = now->side, .type = now->type, .group = now->group, .x = now->x, .y = now->y,
-        .facing = now->facing, .activity = now->activity, .opponent = now->opponent, .men = now->men};
+    proto_event event = {.id = id,
+                         .side = now->side,
+                         .type = now->type,
+                         .group = now->group,
+                         .x = now->x,
+                         .y = now->y,
+                         .facing = now->facing,
+                         .activity = now->activity,
+                         .opponent = now->opponent,
+                         .men = now->men};
     if (now->activity == SIM_ABSENT) {
         emit(out, &event, PROTO_EVENT_GONE);
         return;
@@ -44,14 +52,21 @@ static void compare_missile(event_writer *out, int id, const sim_view_missile *o
     const sim_view_missile *now = &view->missiles[id];
     if (sim_view_same_missile(old, now))
         return;
-    proto_event event = {.id = id, .shot = now->shot, .side = now->side, .x = now->from_x, .y = now->from_y,
-        .to_x = now->to_x, .to_y = now->to_y, .age = (proto_int)view->tick - now->launched};
+    proto_event event = {.id = id,
+                         .shot = now->shot,
+                         .side = now->side,
+                         .x = now->from_x,
+                         .y = now->from_y,
+                         .to_x = now->to_x,
+                         .to_y = now->to_y,
+                         .age = (proto_int)view->tick - now->launched};
     emit(out, &event, now->shot == SIM_NO_SHOT ? PROTO_EVENT_LAND : PROTO_EVENT_LAUNCH);
 }
 
 static void compare_ground(event_writer *out, const sim_view *old, const sim_view *now)
 {
-    if (memcmp(old->terrain, now->terrain, SIM_CELL_COUNT) == 0 && memcmp(old->heights, now->heights, SIM_CELL_COUNT) == 0)
+    if (memcmp(old->terrain, now->terrain, SIM_CELL_COUNT) == 0 &&
+        memcmp(old->heights, now->heights, SIM_CELL_COUNT) == 0)
         return;
     for (int i = 0; i < SIM_CELL_COUNT; i++) {
         if (old->terrain[i] == now->terrain[i] && old->heights[i] == now->heights[i])
@@ -97,7 +112,8 @@ static bool apply_ground(sim_view *view, const proto_frame *frame)
 {
     const char *symbols = frame->terrain.data;
     const char *digits = frame->heights.data;
-    if (frame->terrain.count != SIM_CELL_COUNT || (frame->heights.count && frame->heights.count != SIM_CELL_COUNT))
+    if (frame->terrain.count != SIM_CELL_COUNT ||
+        (frame->heights.count && frame->heights.count != SIM_CELL_COUNT))
         return false;
     for (int i = 0; i < SIM_CELL_COUNT; i++) {
         int kind = sim_terrain_by_symbol(symbols[i]);
@@ -138,8 +154,13 @@ static void apply_event(sim_view *view, const proto_event *e)
     int cell = sim_cell_index(sim_at((int)e->x, (int)e->y));
     switch (e->kind) {
     case PROTO_EVENT_LAUNCH:
-        view->missiles[e->id] = (sim_view_missile){(uint8_t)e->shot, (uint8_t)e->side, (uint8_t)e->x, (uint8_t)e->y,
-            (uint8_t)e->to_x, (uint8_t)e->to_y, (int32_t)(view->tick - e->age)};
+        view->missiles[e->id] = (sim_view_missile){(uint8_t)e->shot,
+                                                   (uint8_t)e->side,
+                                                   (uint8_t)e->x,
+                                                   (uint8_t)e->y,
+                                                   (uint8_t)e->to_x,
+                                                   (uint8_t)e->to_y,
+                                                   (int32_t)(view->tick - e->age)};
         break;
     case PROTO_EVENT_LAND:
         view->missiles[e->id] = (sim_view_missile){0};

@@ -38,27 +38,32 @@ static bool await_reply(proto_client *client, uint32_t nonce, uint32_t deadline,
             return false;
         uint8_t bytes[PROTO_QUERY_SIZE];
         ENetAddress from;
-        int size = enet_socket_receive(client->host->socket, &from, &(ENetBuffer){.data = bytes, .dataLength = sizeof bytes}, 1);
-        if (size > 0 && proto_query_reply_read(bytes, (size_t)size, &client->scratch, reply) && reply->nonce == nonce)
+        int size = enet_socket_receive(client->host->socket, &from,
+                                       &(ENetBuffer){.data = bytes, .dataLength = sizeof bytes}, 1);
+        if (size > 0 && proto_query_reply_read(bytes, (size_t)size, &client->scratch, reply) &&
+            reply->nonce == nonce)
             return true;
     }
     return false;
 }
 
-static bool fetch_cookie(proto_client *client, const ENetAddress *address, uint32_t deadline, proto_query_reply *reply)
+static bool fetch_cookie(proto_client *client, const ENetAddress *address, uint32_t deadline,
+                         proto_query_reply *reply)
 {
     uint8_t query[PROTO_QUERY_SIZE];
     uint32_t nonce = client->host->randomSeed;
     proto_query_write(nonce, query);
     while (time_left(deadline)) {
-        enet_socket_send(client->host->socket, address, &(ENetBuffer){.data = query, .dataLength = sizeof query}, 1);
+        enet_socket_send(client->host->socket, address,
+                         &(ENetBuffer){.data = query, .dataLength = sizeof query}, 1);
         if (await_reply(client, nonce, proto_client_clock() + QUERY_RETRY_MS, reply))
             return true;
     }
     return false;
 }
 
-static bool open_connection(proto_client *client, const ENetAddress *address, uint32_t cookie, uint32_t deadline)
+static bool open_connection(proto_client *client, const ENetAddress *address, uint32_t cookie,
+                            uint32_t deadline)
 {
     ENetEvent event;
     ENetPeer *server = enet_host_connect(client->host, address, 1, cookie);
@@ -92,21 +97,25 @@ static bool say_hello(proto_client *client, const char *name, uint32_t deadline,
     return proto_fail(fault, PROTO_ERR_VERSION, "The server answered the hello with something unknown.");
 }
 
-static bool reach(proto_client *client, const char *host, uint16_t port, uint32_t deadline, proto_fault *fault)
+static bool reach(proto_client *client, const char *host, uint16_t port, uint32_t deadline,
+                  proto_fault *fault)
 {
     ENetAddress address = {.port = port};
     proto_query_reply reply;
     if (enet_address_set_host(&address, host) != 0)
         return proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" has no IPv4 address.", host);
     if (!fetch_cookie(client, &address, deadline, &reply))
-        return proto_fail(fault, PROTO_ERR_TIMED_OUT, "No Tiltyard server answers at %s:%d (UDP).", host, port);
+        return proto_fail(fault, PROTO_ERR_TIMED_OUT, "No Tiltyard server answers at %s:%d (UDP).", host,
+                          port);
     if (open_connection(client, &address, reply.cookie, deadline))
         return true;
-    return reply.status.full ? proto_fail(fault, PROTO_ERR_SERVER_FULL, "The server is full. Try again later.")
-                             : proto_fail(fault, PROTO_ERR_TIMED_OUT, "The server did not accept the connection.");
+    return reply.status.full
+               ? proto_fail(fault, PROTO_ERR_SERVER_FULL, "The server is full. Try again later.")
+               : proto_fail(fault, PROTO_ERR_TIMED_OUT, "The server did not accept the connection.");
 }
 
-proto_client *proto_client_connect(const char *host, uint16_t port, const char *name, int timeout_ms, proto_fault *fault)
+proto_client *proto_client_connect(const char *host, uint16_t port, const char *name, int timeout_ms,
+                                   proto_fault *fault)
 {
     uint32_t deadline = proto_client_clock() + (uint32_t)timeout_ms;
     proto_client *client = calloc(1, sizeof *client);
@@ -154,7 +163,8 @@ bool proto_client_send_bytes(proto_client *client, const void *bytes, size_t siz
 bool proto_client_send(proto_client *client, const proto_msg *msg)
 {
     proto_buffer encoded = {0};
-    bool ok = proto_encode(msg, PROTO_MSGPACK, &encoded) && proto_client_send_bytes(client, encoded.bytes, encoded.size);
+    bool ok = proto_encode(msg, PROTO_MSGPACK, &encoded) &&
+              proto_client_send_bytes(client, encoded.bytes, encoded.size);
     proto_buffer_free(&encoded);
     return ok;
 }

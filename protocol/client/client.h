@@ -9,7 +9,8 @@ typedef struct proto_client proto_client;
 
 /* Connects to `host` (a name or an IPv4 address) as the player `name`. Returns NULL with the reason in
  * `fault` if the server has not greeted it within `timeout_ms`. */
-proto_client *proto_client_connect(const char *host, uint16_t port, const char *name, int timeout_ms, proto_fault *fault);
+proto_client *proto_client_connect(const char *host, uint16_t port, const char *name, int timeout_ms,
+                                   proto_fault *fault);
 
 /* Sends what is queued, says goodbye and frees the client. This alone keeps a seat for a resume: send
  * leave_room first to give it up. */

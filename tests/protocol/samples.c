@@ -19,7 +19,9 @@ static proto_int pick(uint64_t *random, proto_int min, proto_int max)
 
 static void fill_text(const proto_field *field, char *text, bool stock, uint64_t *random)
 {
-    size_t most = !stock ? (size_t)field->max : field->flags & PROTO_STOCK_NAME ? 16 : field->stock_width - 1U;
+    size_t most = !stock                            ? (size_t)field->max
+                  : field->flags & PROTO_STOCK_NAME ? 16
+                                                    : field->stock_width - 1U;
     size_t length = (size_t)pick(random, field->flags & PROTO_MAY_BE_SHORT ? 1 : field->min, (proto_int)most);
     for (size_t i = 0; i < length; i++)
         text[i] = (char)test_random_in(random, 'a', 'z');

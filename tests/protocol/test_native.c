@@ -15,7 +15,8 @@ static proto_msg carried(const proto_msg *sent, proto_form form)
     proto_buffer wire = {0};
     proto_msg got;
     proto_fault fault = {0};
-    if (!proto_encode(sent, form, &wire) || !proto_decode(wire.bytes, wire.size, form, &scratch, &got, &fault))
+    if (!proto_encode(sent, form, &wire) ||
+        !proto_decode(wire.bytes, wire.size, form, &scratch, &got, &fault))
         cr_assert_fail("%s: %s", proto_op_name(sent->id), fault.sentence);
     proto_buffer_free(&wire);
     return got;
@@ -38,7 +39,8 @@ Test(native, every_message_round_trips_in_both_forms)
 
 Test(native, the_two_forms_are_as_documented)
 {
-    static const char packed[] = "\x92\xcc\x80\x82\xa7version\x01\xa4name\xa3" "Ann";
+    static const char packed[] = "\x92\xcc\x80\x82\xa7version\x01\xa4name\xa3"
+                                 "Ann";
     static const char json[] = "{\"op\":\"hello\",\"version\":1,\"name\":\"Ann\"}";
     for (proto_form form = PROTO_MSGPACK; form <= PROTO_JSON; form++) {
         proto_buffer wire = {0};
@@ -51,17 +53,22 @@ Test(native, the_two_forms_are_as_documented)
 
 Test(native, unknown_fields_are_ignored_and_absent_ones_fall_back)
 {
-    static const char text[] = "{\"op\":\"order\",\"figures\":[2],\"y\":5.0,\"due\":null,\"colour\":{\"of\":[1]}}";
+    static const char text[] =
+        "{\"op\":\"order\",\"figures\":[2],\"y\":5.0,\"due\":null,\"colour\":{\"of\":[1]}}";
     proto_msg msg;
     proto_fault fault;
     cr_assert(proto_decode(text, strlen(text), PROTO_JSON, &scratch, &msg, &fault));
-    cr_expect(msg.order.x == PROTO_NO_COORDINATE && msg.order.y == 5 && msg.order.due == 0 && sim_selected(&msg.order.figures, 2));
+    cr_expect(msg.order.x == PROTO_NO_COORDINATE && msg.order.y == 5 && msg.order.due == 0 &&
+              sim_selected(&msg.order.figures, 2));
     cr_expect(proto_id_of("ready") == 0x57 && proto_id_of("go") == 0x57);
 }
 
 Test(native, bad_messages_get_the_right_code)
 {
-#define CASE(form, text, code, says) {text, sizeof text - 1, form, code, says}
+#define CASE(form, text, code, says)            \
+    {                                           \
+        text, sizeof text - 1, form, code, says \
+    }
     static const struct {
         const char *bytes;
         size_t size;
@@ -74,11 +81,14 @@ Test(native, bad_messages_get_the_right_code)
         CASE(PROTO_MSGPACK, "\x92\x55\xdf\x7f\xff\xff\xff", PROTO_ERR_MALFORMED, ""),
         CASE(PROTO_MSGPACK, "\x92\x55\x80\x00", PROTO_ERR_MALFORMED, ""),
         CASE(PROTO_MSGPACK, "\x92\x55\x90", PROTO_ERR_MALFORMED, "map"),
-        CASE(PROTO_MSGPACK, "\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91"
-                            "\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x00", PROTO_ERR_MALFORMED, "nested"),
+        CASE(PROTO_MSGPACK,
+             "\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91"
+             "\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x00",
+             PROTO_ERR_MALFORMED, "nested"),
         CASE(PROTO_MSGPACK, "\x92\x70\x80", PROTO_ERR_UNKNOWN_MESSAGE, ""),
         CASE(PROTO_MSGPACK, "\x92\x06\x81\xa4text\xa1\xff", PROTO_ERR_BAD_FIELD, "printable"),
-        CASE(PROTO_MSGPACK, "\x92\x43\x81\xa1x\xcf\xff\xff\xff\xff\xff\xff\xff\xff", PROTO_ERR_BAD_FIELD, "0 to 79"),
+        CASE(PROTO_MSGPACK, "\x92\x43\x81\xa1x\xcf\xff\xff\xff\xff\xff\xff\xff\xff", PROTO_ERR_BAD_FIELD,
+             "0 to 79"),
         CASE(PROTO_JSON, "{\"op\":", PROTO_ERR_MALFORMED, "not JSON"),
         CASE(PROTO_JSON, "[1]", PROTO_ERR_MALFORMED, "\"op\""),
         CASE(PROTO_JSON, "{\"op\":\"dance\"}", PROTO_ERR_UNKNOWN_MESSAGE, "dance"),
@@ -88,14 +98,16 @@ Test(native, bad_messages_get_the_right_code)
         CASE(PROTO_JSON, "{\"op\":\"select\",\"figures\":[0]}", PROTO_ERR_BAD_FIELD, "1 to 80"),
         CASE(PROTO_JSON, "{\"op\":\"chat\",\"text\":\"a\\nb\"}", PROTO_ERR_BAD_FIELD, "printable"),
         CASE(PROTO_JSON, "{\"op\":\"tiers\",\"tiers\":[1]}", PROTO_ERR_BAD_FIELD, "list of 2"),
-        CASE(PROTO_JSON, "{\"op\":\"choose_rules\",\"rules\":\"x\"}", PROTO_ERR_BAD_FIELD, "gog, retail or fair"),
+        CASE(PROTO_JSON, "{\"op\":\"choose_rules\",\"rules\":\"x\"}", PROTO_ERR_BAD_FIELD,
+             "gog, retail or fair"),
         CASE(PROTO_JSON, "{\"op\":\"setup_click\",\"kind\":3,\"argument\":4}", PROTO_ERR_BAD_FIELD, "0 to 3"),
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         proto_msg msg;
         proto_fault fault = {0};
         cr_expect_not(proto_decode(cases[i].bytes, cases[i].size, cases[i].form, &scratch, &msg, &fault));
-        cr_expect(fault.code == cases[i].code && strstr(fault.sentence, cases[i].says), "case %zu: %s", i, fault.sentence);
+        cr_expect(fault.code == cases[i].code && strstr(fault.sentence, cases[i].says), "case %zu: %s", i,
+                  fault.sentence);
     }
 }
 
@@ -138,13 +150,15 @@ Test(native, orders_survive_their_messages)
 
 Test(native, the_status_reply_is_never_larger_than_the_query)
 {
-    proto_query_reply sent = {7, 0xfedcba98, {.version = UINT32_MAX, .rooms = UINT32_MAX, .clients = UINT32_MAX}};
+    proto_query_reply sent = {
+        7, 0xfedcba98, {.version = UINT32_MAX, .rooms = UINT32_MAX, .clients = UINT32_MAX}};
     memset(sent.status.server, 'n', PROTO_ROOM_NAME_MAX);
     memset(sent.status.program, 'p', sizeof sent.status.program - 1);
     uint8_t bytes[PROTO_QUERY_SIZE];
     proto_query_reply got;
     cr_assert(proto_query_reply_read(bytes, proto_query_reply_write(&sent, bytes), &scratch, &got));
-    cr_expect(got.nonce == 7 && got.cookie == sent.cookie && strcmp(got.status.server, sent.status.server) == 0);
+    cr_expect(got.nonce == 7 && got.cookie == sent.cookie &&
+              strcmp(got.status.server, sent.status.server) == 0);
 
     uint32_t nonce;
     proto_query_write(9, bytes);
@@ -168,7 +182,8 @@ Test(stream, a_clients_view_equals_the_servers_on_every_update)
             test_give(battle, test_random_order(&random, battle));
             test_run_to(battle, battle->tick + (uint32_t)test_random_in(&random, 0, update % 50 ? 30 : 500));
             sim_view_capture(&now, battle);
-            proto_msg msg = update % 150 ? proto_make_delta(&sent, &now, &storage) : proto_make_snapshot(&now, &storage);
+            proto_msg msg =
+                update % 150 ? proto_make_delta(&sent, &now, &storage) : proto_make_snapshot(&now, &storage);
             msg = carried(&msg, seed % 4 ? PROTO_MSGPACK : PROTO_JSON);
             if (!proto_apply_frame(&client, &msg) || !sim_view_equal(&client, &now))
                 cr_assert_fail("seed %lu, tick %u", seed, battle->tick);
@@ -190,7 +205,8 @@ Test(stream, the_largest_delta_fits_and_a_bad_one_is_refused)
     for (int id = 1; id <= SIM_MAX_MISSILES; id++) {
         after.missiles[id].shot = SIM_SHOT_ARROW;
         before.figures[sim_min(id, SIM_MAX_FIGURES)].activity = SIM_STANDING;
-        after.figures[sim_min(id, SIM_MAX_FIGURES)] = (sim_view_figure){.activity = SIM_FALLEN, .group = 1, .x = 1, .men = 1};
+        after.figures[sim_min(id, SIM_MAX_FIGURES)] =
+            (sim_view_figure){.activity = SIM_FALLEN, .group = 1, .x = 1, .men = 1};
     }
     proto_msg msg = proto_make_delta(&before, &after, &storage);
     cr_expect_leq(msg.frame.events.count, sizeof storage.events);

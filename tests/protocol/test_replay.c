@@ -37,7 +37,8 @@ static proto_buffer record(uint64_t random)
 
 static void reseal(proto_buffer *file)
 {
-    XXH64_canonicalFromHash((XXH64_canonical_t *)(file->bytes + file->size - 8), XXH64(file->bytes, file->size - 8, 0));
+    XXH64_canonicalFromHash((XXH64_canonical_t *)(file->bytes + file->size - 8),
+                            XXH64(file->bytes, file->size - 8, 0));
 }
 
 /* The byte that follows `text` in the file. */

@@ -38,7 +38,8 @@ Test(stock, every_id_round_trips)
             size_t size = proto_stock_pack(&sent, frame);
             proto_msg got;
             proto_fault fault = {0};
-            if (size != 4U + proto_type_of(id)->stock_size || proto_stock_unpack(frame, size, &got, &fault) != PROTO_STOCK_GOOD ||
+            if (size != 4U + proto_type_of(id)->stock_size ||
+                proto_stock_unpack(frame, size, &got, &fault) != PROTO_STOCK_GOOD ||
                 !same_fields(proto_type_of(id)->record, proto_body(&sent), proto_body(&got)) ||
                 got.stock.sequence != sent.stock.sequence || got.stock.copy != sent.stock.copy)
                 cr_assert_fail("0x%02x: %s", id, fault.sentence);
@@ -51,7 +52,8 @@ Test(stock, whatever_is_accepted_packs_back_to_the_same_bytes)
     uint64_t random = 2;
     int accepted = 0;
     for (int round = 0; round < 20000; round++) {
-        proto_msg msg = sample_message((proto_id)test_random_in(&random, 1, PROTO_LAST_STOCK_ID), true, &random);
+        proto_msg msg =
+            sample_message((proto_id)test_random_in(&random, 1, PROTO_LAST_STOCK_ID), true, &random);
         uint8_t frame[PROTO_STOCK_FRAME_MAX];
         uint8_t again[PROTO_STOCK_FRAME_MAX];
         size_t size = proto_stock_pack(&msg, frame);
@@ -72,9 +74,11 @@ Test(stock, fields_fill_their_payload_without_overlap)
     for (proto_id id = 1; id <= PROTO_LAST_STOCK_ID; id++) {
         const proto_message_type *type = proto_type_of(id);
         int next = 0;
-        for (const proto_field *f = type->record->fields; f < type->record->fields + type->record->field_count; f++) {
+        for (const proto_field *f = type->record->fields;
+             f < type->record->fields + type->record->field_count; f++) {
             cr_expect(!f->stock_width || f->stock_at == next, "%s.%s", type->name, f->name);
-            cr_expect(type->scope != PROTO_SKIRMISH || !f->stock_width || f->kind != PROTO_BYTES, "%s is opaque", type->name);
+            cr_expect(type->scope != PROTO_SKIRMISH || !f->stock_width || f->kind != PROTO_BYTES,
+                      "%s is opaque", type->name);
             next += f->stock_width * (int)proto_elements(f);
         }
         cr_expect_eq(next, type->stock_size - (id == PROTO_SETUP_STATE ? 2 : 0), "%s", type->name);
@@ -83,10 +87,20 @@ Test(stock, fields_fill_their_payload_without_overlap)
 
 Test(stock, an_order_has_the_games_layout)
 {
-    proto_msg msg = {.id = PROTO_ORDER, .order = {.due = 0x030201, .slot = 2, .x = 18, .y = 70, .target = 41, .formation = 2, .serial = 0x0504, .repeat = true}, .stock = {.sequence = 7, .copy = 2}};
+    proto_msg msg = {.id = PROTO_ORDER,
+                     .order = {.due = 0x030201,
+                               .slot = 2,
+                               .x = 18,
+                               .y = 70,
+                               .target = 41,
+                               .formation = 2,
+                               .serial = 0x0504,
+                               .repeat = true},
+                     .stock = {.sequence = 7, .copy = 2}};
     sim_select(&msg.order.figures, 1);
     sim_select(&msg.order.figures, 80);
-    static const uint8_t expected[] = {0x43, 25, 22, 0x87, 1, 2, 3, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 18, 0, 70, 0, 41, 0, 0, 2, 4, 5, 1};
+    static const uint8_t expected[] = {0x43, 25, 22,   0x87, 1, 2,  3, 2,  1, 0, 0, 0, 0, 0, 0,
+                                       0,    0,  0x80, 18,   0, 70, 0, 41, 0, 0, 2, 4, 5, 1};
     uint8_t frame[PROTO_STOCK_FRAME_MAX];
     cr_assert_eq(proto_stock_pack(&msg, frame), sizeof expected);
     cr_expect_arr_eq(frame, expected, sizeof expected);
@@ -121,7 +135,8 @@ Test(stock, bad_frames_are_told_apart)
 
 Test(stock, leftover_memory_is_relayed_but_never_shown)
 {
-    uint8_t frame[PROTO_STOCK_FRAME_MAX] = {PROTO_CHAT, 0, 0, 0, 1, 0, 0, 0, 'o', 'l', 0x82, 0, 's', 'e', 'c', 'r', 'e', 't'};
+    uint8_t frame[PROTO_STOCK_FRAME_MAX] = {PROTO_CHAT, 0,    0, 0,   1,   0,   0,   0,   'o',
+                                            'l',        0x82, 0, 's', 'e', 'c', 'r', 'e', 't'};
     proto_msg msg;
     proto_fault fault;
     cr_assert_eq(proto_stock_unpack(frame, reseal(frame, 69), &msg, &fault), PROTO_STOCK_GOOD);
@@ -142,19 +157,23 @@ Test(stock, leftover_memory_is_relayed_but_never_shown)
 
 Test(stock, the_table_agrees_with_the_specification)
 {
-    static const char *const scopes[] = {[PROTO_SKIRMISH] = "skirmish", [PROTO_CAMPAIGN] = "campaign", [PROTO_DEAD] = "dead"};
+    static const char *const scopes[] = {
+        [PROTO_SKIRMISH] = "skirmish", [PROTO_CAMPAIGN] = "campaign", [PROTO_DEAD] = "dead"};
     char *table = test_read_file(test_shared_path("spec/game-messages.tsv"), NULL);
     for (proto_id id = 1; id <= PROTO_LAST_STOCK_ID; id++) {
         const proto_message_type *type = proto_type_of(id);
         char row[100];
-        snprintf(row, sizeof row, "\n%d\t%s\t%d\t%d\t%s\t", id, type->name, type->stock_size, type->stock_copies, scopes[type->scope]);
+        snprintf(row, sizeof row, "\n%d\t%s\t%d\t%d\t%s\t", id, type->name, type->stock_size,
+                 type->stock_copies, scopes[type->scope]);
         const char *found = strstr(table, row);
-        cr_expect(found && (strncmp(found + strlen(row), "sum", 3) == 0) == type->size_is_least, "%s", type->name);
+        cr_expect(found && (strncmp(found + strlen(row), "sum", 3) == 0) == type->size_is_least, "%s",
+                  type->name);
     }
     free(table);
 }
 
-/* Round-trips every game frame of a recording, as an independent reader lists them, and keeps the first of each id. */
+/* Round-trips every game frame of a recording, as an independent reader lists them, and keeps the first of
+ * each id. */
 static int round_trip_recording(const char *name, proto_msg first[PROTO_LAST_STOCK_ID + 1])
 {
     char tool[PATH_MAX];
@@ -168,7 +187,8 @@ static int round_trip_recording(const char *name, proto_msg first[PROTO_LAST_STO
         int sequence;
         int copy;
         const char *hex;
-        if (json_unpack(line, "{s:i, s:i, s:i, s:s}", "id", &id, "seq", &sequence, "copy", &copy, "payload", &hex) != 0)
+        if (json_unpack(line, "{s:i, s:i, s:i, s:s}", "id", &id, "seq", &sequence, "copy", &copy, "payload",
+                        &hex) != 0)
             continue;
         uint8_t frame[PROTO_STOCK_FRAME_MAX] = {(uint8_t)id, 0, 0, (uint8_t)(copy << 6 | sequence)};
         uint8_t again[PROTO_STOCK_FRAME_MAX];
@@ -177,8 +197,8 @@ static int round_trip_recording(const char *name, proto_msg first[PROTO_LAST_STO
         size_t size = reseal(frame, strlen(hex) / 2);
         proto_msg msg;
         proto_fault fault = {0};
-        if (proto_stock_unpack(frame, size, &msg, &fault) != PROTO_STOCK_GOOD || proto_stock_pack(&msg, again) != size ||
-            memcmp(frame, again, size) != 0)
+        if (proto_stock_unpack(frame, size, &msg, &fault) != PROTO_STOCK_GOOD ||
+            proto_stock_pack(&msg, again) != size || memcmp(frame, again, size) != 0)
             cr_assert_fail("frame %d, 0x%02x: %s", frames, id, fault.sentence);
         if (!first[id].id)
             first[id] = msg;
@@ -201,12 +221,14 @@ Test(stock, the_recorded_skirmish_round_trips_and_reads_as_described)
 
     proto_msg setup = proto_default_setup();
     setup.setup_state.user_map_sum = 157214;
-    cr_expect(same_fields(proto_type_of(PROTO_SETUP_STATE)->record, &setup.setup_state, &first[PROTO_SETUP_STATE].setup_state));
+    cr_expect(same_fields(proto_type_of(PROTO_SETUP_STATE)->record, &setup.setup_state,
+                          &first[PROTO_SETUP_STATE].setup_state));
     const proto_army army = {.slot = 1, .army = 2, .men = 800, .counts = {250, 75, 75, 75, 125, 200}};
     cr_expect_arr_eq(&first[PROTO_ARMY].army, &army, sizeof army);
 
     const proto_order *order = &first[PROTO_ORDER].order;
-    cr_expect(order->due == 2060 && order->slot == 2 && order->x == 18 && order->y == 70 && order->serial == 1);
+    cr_expect(order->due == 2060 && order->slot == 2 && order->x == 18 && order->y == 70 &&
+              order->serial == 1);
     for (int figure = 1; figure <= SIM_MAX_FIGURES; figure++)
         cr_expect_eq(sim_selected(&order->figures, figure), figure >= 14 && figure <= 28);
     cr_expect_str_eq(first[PROTO_JOIN].join.name, "Player1");
