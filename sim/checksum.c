@@ -10,7 +10,7 @@ enum {
 };
 
 static const uint8_t bout_codes[SIM_TROOP_TYPES] = {1, 1, 2, 3, 2, 1, 4};
-static const uint8_t sprite_bases[] = {[SIM_BOW] = 0, [SIM_CROSSBOW] = 8, [SIM_STONE] = 16};
+static const uint8_t sprite_bases[SIM_WEAPON_KINDS] = {[SIM_BOW] = 0, [SIM_CROSSBOW] = 8, [SIM_STONE] = 16};
 
 static unsigned two_bytes(int value)
 {
@@ -75,7 +75,8 @@ static unsigned missile_bytes(const sim_missile *m)
         return sum; /* The rest of a fire's record is picture data that nobody has described. */
     sum += m->shooter + m->weapon + point_bytes(m->position) + point_bytes(m->end);
     sum += four_bytes(m->left.x) + four_bytes(m->left.y) + four_bytes(m->error) + (m->x_major ? 1 : 2);
-    sum += 2 * (sprite_bases[m->weapon] + m->course) + m->drop + 2 * STOCK_SUB_STEPS + m->blocked;
+    sum += 2 * (sprite_bases[m->weapon] + m->course) + m->drop + 2 * STOCK_SUB_STEPS + m->blocked +
+           m->launch_height;
     sum += two_bytes(m->age) + two_bytes(sim_flight_life(m->weapon)) + two_bytes(m->power);
     sum += m->fire_point == SIM_FIRE_ANY_WOODS ? 1 : four_bytes(BYTES_PER_STOCK_CELL * m->fire_point);
     return sum;

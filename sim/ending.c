@@ -1,6 +1,7 @@
 /* How a battle ends, and what each side has left. */
 #include "sim/internal.h"
 #include "sim/resolve.h"
+#include "sim/siege/castle.h"
 
 const char *const sim_ending_names[] = {"unfinished", "destroyed", "retreat",    "auto_resolved",
                                         "stalemate",  "forfeit",   "flag_taken", "withdrawal",
@@ -41,7 +42,8 @@ void sim_end_as_it_stands(sim_battle *battle, sim_ending ending, sim_side loser)
 static void calculate(sim_battle *battle, sim_ending ending, sim_army attacker, sim_army defender)
 {
     const sim_force forces[] = {{.army = attacker}, {.army = defender}};
-    sim_resolution resolution = sim_resolve(&battle->rules, forces, SIM_NO_CASTLE);
+    sim_resolution resolution =
+        sim_resolve(&battle->rules, forces, sim_is_siege(battle) ? battle->map.castle.level : SIM_NO_CASTLE);
     battle->sides[resolution.winner].survivors = resolution.survivors.army;
     battle->winner = (uint8_t)resolution.winner;
     battle->ending = (uint8_t)ending;
@@ -61,6 +63,20 @@ void sim_end_by_retreat(sim_battle *battle, sim_side side)
                   battle->sides[SIM_DEFENDER].entered);
 }
 
+/* An attacker with no way in and no engines loses to a large castle. Elsewhere the group AI is told that the
+ * castle is open, so that its soldiers go for the gate. */
+static void test_engines(sim_battle *battle)
+{
+    enum { GRANTED_SCORE = 4 };
+    sim_siege *siege = &battle->siege;
+    if (!sim_is_siege(battle) || siege->breach || siege->engines)
+        return;
+    if (battle->map.castle.level >= SIM_LARGE_CASTLE && !battle->rules.engines_optional)
+        sim_end_as_it_stands(battle, SIM_END_NO_ENGINES, SIM_ATTACKER);
+    else
+        siege->breach = siege->approach = GRANTED_SCORE;
+}
+
 void sim_test_end(sim_battle *battle, const int men[SIM_SIDE_COUNT])
 {
     int total = men[SIM_ATTACKER] + men[SIM_DEFENDER];
@@ -69,10 +85,16 @@ void sim_test_end(sim_battle *battle, const int men[SIM_SIDE_COUNT])
     battle->men_last_tick = total;
 
     uint32_t limit = (uint32_t)battle->rules.stalemate_ticks;
-    if (men[SIM_ATTACKER] == 0)
+    if (battle->siege.withdrawn)
+        sim_end_as_it_stands(battle, SIM_END_WITHDRAWAL, SIM_ATTACKER);
+    else if (men[SIM_ATTACKER] == 0)
         sim_end_as_it_stands(battle, SIM_END_DESTROYED, SIM_ATTACKER);
     else if (men[SIM_DEFENDER] == 0)
         sim_end_as_it_stands(battle, SIM_END_DESTROYED, SIM_DEFENDER);
+    else if (battle->siege.flag_taken)
+        sim_end_as_it_stands(battle, SIM_END_FLAG_TAKEN, SIM_DEFENDER);
     else if (limit && battle->tick - battle->quiet_since >= limit)
         sim_end_by_calculation(battle, SIM_END_STALEMATE);
+    else
+        test_engines(battle);
 }

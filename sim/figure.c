@@ -1,8 +1,8 @@
 /* The figure pass: what a figure does in each state. */
 #include "sim/internal.h"
+#include "sim/siege/siege.h"
 
 enum {
-    WAIT_UNIT_TICKS = 4,
     SPENT_WAIT = 5, /* What `wait` is left at; only a longer wait leaves time to shoot. */
     CORPSE_TICKS = 80,
     CROWDING_PER_CHASER = 2,
@@ -17,7 +17,7 @@ static void wait_tick(sim_battle *battle, sim_figure *figure)
 {
     if (sim_is_shooter(figure) && figure->wait > SPENT_WAIT)
         sim_free_fire(battle, figure);
-    if (battle->tick % WAIT_UNIT_TICKS != 0 || --figure->wait > 0)
+    if (battle->tick % SIM_WAIT_UNIT_TICKS != 0 || --figure->wait > 0)
         return;
     figure->wait = SPENT_WAIT;
     figure->progress = figure->pace_count = 0;
@@ -26,10 +26,9 @@ static void wait_tick(sim_battle *battle, sim_figure *figure)
     figure->state = figure->resume;
 }
 
-static void dead_tick(sim_battle *battle, sim_figure *figure)
+void sim_remove_figure(sim_battle *battle, sim_figure *figure)
 {
-    if (++figure->dead_for <= CORPSE_TICKS)
-        return;
+    sim_mark_footprint(battle, figure, false);
     battle->occupant[sim_cell_index(figure->at)] = 0;
     *figure = (sim_figure){0};
 }
@@ -83,7 +82,8 @@ static void run_state(sim_battle *battle, sim_figure *figure)
         wait_tick(battle, figure);
         break;
     case SIM_STATE_DEAD:
-        dead_tick(battle, figure);
+        if (++figure->dead_for > CORPSE_TICKS)
+            sim_remove_figure(battle, figure);
         break;
     case SIM_STATE_WALK:
         walk_tick(battle, figure);
@@ -101,17 +101,34 @@ static void run_state(sim_battle *battle, sim_figure *figure)
     case SIM_STATE_SHOOT:
         sim_shoot_at_target(battle, figure);
         break;
+    case SIM_STATE_HACK:
+        sim_hack_tick(battle, figure);
+        break;
+    case SIM_STATE_DIG:
+        sim_dig_tick(battle, figure);
+        break;
     default:
         break;
     }
 }
 
+static void count_besieger(sim_battle *battle, const sim_figure *figure)
+{
+    battle->siege.engines += sim_is_engine(figure->type);
+    battle->siege.inside +=
+        figure->side == SIM_ATTACKER && sim_surface_at(battle, figure->at) == SIM_SURFACE_COURTYARD;
+}
+
 void sim_figure_pass(sim_battle *battle)
 {
     battle->humans_in_woods = 0;
+    battle->siege.engines = battle->siege.inside = 0;
     SIM_EACH_FIGURE (battle, figure) {
         int ground = battle->map.terrain[sim_cell_index(figure->at)];
-        if (ground == SIM_BURNING)
+        if (sim_is_siege(battle))
+            count_besieger(battle, figure);
+        if (ground == SIM_BURNING ||
+            (battle->siege.has_burned && sim_surface_at(battle, figure->at) == SIM_SURFACE_BURNING))
             sim_burn(battle, figure);
         else if (ground == SIM_WOODS && figure->human)
             battle->humans_in_woods++;
@@ -121,7 +138,8 @@ void sim_figure_pass(sim_battle *battle)
         sim_count_down(&figure->shot_glow);
         figure->band = (uint8_t)sim_band(battle->size_class, figure->men);
         figure->attack = sim_troops[figure->type].attack[figure->band];
-        run_state(battle, figure);
+        if (sim_is_soldier(figure->type) || !sim_machine_tick(battle, figure))
+            run_state(battle, figure);
         figure->last_men = figure->men;
     }
 }

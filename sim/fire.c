@@ -1,7 +1,7 @@
 /* Burning woods. Each lit cell holds a missile record until it has burnt out. */
 #include "sim/internal.h"
 
-enum { LONGEST_FIRE = 640, FIRE_STAGGER_TICKS = 10, FIRE_STAGGER_CELLS = 32, BURNT_OUT_AT = 2 };
+enum { LONGEST_FIRE = 640, FIRE_STAGGER_TICKS = 10, FIRE_STAGGER_CELLS = 32 };
 
 void sim_light_woods(sim_battle *battle, sim_point cell)
 {
@@ -15,7 +15,7 @@ void sim_light_woods(sim_battle *battle, sim_point cell)
 
 void sim_fire_tick(sim_battle *battle, const sim_missile *fire)
 {
-    if (fire->expiry == BURNT_OUT_AT)
+    if (fire->expiry == SIM_BURNT_OUT_AT)
         battle->map.terrain[sim_cell_index(fire->cell)] = SIM_OPEN;
 }
 
@@ -60,7 +60,7 @@ void sim_burn(sim_battle *battle, sim_figure *figure)
     static const burn_rate engine = {{1, 1, 3, 5, 7}, 2, SIM_HITS_PER_CREWMAN};
     if (figure->state == SIM_STATE_DEAD)
         return;
-    const burn_rate *rate = sim_is_soldier(figure->type) || figure->type == SIM_OIL ? &soldier : &engine;
+    const burn_rate *rate = sim_is_engine(figure->type) ? &engine : &soldier;
     figure->hits += rate->by_size_class[sim_min(battle->size_class, HOTTEST_SIZE_CLASS)];
     if (figure->human)
         figure->hits += rate->extra_if_human;

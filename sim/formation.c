@@ -1,7 +1,8 @@
 /* Re-forming: choosing a place for each member of a group round its goal, and sending it there. */
 #include "sim/internal.h"
+#include "sim/siege/siege.h"
 
-enum { COLUMN_WIDTH = 2 };
+enum { COLUMN_WIDTH = 2, TOWER_APPROACH = 6 };
 
 typedef struct {
     sim_point cells[SIM_MAX_FIGURES];
@@ -43,14 +44,31 @@ static bool holds_member(sim_battle *battle, const sim_group *group, sim_point c
     return sim_figure_at(battle, cell)->group == group - battle->groups;
 }
 
+static bool is_vacant(sim_battle *battle, sim_point cell)
+{
+    return !sim_is_barrier(sim_terrain_at(battle, cell)) && !sim_figure_at(battle, cell)->owner;
+}
+
 static bool fits(sim_battle *battle, const sim_group *group, const places *shape)
 {
     for (int i = 0; i < shape->count; i++) {
         sim_point cell = shape->cells[i];
-        if (!sim_inside_edge(cell) || !(sim_is_free(battle, cell) || holds_member(battle, group, cell)))
+        if (!sim_inside_edge(cell) || !(is_vacant(battle, cell) || holds_member(battle, group, cell)) ||
+            sim_height_at(battle, cell) != sim_height_at(battle, group->goal))
             return false;
     }
     return true;
+}
+
+static bool may_gather_on(sim_battle *battle, const sim_group *group, sim_point cell)
+{
+    int surface = sim_surface_at(battle, cell);
+    if (!sim_inside_edge(cell) ||
+        (sim_surface_at(battle, group->goal) == SIM_SURFACE_WALL && surface != SIM_SURFACE_WALL))
+        return false;
+    if (is_vacant(battle, cell))
+        return !sim_is_siege(battle) || group->side == SIM_ATTACKER || surface >= SIM_SURFACE_WALL;
+    return holds_member(battle, group, cell) || sim_is_enemy(sim_figure_at(battle, cell), group->owner);
 }
 
 static void gather_round_goal(sim_battle *battle, const sim_group *group, places *out)
@@ -58,10 +76,35 @@ static void gather_round_goal(sim_battle *battle, const sim_group *group, places
     out->count = 0;
     for (sim_scan scan = sim_scan_start(group->goal, SIM_SCAN_RADIUS);
          out->count < group->members && sim_scan_next(&scan);)
-        if (sim_inside_edge(scan.at) &&
-            (sim_is_free(battle, scan.at) || holds_member(battle, group, scan.at) ||
-             sim_is_enemy(sim_figure_at(battle, scan.at), group->owner)))
+        if (may_gather_on(battle, group, scan.at))
             out->cells[out->count++] = scan.at;
+}
+
+static bool sent_to_moat(const sim_battle *battle, const sim_group *group)
+{
+    return sim_surface_at(battle, group->goal) == SIM_SURFACE_MOAT;
+}
+
+/* Diggers, towers that can reach the wall, and catapults that aim at it have no use for a formation. */
+static bool all_take_goal(sim_battle *battle, const sim_group *group)
+{
+    int leading_class = leading_troop(battle, group)->group_class;
+    return sent_to_moat(battle, group) ||
+           (leading_class == SIM_CLASS_TOWER && battle->siege.approach > TOWER_APPROACH) ||
+           (leading_class == SIM_CLASS_CATAPULT && sim_surface_at(battle, group->goal) == SIM_SURFACE_WALL);
+}
+
+static void choose_places(sim_battle *battle, const sim_group *group, places *out)
+{
+    lay_out_rectangle(battle, group, out);
+    if (!sent_to_moat(battle, group) && fits(battle, group, out))
+        return;
+    if (!all_take_goal(battle, group)) {
+        gather_round_goal(battle, group, out);
+        return;
+    }
+    for (int i = 0; i < out->count; i++)
+        out->cells[i] = group->goal;
 }
 
 static sim_figure *nearest_unplaced(sim_battle *battle, const sim_group *group, sim_point place)
@@ -70,7 +113,8 @@ static sim_figure *nearest_unplaced(sim_battle *battle, const sim_group *group, 
     sim_figure *nearest = NULL;
     SIM_EACH_MEMBER (battle, group, figure) {
         if (figure->placed || figure->state == SIM_STATE_DEAD ||
-            (melee_holds && figure->state == SIM_STATE_MELEE))
+            (melee_holds && figure->state == SIM_STATE_MELEE) ||
+            (figure->type == SIM_KNIGHT && sent_to_moat(battle, group)))
             continue;
         if (!nearest || sim_block_distance(figure->at, place) < sim_block_distance(nearest->at, place))
             nearest = figure;
@@ -78,22 +122,45 @@ static sim_figure *nearest_unplaced(sim_battle *battle, const sim_group *group, 
     return nearest;
 }
 
-static void send_to_place(sim_battle *battle, const sim_group *group, sim_figure *figure, sim_point place)
+/* Sets the state in which `figure` follows its group's order. Returns whether that takes it anywhere. */
+static bool take_up_task(sim_battle *battle, sim_group *group, sim_figure *figure, sim_point place)
 {
     const sim_figure *on_goal = sim_figure_at(battle, group->goal);
     bool enemy_on_goal = sim_is_enemy(on_goal, figure->owner);
-    figure->state = SIM_STATE_WALK;
+    int height = sim_height_at(battle, group->goal);
+    if (figure->type == SIM_CATAPULT && height > 0 && height < SIM_MAX_HEIGHT) {
+        figure->state = SIM_STATE_BOMBARD;
+        figure->work = sim_at(0, 0);
+        group->aim = place;
+        return false;
+    }
     if (sim_is_shooter(figure) && (enemy_on_goal || group->fire_point)) {
         figure->state = SIM_STATE_SHOOT;
         figure->target = (uint8_t)(enemy_on_goal ? sim_figure_slot(battle, on_goal) : 0);
-        place = figure->at;
+        return false;
     }
+    figure->working = false;
+    figure->state = !sim_is_soldier(figure->type) ? SIM_STATE_ENGINE_MOVE
+                    : sent_to_moat(battle, group) ? SIM_STATE_DIG
+                                                  : SIM_STATE_WALK;
+    return true;
+}
+
+static void send_to_place(sim_battle *battle, sim_group *group, sim_figure *figure, sim_point place)
+{
+    figure->placed = true;
+    bool at_work = figure->state == SIM_STATE_DIG || (figure->human && !sim_is_soldier(figure->type));
+    if (figure->state == SIM_STATE_WAIT && figure->resume == SIM_STATE_DIG && battle->rules.diggers_stay)
+        at_work = true;
+    if (at_work && !group->requested)
+        return;
+    if (!take_up_task(battle, group, figure, place))
+        place = figure->at;
     if (!sim_same_point(figure->goal, place)) {
         figure->on_path = false;
         figure->failures = 0;
     }
     figure->goal = place;
-    figure->placed = true;
     figure->ignore_enemy = true;
     figure->arrived = false;
 }
@@ -101,9 +168,7 @@ static void send_to_place(sim_battle *battle, const sim_group *group, sim_figure
 void sim_reform(sim_battle *battle, sim_group *group)
 {
     places shape;
-    lay_out_rectangle(battle, group, &shape);
-    if (!fits(battle, group, &shape))
-        gather_round_goal(battle, group, &shape);
+    choose_places(battle, group, &shape);
 
     SIM_EACH_FIGURE (battle, figure)
         figure->placed = false;

@@ -91,6 +91,12 @@ static inline int sim_block_distance(sim_point a, sim_point b)
     return abs(a.x - b.x) + abs(a.y - b.y);
 }
 
+/* How far one cell is from the other's row or column, whichever is nearer. */
+static inline int sim_distance_off_line(sim_point a, sim_point b)
+{
+    return sim_min(abs(a.x - b.x), abs(a.y - b.y));
+}
+
 /* `direction` turned clockwise by `eighths`, which may be negative. */
 static inline int sim_turn(int direction, int eighths)
 {

@@ -41,19 +41,20 @@ static const member figure_members[] = {
     F(path_left), F(search_cooldown), F(failures), F(searches), F(opponent), F(role), F(strike_facing), F(bout),
     F(guard), F(opening_blow_spent), F(target), F(crowding), F(reload_count), F(shot_glow), F(shot_by),
     F(was_shot), F(shot_failed), F(stand_fast), VALUES(sim_figure, path, path[0][0]),
+    F_POINT(work), F(working), F(load), F(heading), F(detour),
 };
 
 static const member group_members[] = {
     G(owner), G(side), G(group_class), G(members), G(human), G_POINT(centre), G_POINT(goal), G(reform_timer),
     G(column), G(requested), G(charging), G(in_melee), G(ordered_target), G(fire_point), G(disengage),
     G(hit_memory), G(last_shooter), G(firing), G(shots_failing), G(withdrawing), G(hit_count), G(think),
-    G(phase), G(back_offs),
+    G(phase), G(back_offs), G_POINT(aim), G_POINT(home),
 };
 
 static const member missile_members[] = {
     M(owner), M(weapon), M(shooter), M(link), M_POINT(origin), M_POINT(cell), M_POINT(position), M_POINT(end),
     M_POINT(left), M(error), M(x_major), M(blocked), M(course), M(drop), M(age), M(power), M(expiry),
-    M(fire_point),
+    M(fire_point), M(launch_height), M(blaze), M(hidden_surface),
 };
 
 static const member side_members[] = {
@@ -81,7 +82,9 @@ static const member siege_members[] = {
     W(approach), W(breach), W(outer_hits), W(inner_hits), W(gate_open), W(inner_done), W(has_drawbridge),
     W(flag_taken), W(withdrawn), W(has_burned), W(engines), W(inside), VALUES(sim_siege, flag_point, flag_point.x),
     VALUES(sim_siege, gate_point, gate_point.x), VALUES(sim_siege, holes, holes[0].x),
-    VALUES(sim_siege, hole_guards, hole_guards[0]), VALUES(sim_siege, cells, cells[0]),
+    VALUES(sim_siege, hole_guards, hole_guards[0]), VALUES(sim_siege, cells, cells[0]), W(ai.ram_plan),
+    VALUES(sim_siege, ai.turn, ai.turn[0]), VALUES(sim_siege, ai.rounds, ai.rounds[0]), W(ai.bow_tries),
+    W(ai.bow_digs), VALUES(sim_siege, ai.cursor, ai.cursor[0]),
 };
 /* clang-format on */
 

@@ -41,6 +41,8 @@ void sim_group_move(sim_battle *battle, sim_group *group, sim_point goal);
 
 /* figure.c: the figure states. */
 void sim_figure_pass(sim_battle *battle);
+/* Empties its cell and frees its record. */
+void sim_remove_figure(sim_battle *battle, sim_figure *figure);
 /* Whether an order to a whole army or group reaches this figure: the original's also raise the dead. */
 bool sim_hears_orders(const sim_battle *battle, const sim_figure *figure);
 
@@ -50,7 +52,12 @@ typedef enum {
     SIM_STEP_FINISH, /* Stop at the end of a step. */
 } sim_step_mode;
 void sim_step(sim_battle *battle, sim_figure *figure, sim_step_mode mode);
+/* `length` is in units of SIM_WAIT_UNIT_TICKS. */
+enum { SIM_WAIT_UNIT_TICKS = 4 };
+void sim_begin_wait(sim_figure *figure, int resume, int length);
 void sim_begin_long_wait(sim_figure *figure);
+/* Takes the next cell, which must be free. */
+void sim_move(sim_battle *battle, sim_figure *figure, int direction);
 
 /* path.c: gives a blocked figure a path, a long wait, or its own cell as its goal. */
 void sim_plan_path(sim_battle *battle, sim_figure *figure);
@@ -70,6 +77,12 @@ void sim_shoot_at_target(sim_battle *battle, sim_figure *figure);
 /* A zeroed record in the lowest free slot, or NULL. */
 sim_missile *sim_missile_create(sim_battle *battle, int owner);
 void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_point);
+enum {
+    SIM_SUB_STEPS = 4,
+    SIM_BURNT_OUT_AT = 2
+}; /* Units flown in a tick; the `expiry` at which flames die. */
+/* Flies one unit. False if that took it off the field, and freed the record. */
+bool sim_missile_advance(sim_missile *missile);
 void sim_missile_pass(sim_battle *battle);
 /* What a missile of `power` adds to the victim's hits. */
 int sim_missile_damage(const sim_battle *battle, int weapon, int power, const sim_figure *victim);

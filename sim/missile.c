@@ -1,10 +1,11 @@
 /* The launch, flight and hit of arrows and bolts. */
 #include "sim/internal.h"
+#include "sim/siege/siege.h"
 
 enum {
     CELL_ROUNDING = 8,
-    SUB_STEPS = 4,
     LAUNCH_TICKS = 8, /* Flown at once. */
+    OIL_LAUNCH_TICKS = 4,
     GLOW_TICKS = 120,
     FIRST_DROP = 4,
     DROP_BIT = 16,
@@ -102,6 +103,12 @@ int sim_missile_damage(const sim_battle *battle, int weapon, int power, const si
     return sim_max(damage, LEAST_DAMAGE);
 }
 
+static int power_uphill(int power, int rise, bool human_victim)
+{
+    int divisor = rise == SIM_MAX_HEIGHT ? 4 : rise >= SIM_WALL_HEIGHT ? 2 : 0;
+    return divisor ? power / (divisor + !human_victim) : power;
+}
+
 static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
 {
     missile->expiry = SPENT_TICKS;
@@ -109,8 +116,9 @@ static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
     victim->shot_by = missile->shooter;
     report_shots_failing(battle, missile, 0);
 
-    victim->hits =
-        (int16_t)(victim->hits + sim_missile_damage(battle, missile->weapon, missile->power, victim));
+    int power = power_uphill(missile->power, sim_height_at(battle, victim->at) - missile->launch_height,
+                             victim->human);
+    victim->hits = (int16_t)(victim->hits + sim_missile_damage(battle, missile->weapon, power, victim));
     int killed = sim_min(victim->hits / sim_hits_per_man(victim), MOST_MEN_PER_HIT);
     if (killed > 0) {
         victim->men = (int16_t)(victim->men - killed);
@@ -144,6 +152,18 @@ static void advance(sim_missile *missile)
         advance_axis(&missile->position.y, &missile->left.y, missile->end.y);
 }
 
+bool sim_missile_advance(sim_missile *missile)
+{
+    advance(missile);
+    if (!sim_on_field(missile->cell)) {
+        *missile = (sim_missile){0};
+        return false;
+    }
+    missile->cell = sim_at((missile->position.x + CELL_ROUNDING) / SIM_UNITS_PER_CELL,
+                           (missile->position.y + CELL_ROUNDING) / SIM_UNITS_PER_CELL);
+    return true;
+}
+
 static bool lights_woods(const sim_missile *missile, int ground)
 {
     return ground == SIM_WOODS &&
@@ -161,16 +181,17 @@ static void light_by_arrow(sim_battle *battle, sim_missile *missile)
     *missile = (sim_missile){0};
 }
 
-/* One flight tick, which may free the record. */
-static void fly(sim_battle *battle, sim_missile *missile)
+static void fly_arrow(sim_battle *battle, sim_missile *missile)
 {
-    int ground = sim_on_field(missile->cell) ? battle->map.terrain[sim_cell_index(missile->cell)] : SIM_OPEN;
+    int ground = sim_terrain_at(battle, missile->cell);
     if (lights_woods(missile, ground)) {
         light_by_arrow(battle, missile);
         return;
     }
-    missile->blocked |= ground == SIM_CRAG;
-    if (missile->blocked && (++missile->drop > MOST_DROP || ground != SIM_CRAG)) {
+    bool obstacle = ground == SIM_CRAG || sim_cell_get(battle, missile->cell, SIM_CELL_FOOTPRINT);
+    int rise = sim_height_at(battle, missile->cell) - missile->launch_height;
+    missile->blocked |= obstacle || rise > 1;
+    if (missile->blocked && (++missile->drop > MOST_DROP || (!obstacle && rise == 0))) {
         fall_short(battle, missile, BLOCKED_FAILING_TICKS);
         return;
     }
@@ -178,20 +199,28 @@ static void fly(sim_battle *battle, sim_missile *missile)
         fall_short(battle, missile, 1);
         return;
     }
-    for (int i = 0; i < SUB_STEPS; i++) {
-        advance(missile);
-        if (!sim_on_field(missile->cell)) {
-            *missile = (sim_missile){0};
-            return;
-        }
-        missile->cell = sim_at((missile->position.x + CELL_ROUNDING) / SIM_UNITS_PER_CELL,
-                               (missile->position.y + CELL_ROUNDING) / SIM_UNITS_PER_CELL);
+    for (int i = 0; i < SIM_SUB_STEPS && sim_missile_advance(missile); i++) {
+        if (sim_is_siege(battle))
+            sim_strike_timber(battle, missile);
         sim_figure *victim = sim_figure_at(battle, missile->cell);
         if (!missile->expiry && sim_is_living(victim) && victim->owner != missile->owner) {
             hit(battle, missile, victim);
             return;
         }
     }
+}
+
+/* One tick of a record's life, which may free it. */
+static void fly(sim_battle *battle, sim_missile *missile)
+{
+    if (missile->weapon == SIM_NO_WEAPON)
+        (missile->blaze ? sim_blaze_tick : sim_fire_tick)(battle, missile);
+    else if (missile->weapon == SIM_STONE)
+        sim_fly_stone(battle, missile);
+    else if (missile->weapon == SIM_POURED_OIL)
+        sim_fly_oil(battle, missile);
+    else
+        fly_arrow(battle, missile);
 }
 
 static void set_line(sim_missile *missile, sim_point from, sim_point to)
@@ -219,13 +248,14 @@ void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_
         return;
     uint32_t slot = (uint32_t)sim_figure_slot(battle, shooter);
     missile->shooter = (uint8_t)slot;
-    missile->weapon = (uint8_t)sim_weapon_of(shooter);
+    missile->weapon = (uint8_t)(shooter->type == SIM_OIL ? SIM_POURED_OIL : sim_weapon_of(shooter));
+    missile->launch_height = (uint8_t)sim_height_at(battle, shooter->at);
     missile->power = (uint16_t)sim_shot_power(missile->weapon, shooter->band);
     missile->fire_point = (int16_t)fire_point;
     missile->drop =
         FIRST_DROP + ((shooter->state == SIM_STATE_SHOOT ? slot + battle->tick : slot) & DROP_BIT);
     set_line(missile, shooter->at, at);
-    for (int i = 0; i < LAUNCH_TICKS && missile->owner; i++)
+    for (int i = 0; i < (shooter->type == SIM_OIL ? OIL_LAUNCH_TICKS : LAUNCH_TICKS) && missile->owner; i++)
         fly(battle, missile);
     join_cell_list(battle, missile);
 }
@@ -249,14 +279,11 @@ void sim_missile_pass(sim_battle *battle)
         if (!missile->owner)
             continue;
         missile->link = 0;
-        if (missile->weapon == SIM_NO_WEAPON)
-            sim_fire_tick(battle, missile);
-        else
-            fly(battle, missile);
+        fly(battle, missile);
         join_cell_list(battle, missile);
         if (missile->expiry && --missile->expiry == 0)
             *missile = (sim_missile){0};
-        if (battle->fire_spreading)
+        if (battle->fire_spreading || battle->siege.has_burned)
             last = SIM_MAX_MISSILES;
     }
 }

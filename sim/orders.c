@@ -86,7 +86,11 @@ static void set_goal(sim_battle *battle, sim_group *group, sim_point goal)
 {
     group->goal = goal;
     group->reform_timer = ORDER_DELAY;
-    group->requested = true;
+    /* The computer's diggers are not called off one part of the moat to start on another. */
+    group->requested = group->human || sim_surface_at(battle, goal) != SIM_SURFACE_MOAT;
+    SIM_EACH_MEMBER (battle, group, figure)
+        if (figure->type == SIM_OIL)
+            sim_order_pot(battle, figure, goal);
     sim_roll_call(battle);
 }
 
@@ -96,7 +100,7 @@ static void drop_old_order(sim_battle *battle, sim_group *group, bool keep_fire_
         group->disengage = DISENGAGE_TICKS;
     if (!keep_fire_point)
         group->fire_point = 0;
-    if (battle->rules.order_ends_charge && group->human)
+    if (battle->rules.order_ends_charge && (group->human || sim_is_siege(battle)))
         group->charging = false;
     SIM_EACH_MEMBER (battle, group, figure)
         figure->stand_fast = false;

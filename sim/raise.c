@@ -1,5 +1,6 @@
 /* From men to figures: size classes and deployment. */
 #include "sim/internal.h"
+#include "sim/siege/siege.h"
 
 static const struct {
     int total_below;
@@ -15,6 +16,22 @@ static const uint8_t raising_order[SIM_TROOP_TYPES] = {
     SIM_RAM,         SIM_OIL,    SIM_KNIGHT,  SIM_SWORDSMAN,   SIM_MACEMAN,  SIM_PIKEMAN,
     SIM_CROSSBOWMAN, SIM_ARCHER, SIM_PEASANT, SIM_SIEGE_TOWER, SIM_CATAPULT,
 };
+
+/* A garrison has no use for engines. Its oil stands at the missile posts, not at an anchor. */
+static const struct {
+    uint8_t type, anchor;
+} garrison_order[] = {
+    {SIM_OIL, 0},
+    {SIM_ARCHER, SIM_ANCHOR_BOWS},
+    {SIM_CROSSBOWMAN, SIM_ANCHOR_BOWS},
+    {SIM_KNIGHT, SIM_ANCHOR_RESERVE},
+    {SIM_PEASANT, SIM_ANCHOR_RESERVE},
+    {SIM_SWORDSMAN, SIM_ANCHOR_FIGHTERS},
+    {SIM_MACEMAN, SIM_ANCHOR_FIGHTERS},
+    {SIM_PIKEMAN, SIM_ANCHOR_FIGHTERS},
+};
+
+enum { GARRISON_BOWS_PER_GROUP = 3, WALL_BOW_GROUPS = 2 };
 
 enum { MEN_PER_WEIGHT_UNIT = 76, SMALL_ARMY_FIGURES = 8, SMALL_ARMY_MOST_MEN = 64 };
 
@@ -53,7 +70,8 @@ static int figures_needed(const sim_setup *setup, int size_class)
     for (int side = 0; side < SIM_SIDE_COUNT; side++) {
         int per_figure = men_per_figure(size_class, &setup->armies[side]);
         for (int type = 0; type < SIM_TROOP_TYPES; type++)
-            figures += divide_up(men_to_raise(&setup->armies[side], type, per_figure), per_figure);
+            if (!(setup->map.castle.present && side == SIM_DEFENDER && sim_is_engine(type)))
+                figures += divide_up(men_to_raise(&setup->armies[side], type, per_figure), per_figure);
     }
     return figures;
 }
@@ -98,7 +116,9 @@ static bool place_figure(sim_battle *battle, const sim_figure *model, sim_point 
     if (slot > SIM_MAX_FIGURES)
         return false;
     for (sim_scan scan = sim_scan_start(wanted, SIM_SCAN_RADIUS); sim_scan_next(&scan);) {
-        if (!sim_is_free(battle, scan.at))
+        if (!sim_is_walkable(battle, scan.at) || sim_figure_at(battle, scan.at)->owner ||
+            sim_cell_get(battle, scan.at, SIM_CELL_FOOTPRINT) ||
+            (sim_is_engine(model->type) && !sim_inside_edge(scan.at)))
             continue;
         sim_figure *figure = &battle->figures[slot];
         *figure = *model;
@@ -106,18 +126,20 @@ static bool place_figure(sim_battle *battle, const sim_figure *model, sim_point 
         figure->facing = (uint8_t)first_facing(slot, scan.at);
         battle->occupant[sim_cell_index(scan.at)] = (uint8_t)slot;
         battle->sides[model->side].figure_count++;
+        sim_mark_footprint(battle, figure, true);
         return true;
     }
     return false;
 }
 
-static void raise_group(sim_battle *battle, sim_side side, int type, int men, int per_figure,
-                        sim_point anchor)
+/* NULL if no group slot is left. */
+static sim_group *raise_group(sim_battle *battle, sim_side side, int type, int men, int per_figure,
+                              sim_point anchor)
 {
     const sim_troop *troop = &sim_troops[type];
     sim_group *group = sim_group_create(battle, side, troop->group_class);
     if (!group)
-        return;
+        return NULL;
     int count = divide_up(men, per_figure);
     int rows = divide_up(count, troop->row_width);
     int backwards = side == SIM_ATTACKER ? 1 : -1;
@@ -139,6 +161,48 @@ static void raise_group(sim_battle *battle, sim_side side, int type, int men, in
             break;
     }
     sim_group_find_centre(battle, group);
+    if (sim_is_siege(battle))
+        group->home = group->centre;
+    return group;
+}
+
+static sim_point next_oil_post(const sim_castle *castle, int *cursor)
+{
+    const sim_point *posts = castle->wall_posts[SIM_MISSILE_POSTS];
+    int index = sim_point_is_set(posts[*cursor]) ? *cursor : 0;
+    *cursor = (index + 1) % SIM_MISSILE_POSTS_USED;
+    return posts[index];
+}
+
+static sim_group_class garrison_bow_class(const sim_rules *rules, int number)
+{
+    if (rules->fixed_bow_period)
+        return number % rules->fixed_bow_period == 0 ? SIM_CLASS_FIXED_BOWS : SIM_CLASS_MISSILE;
+    return number == 0                 ? SIM_CLASS_FIXED_BOWS
+           : number <= WALL_BOW_GROUPS ? SIM_CLASS_WALL_BOWS
+                                       : SIM_CLASS_MISSILE;
+}
+
+static void raise_garrison(sim_battle *battle, const sim_army *army, int per_figure)
+{
+    const sim_point *anchors = battle->map.sides[SIM_DEFENDER].anchors;
+    int oil_cursor = 0;
+    int bow_groups = 0;
+    for (size_t i = 0; i < sizeof garrison_order / sizeof *garrison_order; i++) {
+        int type = garrison_order[i].type;
+        bool bows = sim_troops[type].group_class == SIM_CLASS_MISSILE;
+        int per_group = (bows ? GARRISON_BOWS_PER_GROUP : sim_troops[type].figures_per_group) * per_figure;
+        for (int left = men_to_raise(army, type, per_figure); left > 0; left -= per_group) {
+            sim_point anchor =
+                type == SIM_OIL
+                    ? next_oil_post(&battle->map.castle, &oil_cursor)
+                    : anchors[bows && bow_groups == 0 ? SIM_ANCHOR_FIRST_BOWS : garrison_order[i].anchor];
+            sim_group *group =
+                raise_group(battle, SIM_DEFENDER, type, sim_min(left, per_group), per_figure, anchor);
+            if (group && bows)
+                group->group_class = (uint8_t)garrison_bow_class(&battle->rules, bow_groups++);
+        }
+    }
 }
 
 void sim_raise_army(sim_battle *battle, sim_side side)
@@ -147,6 +211,10 @@ void sim_raise_army(sim_battle *battle, sim_side side)
     int per_figure = men_per_figure(battle->size_class, army);
     int groups = 0;
     battle->sides[side].first_figure = (uint8_t)(sim_last_figure(battle) + 1);
+    if (side == SIM_DEFENDER && sim_is_siege(battle)) {
+        raise_garrison(battle, army, per_figure);
+        return;
+    }
     for (int i = 0; i < SIM_TROOP_TYPES; i++) {
         int type = raising_order[i];
         int per_group = sim_troops[type].figures_per_group * per_figure;

@@ -19,8 +19,13 @@ typedef enum {
     SIM_STATE_WALK = 3,
     SIM_STATE_MELEE = 4,
     SIM_STATE_IDLE = 5,
+    SIM_STATE_HACK = 6, /* At a gate. */
     SIM_STATE_CHASE = 8,
+    SIM_STATE_DIG = 9,
+    SIM_STATE_ENGINE_MOVE = 10, /* These two also serve an oil pot. */
     SIM_STATE_ENGINE_IDLE = 11,
+    SIM_STATE_BOMBARD = 12,
+    SIM_STATE_BATTER = 14,
     SIM_STATE_SHOOT = 17,
 } sim_figure_state;
 
@@ -65,6 +70,12 @@ typedef struct {
     uint8_t shot_glow, shot_by;
     bool was_shot, shot_failed, stand_fast;
 
+    sim_point work; /* A catapult's aim, or the moat cell at which a digger is `working`. */
+    bool working;
+    uint8_t load;    /* Ticks spent on the present load of earth. */
+    uint8_t heading; /* The straight direction in which a tower first tries to dock. */
+    int8_t detour;   /* The way an engine is turning round an obstacle: 1 clockwise, -1, or 0. */
+
     uint8_t path[SIM_PATH_CAPACITY][2]; /* x and y, the goal first. */
 } sim_figure;
 
@@ -79,12 +90,14 @@ typedef struct {
     bool charging, in_melee;
     uint8_t ordered_target;
     uint16_t fire_point; /* The index of the woods cell to set alight, or 0. */
+    sim_point aim;       /* For its catapults. */
 
     /* Read by the group AI alone. */
     uint8_t disengage, hit_memory, last_shooter, firing, shots_failing;
     bool withdrawing;
     uint16_t hit_count;
     uint32_t think, phase, back_offs;
+    sim_point home; /* Where it deployed for a siege. */
 } sim_group;
 
 enum { SIM_FIRE_ANY_WOODS = -1, SIM_UNITS_PER_CELL = 32 };
@@ -103,6 +116,9 @@ typedef struct {
     uint16_t age, power;
     uint16_t expiry;    /* Ticks until it is freed; 0 while it can still hit. */
     int16_t fire_point; /* As the group's, or SIM_FIRE_ANY_WOODS. */
+    uint8_t launch_height;
+    bool blaze;             /* A fire of oil or timber, not of woods... */
+    uint8_t hidden_surface; /* ...and what it will leave. */
 } sim_missile;
 
 /* What the groups of one computer side share. */
@@ -135,6 +151,15 @@ typedef struct {
 
 enum { SIM_MAX_HOLES = 20 };
 
+/* In a siege, the groups of one class share the AI's counters. */
+typedef struct {
+    bool ram_plan;                      /* The attacker keeps clear of the gate, to let a ram work. */
+    uint8_t turn[SIM_CLASS_KNIGHT + 1]; /* The attacker's, by class. */
+    uint8_t rounds[SIM_CLASS_FOOT + 1]; /* Turns since the castle was opened. */
+    uint8_t bow_tries, bow_digs;
+    uint8_t cursor[SIM_MISSILE_POSTS + 1]; /* The garrison's next wall post, by row. */
+} sim_siege_ai;
+
 /* All zero on an open field without machines. */
 typedef struct {
     int32_t approach, breach;       /* Progress in reaching the walls, and in opening them. */
@@ -149,6 +174,7 @@ typedef struct {
     sim_point holes[SIM_MAX_HOLES];     /* Where the wall was opened. */
     uint8_t hole_guards[SIM_MAX_HOLES]; /* The group that has claimed each. */
     uint16_t cells[SIM_CELL_COUNT];     /* Packed: see sim_cell_part. */
+    sim_siege_ai ai;
 } sim_siege;
 
 typedef struct sim_battle {
@@ -226,9 +252,4 @@ static inline sim_figure *sim_figure_at(sim_battle *battle, sim_point cell)
 static inline bool sim_is_walkable(const sim_battle *battle, sim_point cell)
 {
     return sim_on_field(cell) && sim_terrain_kinds[battle->map.terrain[sim_cell_index(cell)]].walkable;
-}
-
-static inline bool sim_is_free(const sim_battle *battle, sim_point cell)
-{
-    return sim_is_walkable(battle, cell) && !battle->occupant[sim_cell_index(cell)];
 }

@@ -25,7 +25,7 @@ const sim_troop sim_troops[SIM_TROOP_TYPES] = {
 };
 /* clang-format on */
 
-const sim_weapon sim_weapons[SIM_STONE + 1] = {
+const sim_weapon sim_weapons[SIM_WEAPON_KINDS] = {
     [SIM_BOW] = {.range = 15, .reload = 50, .power = 50},
     [SIM_CROSSBOW] = {.range = 8, .reload = 100, .power = 200},
     [SIM_STONE] = {.range = 20, .reload = 100, .power = 200},

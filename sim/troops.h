@@ -35,7 +35,20 @@ static inline bool sim_is_soldier(int type)
     return type < SIM_SOLDIER_TYPES;
 }
 
-typedef enum { SIM_NO_WEAPON, SIM_BOW, SIM_CROSSBOW, SIM_STONE } sim_weapon_kind;
+/* The machines that cover 3 x 3 cells. An oil pot takes one, like a soldier. */
+static inline bool sim_is_engine(int type)
+{
+    return type >= SIM_CATAPULT && type <= SIM_RAM;
+}
+
+typedef enum {
+    SIM_NO_WEAPON,
+    SIM_BOW,
+    SIM_CROSSBOW,
+    SIM_STONE,
+    SIM_POURED_OIL,
+    SIM_WEAPON_KINDS
+} sim_weapon_kind;
 
 /* What the game's group AI takes a group for. */
 typedef enum {
@@ -47,6 +60,9 @@ typedef enum {
     SIM_CLASS_TOWER,
     SIM_CLASS_RAM,
     SIM_CLASS_OIL,
+    SIM_CLASS_FIXED_BOWS, /* A garrison's missile group that stays where it deploys. */
+    SIM_CLASS_WALL_BOWS,  /* One that follows the enemy along the wall. */
+    SIM_CLASS_COUNT,
 } sim_group_class;
 
 enum {
@@ -73,7 +89,7 @@ typedef struct {
     uint8_t reload; /* Ticks. */
     uint8_t power;
 } sim_weapon;
-extern const sim_weapon sim_weapons[SIM_STONE + 1];
+extern const sim_weapon sim_weapons[SIM_WEAPON_KINDS];
 
 int sim_ticks_per_cell(int type);
 int sim_armour(int type, bool human);

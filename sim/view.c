@@ -14,7 +14,14 @@ static sim_activity activity_of(const sim_figure *figure)
     case SIM_STATE_DEAD:
         return SIM_FALLEN;
     case SIM_STATE_WALK:
+    case SIM_STATE_ENGINE_MOVE:
         return SIM_MARCHING;
+    case SIM_STATE_DIG:
+        return figure->working ? SIM_WORKING : SIM_MARCHING;
+    case SIM_STATE_HACK:
+    case SIM_STATE_BOMBARD:
+    case SIM_STATE_BATTER:
+        return SIM_WORKING;
     case SIM_STATE_CHASE:
         return SIM_CHASING;
     case SIM_STATE_MELEE:
@@ -44,8 +51,10 @@ static sim_view_figure view_figure(const sim_figure *figure)
 
 static sim_view_missile view_missile(const sim_battle *battle, const sim_missile *missile)
 {
-    static const uint8_t shots[] = {
-        [SIM_BOW] = SIM_SHOT_ARROW, [SIM_CROSSBOW] = SIM_SHOT_BOLT, [SIM_STONE] = SIM_SHOT_STONE};
+    static const uint8_t shots[] = {[SIM_BOW] = SIM_SHOT_ARROW,
+                                    [SIM_CROSSBOW] = SIM_SHOT_BOLT,
+                                    [SIM_STONE] = SIM_SHOT_STONE,
+                                    [SIM_POURED_OIL] = SIM_SHOT_OIL};
     if (!missile->owner || missile->expiry)
         return (sim_view_missile){0};
     return (sim_view_missile){

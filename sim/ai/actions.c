@@ -24,6 +24,11 @@ const sim_group *sim_ai_last_shooter(const sim_battle *battle, const sim_group *
     return shooter->owner ? shooter : NULL;
 }
 
+const sim_group *sim_ai_shooting_at(const sim_battle *battle, const sim_group *group)
+{
+    return group->hit_memory ? sim_ai_last_shooter(battle, group) : NULL;
+}
+
 void sim_ai_advance_to(sim_battle *battle, sim_group *group, sim_point goal)
 {
     group->withdrawing = false;

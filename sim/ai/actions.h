@@ -11,6 +11,9 @@ const sim_group *sim_ai_nearest(const sim_battle *battle, const sim_group *group
 /* The group that last hit this one with a missile, if it still exists; or NULL. */
 const sim_group *sim_ai_last_shooter(const sim_battle *battle, const sim_group *group);
 
+/* The same, but only while the hit is fresh. */
+const sim_group *sim_ai_shooting_at(const sim_battle *battle, const sim_group *group);
+
 /* Goes to a group's centre or a waypoint, which ends a withdrawal. */
 void sim_ai_advance_to(sim_battle *battle, sim_group *group, sim_point goal);
 

@@ -27,29 +27,44 @@ static void estimate(sim_battle *battle)
     }
 }
 
+/* The more other engines the attacker has, the less likely it is to count on its rams. */
+static void draw_ram_plan(sim_battle *battle)
+{
+    enum { CHANCES = 128, LESS_PER_TOWER = 20, LESS_PER_CATAPULT = 10 };
+    const uint16_t *count = battle->sides[SIM_ATTACKER].entered.count;
+    int chance = (count[SIM_RAM] ? CHANCES : 0) - LESS_PER_TOWER * count[SIM_SIEGE_TOWER] -
+                 LESS_PER_CATAPULT * count[SIM_CATAPULT];
+    battle->random.c = sim_random_step(battle->random.c);
+    battle->siege.ai.ram_plan = (int)(battle->random.c % CHANCES) < chance;
+}
+
 void sim_ai_start(sim_battle *battle, uint32_t seed)
 {
     battle->random = sim_random_start(seed);
     battle->random.c = sim_random_step(battle->random.c);
     battle->ai_lane = battle->random.c % SIM_WAYPOINTS;
     battle->ai_post_set = battle->random.c % SIM_POST_SETS;
+    if (sim_is_siege(battle))
+        draw_ram_plan(battle);
     estimate(battle);
 }
 
 void sim_ai_tick(sim_battle *battle)
 {
     step_generators(&battle->random);
+    if (battle->siege.ai.ram_plan && sim_ai_men(battle, SIM_ATTACKER, SIM_AI_RAMS) == 0)
+        battle->siege.ai.ram_plan = false;
     if (++battle->estimate_count >= battle->rules.estimate_period) {
         battle->estimate_count = 0;
         estimate(battle);
     }
 }
 
-int sim_ai_men(sim_battle *battle, int side, bool shooters_only)
+int sim_ai_men(sim_battle *battle, int side, unsigned types)
 {
     int men = 0;
     SIM_EACH_FIGURE (battle, figure)
-        if (figure->side == side && (shooters_only ? sim_is_shooter(figure) : sim_is_soldier(figure->type)))
+        if (figure->side == side && types >> figure->type & 1)
             men += sim_max(figure->men, 0);
     return men;
 }

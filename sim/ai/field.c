@@ -4,7 +4,6 @@
 #include "sim/internal.h"
 
 enum {
-    THINK_TICKS = 200,
     /* Missile groups, by the number of decisions taken so far. */
     FIRST_APPROACH_PHASE = 10,
     FIRST_HOLD_PHASE = 18,
@@ -27,11 +26,6 @@ typedef struct {
 static const fighter_habits foot_habits = {2, 10, 8, 2, 5, 1};
 static const fighter_habits melee_habits = {4, 13, 9, 1, 8, 2};
 
-static const sim_group *shooting_at(const sim_battle *battle, const sim_group *group)
-{
-    return group->hit_memory ? sim_ai_last_shooter(battle, group) : NULL;
-}
-
 static void go_to_post(sim_battle *battle, sim_group *group, int post)
 {
     sim_group_move(battle, group, battle->map.sides[group->side].posts[battle->ai_post_set][post]);
@@ -50,7 +44,7 @@ static void lead_bold_shooters(sim_battle *battle, sim_group *group, const sim_g
 static void lead_wary_shooters(sim_battle *battle, sim_group *group, const sim_group *nearest)
 {
     const sim_ai_side *ai = &battle->sides[group->side].ai;
-    const sim_group *attacker = shooting_at(battle, group);
+    const sim_group *attacker = sim_ai_shooting_at(battle, group);
     if (ai->commit)
         sim_ai_approach(battle, group, nearest);
     else if (attacker)
@@ -67,7 +61,7 @@ static void lead_wary_shooters(sim_battle *battle, sim_group *group, const sim_g
 
 static void lead_bold_fighters(sim_battle *battle, sim_group *group, const fighter_habits *habits)
 {
-    const sim_group *attacker = shooting_at(battle, group);
+    const sim_group *attacker = sim_ai_shooting_at(battle, group);
     int waypoint = (battle->ai_lane + (int)(group - battle->groups) % 2) % SIM_WAYPOINTS;
     if (attacker)
         sim_ai_advance_to(battle, group, attacker->centre);
@@ -82,8 +76,8 @@ static void answer_fire(sim_battle *battle, sim_group *group, const sim_group *a
     sim_ai_side *ai = &battle->sides[group->side].ai;
     if (++ai->engagements > battle->rules.ai_budget) {
         ai->commit += COMMIT_OVER_BUDGET;
-    } else if (sim_ai_men(battle, group->side, true) <
-               sim_ai_men(battle, group->side, false) / MEN_PER_SHOOTER) {
+    } else if (sim_ai_men(battle, group->side, SIM_AI_BOWS) <
+               sim_ai_men(battle, group->side, SIM_AI_SOLDIERS) / MEN_PER_SHOOTER) {
         ai->commit += COMMIT_WITHOUT_BOWS;
     } else {
         ai->call_pending = true;
@@ -95,7 +89,7 @@ static void answer_fire(sim_battle *battle, sim_group *group, const sim_group *a
 static void lead_wary_fighters(sim_battle *battle, sim_group *group, const fighter_habits *habits)
 {
     sim_ai_side *ai = &battle->sides[group->side].ai;
-    const sim_group *attacker = shooting_at(battle, group);
+    const sim_group *attacker = sim_ai_shooting_at(battle, group);
     if (attacker)
         answer_fire(battle, group, attacker);
     else if (ai->commit)
@@ -109,7 +103,7 @@ static void lead_wary_fighters(sim_battle *battle, sim_group *group, const fight
         go_to_post(battle, group, habits->post);
 }
 
-static void decide(sim_battle *battle, sim_group *group)
+void sim_ai_decide_in_field(sim_battle *battle, sim_group *group)
 {
     bool bold = battle->sides[group->side].ai.advantage > battle->rules.bold_threshold;
     if (group->group_class != SIM_CLASS_MISSILE) {
@@ -120,13 +114,4 @@ static void decide(sim_battle *battle, sim_group *group)
     const sim_group *nearest = sim_ai_nearest(battle, group, SIM_FIELD_SIZE, 1);
     if (nearest)
         (bold ? lead_bold_shooters : lead_wary_shooters)(battle, group, nearest);
-}
-
-void sim_ai_lead(sim_battle *battle, sim_group *group)
-{
-    if (group->group_class > SIM_CLASS_KNIGHT || ++group->think < THINK_TICKS || group->in_melee)
-        return;
-    group->think = 0;
-    decide(battle, group);
-    group->phase++;
 }

@@ -21,8 +21,10 @@ typedef enum {
 } sim_surface;
 
 enum {
-    SIM_LARGE_CASTLE = 3, /* The level from which a drawbridge can be lowered, and engines are a must. */
-    SIM_WALL_HEIGHT = 2,  /* The only one at which a siege tower docks. */
+    SIM_LARGE_CASTLE = 3,     /* The level from which a drawbridge can be lowered, and engines are a must. */
+    SIM_WALL_HEIGHT = 2,      /* The only one at which a siege tower docks. */
+    SIM_MELEE_POSTS_USED = 4, /* The garrison starts again after that many. */
+    SIM_MISSILE_POSTS_USED = 9,
     SIM_BRIDGE_WIDTH = 4,
     SIM_BRIDGE_LENGTH = 7,
 };

@@ -16,6 +16,36 @@ void sim_fill_moat(sim_battle *battle, sim_point cell);
 /* Makes a ramp of the tower at `centre`, up to the cell two away in `direction`. */
 void sim_build_ramp(sim_battle *battle, sim_point centre, int direction);
 
+/* gates.c: soldiers and rams at a gate. */
+void sim_begin_hacking(sim_figure *figure, int direction);
+void sim_hack_tick(sim_battle *battle, sim_figure *figure);
+void sim_batter_tick(sim_battle *battle, sim_figure *ram);
+
+/* moat.c */
+/* Searches the squares from `least_radius` to 19 round `from`, and gives the moat cell most nearly in line
+ * with it from the first that has any; or SIM_NOWHERE. */
+sim_point sim_find_moat(const sim_battle *battle, sim_point from, int least_radius);
+void sim_begin_digging(sim_figure *figure, int direction);
+void sim_dig_tick(sim_battle *battle, sim_figure *figure);
+
+/* engines.c */
+/* Runs a machine's state. False if it is one that machines share with soldiers, and has not been run. */
+bool sim_machine_tick(sim_battle *battle, sim_figure *machine);
+void sim_begin_engine_step(sim_battle *battle, sim_figure *engine);
+/* Does nothing for a figure that is no engine. */
+void sim_mark_footprint(sim_battle *battle, const sim_figure *figure, bool covered);
+void sim_fly_stone(sim_battle *battle, sim_missile *stone);
+
+/* blaze.c: boiling oil and burning buildings. */
+/* Pours at `goal` if the pot stands where it can. */
+void sim_order_pot(sim_battle *battle, sim_figure *pot, sim_point goal);
+void sim_pour(sim_battle *battle, sim_figure *pot, sim_point at);
+void sim_fly_oil(sim_battle *battle, sim_missile *oil);
+void sim_light_timber(sim_battle *battle, sim_point cell);
+/* Lights the building that `missile` has flown into, if it has, which spends the missile. */
+void sim_strike_timber(sim_battle *battle, sim_missile *missile);
+void sim_blaze_tick(sim_battle *battle, const sim_missile *fire);
+
 /* The attacker has come nearer to the flag, so this is no stalemate. */
 static inline void sim_note_progress(sim_battle *battle)
 {
