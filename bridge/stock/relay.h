@@ -1,0 +1,77 @@
+/* The relay between stock games, whatever transport carries them. It checks and forwards their frames and follows
+ * their matches. Two guests are paired, and the relay poses as the session's creator to each; or one game is a
+ * true creator, and frames pass through.
+ *
+ * It has no sockets and no clock. No callback may call back into it, except to read a room. */
+#pragma once
+
+#include "bridge/stock/frame.h"
+#include "bridge/stock/match.h"
+
+enum {
+    STOCK_TICK_MS = 500,             /* How often stock_relay_tick() is due. */
+    STOCK_HELLO_TIMEOUT_MS = 120000, /* For a guest to introduce itself. */
+    STOCK_SETUP_TIMEOUT_MS = 60000,  /* For it to open the skirmish page when told to. */
+};
+
+typedef struct stock_relay stock_relay;
+typedef struct stock_player stock_player;
+
+/* A transport's session with one game. */
+typedef struct {
+    void *session;
+    /* `addressed` is for the few frames that go to the game's own player rather than to everyone. */
+    void (*send)(void *session, bool addressed, const uint8_t *frame, size_t size);
+    /* Tells the game that its opponent has left, and ends the session. Its stock_player is gone. */
+    void (*dismiss)(void *session);
+    stock_ids ids;
+    char address[48]; /* For the log. */
+} stock_link;
+
+/* Two games, or one that waits. The observer may read it and set `user`. */
+typedef struct {
+    void *user;
+    proto_name names[PROTO_SEATS]; /* By slot; empty for a free seat. */
+    stock_match match;
+} stock_room;
+
+typedef struct {
+    void *context;
+    void (*room_opened)(void *context, stock_room *room);
+    void (*room_closed)(void *context, stock_room *room);
+    /* These three are for skirmishes. A battle that has begun always ends before its room closes. */
+    void (*battle_began)(void *context, stock_room *room);
+    void (*battle_message)(void *context, stock_room *room, int slot, const proto_msg *msg);
+    void (*battle_ended)(void *context, stock_room *room);
+    /* A sentence for the operator. `room` may be NULL. */
+    void (*log)(void *context, const stock_room *room, bool trouble, const char *text);
+} stock_observer;
+
+typedef struct {
+    uint64_t forwarded, copies, dropped, doubtful, desyncs;
+} stock_counters;
+
+/* Returns NULL if out of memory. */
+stock_relay *stock_relay_create(const stock_observer *observer);
+
+/* Dismisses every game. */
+void stock_relay_destroy(stock_relay *relay);
+
+/* Times are in milliseconds. */
+void stock_relay_tick(stock_relay *relay, uint64_t now);
+const stock_counters *stock_relay_counters(const stock_relay *relay);
+
+/* A game that pressed Join, to be paired with another. Returns NULL if out of memory. */
+stock_player *stock_relay_add_guest(stock_relay *relay, const stock_link *link, uint64_t now);
+
+enum { STOCK_CREATOR, STOCK_GUEST };
+
+/* A true creator and its guest, in that order. False if out of memory. */
+bool stock_relay_pass_through(stock_relay *relay, const stock_link links[PROTO_SEATS],
+                              stock_player *players[PROTO_SEATS]);
+
+/* Whatever the game sent as one frame. */
+void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size, uint64_t now);
+
+/* The game has gone. Frees the player; its opponent, if their match had begun, is dismissed. */
+void stock_player_leave(stock_player *player, const char *reason, uint64_t now);
