@@ -3,14 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
-#include "protocol/codec.h"
 #include "protocol/describe.h"
 #include "protocol/orders.h"
+#include "protocol/replay_file.h"
 
-static const uint8_t magic[] = {'T', 'Y', 'R', 'P'};
-enum { PREAMBLE_SIZE = sizeof magic + 2, SEAL_SIZE = 8, MOST_RULES = 128, MOST_RULE_VALUES = 16 };
+enum { MOST_RULES = 128, MOST_RULE_VALUES = 16 };
 
 typedef struct {
     char name[49];
@@ -29,18 +27,6 @@ typedef struct {
 } order_entry;
 
 /* clang-format off */
-#define T proto_replay_info
-static DESCRIBE(info_record,
-    {ENUM(kind, proto_room_kind_names), .flags = PROTO_REQUIRED},
-    {INT(started, 0, (proto_int)1 << 40)},
-    {INT(ticks_per_second, 1, PROTO_MOST_TICKS_PER_SECOND)},
-    {TEXT(program, 0, 32)},
-    {TEXT(rule_set, 0, 16)},
-    {TEXT(room, 0, PROTO_ROOM_NAME_MAX)},
-    {BOOL(private)},
-    {TEXTS(players, sizeof(proto_name) - 1)});
-#undef T
-
 #define T rule_entry
 static DESCRIBE(rule_record,
     {TEXT(name, 1, 48), .flags = PROTO_REQUIRED},
@@ -75,14 +61,6 @@ static DESCRIBE(check_record,
 #undef T
 /* clang-format on */
 
-static void add_entry(proto_buffer *file, const char *tag, const proto_record *record, const void *value)
-{
-    msgpack_packer packer = proto_packer(file);
-    msgpack_pack_array(&packer, 2);
-    proto_pack_text(&packer, tag);
-    proto_pack_record(&packer, record, value, 0);
-}
-
 static int32_t *rule_values(const sim_rules *rules, const sim_rule_value *rule)
 {
     return (int32_t *)((char *)rules + rule->offset);
@@ -108,15 +86,13 @@ static void add_setup(proto_buffer *file, const sim_mapfile *battle, const sim_s
         .rules = {rules, sim_rule_value_count},
         .map = {text, sim_mapfile_write(&fought, text)},
     };
-    add_entry(file, "setup", &setup_record, &entry);
+    proto_replay_file_add(file, "setup", &setup_record, &entry);
 }
 
 void proto_replay_begin(proto_buffer *file, const proto_replay_info *info, const sim_mapfile *battle,
                         const sim_setup *setup)
 {
-    proto_buffer_append(file, magic, sizeof magic);
-    proto_buffer_append(file, (const uint8_t[]){PROTO_REPLAY_VERSION, 0}, 2);
-    add_entry(file, "info", &info_record, info);
+    proto_replay_file_begin(file, info);
     add_setup(file, battle, setup);
 }
 
@@ -124,27 +100,20 @@ void proto_replay_add_order(proto_buffer *file, const sim_order *order)
 {
     order_entry entry = {order->tick, order->side,   order->kind,   order->to.x,
                          order->to.y, order->target, order->figures};
-    add_entry(file, "order", &order_record, &entry);
+    proto_replay_file_add(file, "order", &order_record, &entry);
 }
 
 void proto_replay_add_check(proto_buffer *file, const sim_battle *battle)
 {
     proto_replay_check check = {.tick = battle->tick};
     proto_hash_text(sim_battle_hash(battle), check.hash);
-    add_entry(file, "check", &check_record, &check);
-}
-
-static XXH64_canonical_t seal_of(const uint8_t *bytes, size_t size)
-{
-    XXH64_canonical_t seal;
-    XXH64_canonicalFromHash(&seal, XXH64(bytes, size, 0));
-    return seal;
+    proto_replay_file_add(file, "check", &check_record, &check);
 }
 
 void proto_replay_end(proto_buffer *file, const proto_result *result)
 {
-    add_entry(file, "result", &proto_result_record, result);
-    proto_buffer_append(file, seal_of(file->bytes, file->size).digest, SEAL_SIZE);
+    proto_replay_file_add(file, "result", &proto_result_record, result);
+    proto_replay_file_seal(file);
 }
 
 typedef struct {
@@ -153,7 +122,7 @@ typedef struct {
     sim_battle deployed; /* To check the orders against. */
     proto_scratch scratch;
     proto_fault fault;
-    bool has_info, has_setup, has_result;
+    bool has_setup, has_result;
     proto_int latest_order, latest_check;
 } reader;
 
@@ -243,19 +212,11 @@ static bool read_check(reader *r, const msgpack_object *fields)
     return true;
 }
 
-static bool read_entry(reader *r, const msgpack_object *entry)
+static bool read_entry(void *context, const msgpack_object *tag, const msgpack_object *fields)
 {
-    if (entry->type != MSGPACK_OBJECT_ARRAY || entry->via.array.size != 2)
-        return malformed(r, "an entry is not [tag, fields]");
-    const msgpack_object *tag = &entry->via.array.ptr[0];
-    const msgpack_object *fields = &entry->via.array.ptr[1];
-    r->scratch.used = 0;
-    if (!r->has_info) {
-        r->has_info = true;
-        return proto_object_is_text(tag, "info")
-                   ? proto_read_record(fields, &info_record, &r->replay->info, &r->scratch, &r->fault)
-                   : malformed(r, "the first entry is not the match's description");
-    }
+    reader *r = context;
+    if (!r->has_setup && r->replay->info.kind == PROTO_ROOM_RELAYED && !proto_object_is_text(tag, "setup"))
+        return malformed(r, "stock games fought this battle, so it holds no map and cannot be simulated");
     if (!r->has_setup)
         return proto_object_is_text(tag, "setup") ? read_setup(r, fields)
                                                   : malformed(r, "the second entry is not the setup");
@@ -273,51 +234,19 @@ static bool read_entry(reader *r, const msgpack_object *entry)
 
 static bool read_entries(reader *r, const uint8_t *bytes, size_t size, proto_fault *fault)
 {
-    msgpack_zone zone;
-    if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE))
-        return proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory");
-    bool ok = true;
-    for (size_t at = PREAMBLE_SIZE; ok && at < size;) {
-        msgpack_object entry;
-        size_t rest = size - at < PROTO_SCRATCH_SIZE ? size - at : PROTO_SCRATCH_SIZE;
-        size_t length = proto_parse(bytes + at, rest, &zone, &entry);
-        ok = length ? read_entry(r, &entry) : malformed(r, "an entry is cut short or is not MessagePack");
-        if (!ok)
-            proto_fail(fault, r->fault.code, "at byte %zu: %s", at, r->fault.sentence);
-        at += length;
-        msgpack_zone_clear(&zone);
-    }
-    msgpack_zone_destroy(&zone);
-    if (ok && (!r->has_result || r->latest_order > r->replay->result.tick ||
-               r->latest_check > r->replay->result.tick))
+    proto_replay_file_reader file = {r, read_entry, &r->replay->info, &r->scratch, &r->fault};
+    if (!proto_replay_file_read(bytes, size, &file, &r->replay->version, fault))
+        return false;
+    if (!r->has_result || r->latest_order > r->replay->result.tick ||
+        r->latest_check > r->replay->result.tick)
         return proto_fail(fault, PROTO_ERR_MALFORMED,
-                          "at byte %zu: the result is missing, or comes too early", size);
-    return ok && (!(r->orders.failed || r->checks.failed) ||
-                  proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory"));
-}
-
-static bool check_envelope(const uint8_t *bytes, size_t size, int *version, proto_fault *fault)
-{
-    if (size < PREAMBLE_SIZE || memcmp(bytes, magic, sizeof magic) != 0)
-        return proto_fail(fault, PROTO_ERR_MALFORMED, "at byte 0: it is not a Tiltyard replay");
-    *version = bytes[sizeof magic] | bytes[sizeof magic + 1] << 8;
-    if (*version < 1 || *version > PROTO_REPLAY_VERSION)
-        return proto_fail(fault, PROTO_ERR_VERSION,
-                          "at byte 4: it is of format version %d, and this program reads up to version %d",
-                          *version, PROTO_REPLAY_VERSION);
-    if (size < PREAMBLE_SIZE + SEAL_SIZE ||
-        memcmp(seal_of(bytes, size - SEAL_SIZE).digest, bytes + size - SEAL_SIZE, SEAL_SIZE) != 0)
-        return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM,
-                          "at byte %zu: the closing checksum is wrong, so the file is damaged or cut short",
-                          size);
-    return true;
+                          "at byte %zu: the result is missing, or comes too early",
+                          size - PROTO_REPLAY_SEAL_SIZE);
+    return !(r->orders.failed || r->checks.failed) || proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory");
 }
 
 proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *fault)
 {
-    int version = 0;
-    if (!check_envelope(bytes, size, &version, fault))
-        return NULL;
     reader *r = calloc(1, sizeof *r);
     proto_replay *replay = calloc(1, sizeof *replay);
     if (!r || !replay) {
@@ -327,8 +256,7 @@ proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *
         return NULL;
     }
     r->replay = replay;
-    bool ok = read_entries(r, bytes, size - SEAL_SIZE, fault);
-    replay->version = version;
+    bool ok = read_entries(r, bytes, size, fault);
     replay->orders = (const sim_order *)r->orders.bytes;
     replay->order_count = r->orders.size / sizeof(sim_order);
     replay->checks = (const proto_replay_check *)r->checks.bytes;

@@ -17,7 +17,8 @@ bool stock_filter_passes(stock_filter *filter, const uint8_t *frame, size_t size
 {
     int number = frame[STOCK_SEQUENCE_AT] & STOCK_SEQUENCE_MASK;
     uint32_t fingerprint = fingerprint_of(frame, size);
-    if (filter->passed < filter->numbers[number].blocked_until && filter->numbers[number].fingerprint == fingerprint)
+    if (filter->passed < filter->numbers[number].blocked_until &&
+        filter->numbers[number].fingerprint == fingerprint)
         return false;
     filter->numbers[number].blocked_until = ++filter->passed + BLOCKED_FOR;
     filter->numbers[number].fingerprint = fingerprint;

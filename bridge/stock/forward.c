@@ -1,5 +1,5 @@
-/* The way of one frame: the checks that the game does not make, then on to the opponent. Nothing is held back, so
- * each sender's order is kept. */
+/* The way of one frame: the checks that the game does not make, then on to the opponent. Nothing is held
+ * back, so each sender's order is kept. */
 #include <string.h>
 
 #include "bridge/stock/relay_private.h"
@@ -16,7 +16,8 @@ void stock_drop(stock_player *from, const char *why)
 {
     from->relay->counters.dropped++;
     if (worth_a_line(++from->drops))
-        stock_log_player(from, true, "had a frame dropped (%llu so far): %s", (unsigned long long)from->drops, why);
+        stock_log_player(from, true, "had a frame dropped (%llu so far): %s", (unsigned long long)from->drops,
+                         why);
 }
 
 void stock_doubt(stock_player *from, int id, const char *why)
@@ -27,7 +28,8 @@ void stock_doubt(stock_player *from, int id, const char *why)
     from->doubted[id] = true;
 }
 
-/* Every frame goes once, under our own number: the transport is reliable, and frames are added and removed. */
+/* Every frame goes once, under our own number: the transport is reliable, and frames are added and removed.
+ */
 static void send_frame(stock_player *to, bool addressed, stock_frame *frame)
 {
     frame->bytes[STOCK_SEQUENCE_AT] = to->sequence;
@@ -79,23 +81,27 @@ unsigned stock_forward(stock_player *from, const stock_arrival *arrival)
 
 static bool is_for_creators(proto_id id)
 {
-    return id == PROTO_WELCOME || id == PROTO_ROSTER || id == PROTO_ROSTER_BRIEF || id == PROTO_SHIELD_GRANTED ||
-           id == PROTO_SHIELD_REFUSED || id == PROTO_JOIN_REFUSED || id == PROTO_GAME_TYPE ||
-           id == PROTO_START_CAMPAIGN || id == PROTO_USER_MAP;
+    return id == PROTO_WELCOME || id == PROTO_ROSTER || id == PROTO_ROSTER_BRIEF ||
+           id == PROTO_SHIELD_GRANTED || id == PROTO_SHIELD_REFUSED || id == PROTO_JOIN_REFUSED ||
+           id == PROTO_GAME_TYPE || id == PROTO_START_CAMPAIGN || id == PROTO_USER_MAP;
 }
 
-/* The sizes of campaign messages are known for one build only, and two games of another agree with each other. */
+/* The sizes of campaign messages are known for one build only, and two games of another agree with each
+ * other. */
 static bool may_be_of_another_build(const stock_player *from, const uint8_t *frame)
 {
-    const proto_message_type *type = frame[STOCK_ID_AT] <= PROTO_LAST_STOCK_ID ? proto_type_of(frame[STOCK_ID_AT]) : NULL;
+    const proto_message_type *type =
+        frame[STOCK_ID_AT] <= PROTO_LAST_STOCK_ID ? proto_type_of(frame[STOCK_ID_AT]) : NULL;
     return from->table && from->table->passing && from->table->shown.match.campaign && type &&
-           type->scope == PROTO_CAMPAIGN && (type->record->field_count == 0 || type->record->fields[0].kind == PROTO_BYTES);
+           type->scope == PROTO_CAMPAIGN &&
+           (type->record->field_count == 0 || type->record->fields[0].kind == PROTO_BYTES);
 }
 
 /* A request for a shield may have crossed our second welcome. */
 static int slot_allowed(const stock_player *from, const proto_msg *msg)
 {
-    bool crossed = from->reseated && msg->id == PROTO_SHIELD_REQUEST && msg->shield_request.slot <= PROTO_SEATS;
+    bool crossed =
+        from->reseated && msg->id == PROTO_SHIELD_REQUEST && msg->shield_request.slot <= PROTO_SEATS;
     return crossed ? (int)msg->shield_request.slot : from->slot;
 }
 
@@ -113,13 +119,14 @@ static bool admit(stock_player *from, const uint8_t *frame, size_t size, proto_m
         *msg = (proto_msg){.id = frame[STOCK_ID_AT]};
         verdict = PROTO_STOCK_DOUBTFUL;
     }
-    if (verdict > PROTO_STOCK_DOUBTFUL || !stock_check_sender(msg, slot_allowed(from, msg), from->link.ids, &fault)) {
+    if (verdict > PROTO_STOCK_DOUBTFUL ||
+        !stock_check_sender(msg, slot_allowed(from, msg), from->link.ids, &fault)) {
         stock_drop(from, fault.sentence);
         return false;
     }
     if (from->creator ? msg->id == PROTO_JOIN : is_for_creators(msg->id)) {
-        proto_fail(&fault, PROTO_ERR_NOT_ALLOWED, "A %s does not send %s.", from->creator ? "creator" : "guest",
-                   proto_type_of(msg->id)->name);
+        proto_fail(&fault, PROTO_ERR_NOT_ALLOWED, "A %s does not send %s.",
+                   from->creator ? "creator" : "guest", proto_type_of(msg->id)->name);
         stock_drop(from, fault.sentence);
         return false;
     }
@@ -128,7 +135,8 @@ static bool admit(stock_player *from, const uint8_t *frame, size_t size, proto_m
     return true;
 }
 
-void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size, uint64_t now)
+void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size,
+                          uint64_t now)
 {
     stock_arrival arrival;
     player->relay->now = now;

@@ -22,14 +22,14 @@ bool stock_check_sender(const proto_msg *msg, int slot, stock_ids ids, proto_fau
     for (size_t f = 0; f < type->record->field_count; f++) {
         const proto_field *field = &type->record->fields[f];
         if ((field->flags & PROTO_OWN_SLOT) && *number_at(field, msg, 0) != slot)
-            return proto_fail(fault, PROTO_ERR_NOT_YOURS, "%s names slot %d, but its sender has slot %d.", type->name,
-                              (int)*number_at(field, msg, 0), slot);
+            return proto_fail(fault, PROTO_ERR_NOT_YOURS, "%s names slot %d, but its sender has slot %d.",
+                              type->name, (int)*number_at(field, msg, 0), slot);
         for (size_t i = 0; (field->flags & PROTO_PLAYER_ID) && i < proto_elements(field); i++) {
             proto_int id = *number_at(field, msg, i);
             bool lists_seats = field->count > 0;
             if (id != ids.own && !(lists_seats && (id == 0 || id == ids.opponent)))
-                return proto_fail(fault, PROTO_ERR_NOT_YOURS, "%s holds a player id that is not its sender's.",
-                                  type->name);
+                return proto_fail(fault, PROTO_ERR_NOT_YOURS,
+                                  "%s holds a player id that is not its sender's.", type->name);
         }
     }
     return true;

@@ -46,8 +46,8 @@ static void apply_click(proto_setup_state *setup, const proto_setup_click *click
     else if (click->kind == PROTO_CLICK_ROW)
         setup->list_row = click->argument;
     else
-        setup->list_top = sim_clamp((int)(setup->list_top + click->argument), 0,
-                                    (int)setup->set_length - PROTO_LIST_ROWS);
+        setup->list_top =
+            sim_clamp((int)(setup->list_top + click->argument), 0, (int)setup->set_length - PROTO_LIST_ROWS);
     setup->battle = sim_min((int)(setup->list_top + setup->list_row), (int)setup->set_length - 1);
 }
 
@@ -221,8 +221,8 @@ unsigned stock_match_follow(stock_match *match, int slot, const proto_msg *msg)
     case PROTO_END_BATTLE:
     case PROTO_ABANDON:
         match->retreating_slot = 0; /* These act at once, before a retreat is due. */
-        return end_battle(match, msg->id == PROTO_ABANDON ? PROTO_RELAYED_ABANDONED : PROTO_RELAYED_AUTO_RESOLVED,
-                          slot);
+        return end_battle(
+            match, msg->id == PROTO_ABANDON ? PROTO_RELAYED_ABANDONED : PROTO_RELAYED_AUTO_RESOLVED, slot);
     default:
         return 0;
     }

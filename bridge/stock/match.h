@@ -1,5 +1,5 @@
-/* Follows two stock games from their messages alone: the setup, the battle's progress, whether their checksums
- * agree, and how it ends. */
+/* Follows two stock games from their messages alone: the setup, the battle's progress, whether their
+ * checksums agree, and how it ends. */
 #pragma once
 
 #include "protocol/replay_relayed.h"

@@ -1,7 +1,7 @@
 /* Guests are paired in order of arrival among those whose names have the same suffix, or none.
  *
- * A welcome must name the guest's slot, so it is paired as soon as it says hello. But the page on which a player
- * types a name comes after the welcome: until both have shields, a pair may be parted again. */
+ * A welcome must name the guest's slot, so it is paired as soon as it says hello. But the page on which a
+ * player types a name comes after the welcome: until both have shields, a pair may be parted again. */
 #include <ctype.h>
 #include <string.h>
 
@@ -35,7 +35,8 @@ static stock_player *longest_waiting(const stock_player *for_whom)
 static void log_waiting(const stock_player *player)
 {
     const char *suffix = suffix_of(player->name);
-    stock_log_player(player, false, "waits for an opponent%s%s", *suffix ? " whose name ends in -" : "", suffix);
+    stock_log_player(player, false, "waits for an opponent%s%s", *suffix ? " whose name ends in -" : "",
+                     suffix);
 }
 
 bool stock_find_opponent(stock_player *player)

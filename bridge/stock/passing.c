@@ -35,9 +35,11 @@ void stock_pass(stock_player *from, const stock_arrival *arrival)
     default:
         break;
     }
-    bool starts_battle = msg->id == PROTO_READY && from->creator && match->phase != PROTO_PHASE_BATTLE && !match->campaign;
+    bool starts_battle =
+        msg->id == PROTO_READY && from->creator && match->phase != PROTO_PHASE_BATTLE && !match->campaign;
     /* A battle that began must end, so a session does not turn into a campaign in the middle of one. */
-    bool to_campaign = msg->id == PROTO_START_CAMPAIGN || (msg->id == PROTO_GAME_TYPE && !msg->game_type.skirmish);
+    bool to_campaign =
+        msg->id == PROTO_START_CAMPAIGN || (msg->id == PROTO_GAME_TYPE && !msg->game_type.skirmish);
     if (to_campaign && stock_match_end_battle(&table->shown.match, PROTO_RELAYED_ABANDONED, from->slot))
         stock_table_report_ending(table);
     if (msg->id == PROTO_START_CAMPAIGN && match->phase != PROTO_PHASE_BATTLE)

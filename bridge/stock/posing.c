@@ -1,5 +1,5 @@
-/* The creator's duties, done for two games that both pressed Join. To each, our player is the creator and stands
- * for the opponent. */
+/* The creator's duties, done for two games that both pressed Join. To each, our player is the creator and
+ * stands for the opponent. */
 #include <stdio.h>
 #include <string.h>
 
@@ -95,7 +95,8 @@ static void grant_shield(stock_player *player, int shield)
     player->shield = shield;
     proto_msg roster = roster_for(player);
     proto_msg grant = {.id = PROTO_SHIELD_GRANTED, .shield_granted.shield = shield};
-    memcpy(grant.shield_granted.shield_owners, roster.roster.shield_owners, sizeof roster.roster.shield_owners);
+    memcpy(grant.shield_granted.shield_owners, roster.roster.shield_owners,
+           sizeof roster.roster.shield_owners);
     send_campaign_defaults(player);
     stock_send(player, true, &grant);
     stock_send(player, false, &roster);
@@ -136,7 +137,8 @@ static bool reseat(stock_player *player)
         return false;
     player->must_reseat = false;
     player->reseated = true;
-    stock_log_player(player, false, "is welcomed again, to slot %d, because its opponent has the other", player->slot);
+    stock_log_player(player, false, "is welcomed again, to slot %d, because its opponent has the other",
+                     player->slot);
     send_welcome(player);
     return true;
 }
@@ -223,7 +225,8 @@ static void take_setup_enter(stock_player *player, const stock_arrival *arrival)
     }
 }
 
-/* A guest that receives Go starts the battle, and its sender does not. So Go is kept until both have sent it. */
+/* A guest that receives Go starts the battle, and its sender does not. So Go is kept until both have sent it.
+ */
 static void take_go(stock_player *player, const proto_msg *go)
 {
     stock_player *opponent = stock_opponent(player);

@@ -15,7 +15,8 @@ static stock_relay *relay_of(const stock_table *table)
 void stock_log_player(const stock_player *player, bool trouble, const char *format, ...)
 {
     char text[LOG_LINE_SIZE];
-    int length = snprintf(text, sizeof text, "%s at %s ", *player->name ? player->name : "the game", player->link.address);
+    int length = snprintf(text, sizeof text, "%s at %s ", *player->name ? player->name : "the game",
+                          player->link.address);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text + length, sizeof text - (size_t)length, format, arguments);
@@ -103,12 +104,13 @@ void stock_table_report_ending(stock_table *table)
 {
     const stock_observer *observer = &relay_of(table)->observer;
     const proto_relayed_outcome *outcome = &table->shown.match.outcome;
-    stock_log_table(table, false,
-                    "battle ends at tick %d (%s): %d orders, %d pauses, %d resyncs, %d of %d checksums agree; "
-                    "winner unknown",
-                    (int)outcome->tick, proto_relayed_ending_names[outcome->ending], (int)outcome->orders,
-                    (int)outcome->pauses, (int)outcome->resyncs, (int)(outcome->sums - outcome->differences),
-                    (int)outcome->sums);
+    stock_log_table(
+        table, false,
+        "battle ends at tick %d (%s): %d orders, %d pauses, %d resyncs, %d of %d checksums agree; "
+        "winner unknown",
+        (int)outcome->tick, proto_relayed_ending_names[outcome->ending], (int)outcome->orders,
+        (int)outcome->pauses, (int)outcome->resyncs, (int)(outcome->sums - outcome->differences),
+        (int)outcome->sums);
     observer->battle_ended(observer->context, &table->shown);
 }
 
@@ -203,9 +205,10 @@ void stock_relay_tick(stock_relay *relay, uint64_t now)
     for (stock_player *player; (player = first_overdue(relay));) {
         player->link.dismiss(player->link.session);
         stock_player_leave(player,
-                           player->table ? "it did not open the skirmish page; a retail disc has none, and can "
-                                           "play only through directplay.dial"
-                                         : "it never introduced itself",
+                           player->table
+                               ? "it did not open the skirmish page; a retail disc has none, and can "
+                                 "play only through directplay.dial"
+                               : "it never introduced itself",
                            now);
     }
     for (stock_player *player = relay->players; player; player = player->next)
@@ -226,7 +229,8 @@ void stock_relay_destroy(stock_relay *relay)
         return;
     for (stock_player *player = relay->players, *next; player; player = next) {
         next = player->next;
-        if (player->table && stock_match_end_battle(&player->table->shown.match, PROTO_RELAYED_INTERRUPTED, 0))
+        if (player->table &&
+            stock_match_end_battle(&player->table->shown.match, PROTO_RELAYED_INTERRUPTED, 0))
             stock_table_report_ending(player->table);
         dismiss(player);
     }

@@ -1,6 +1,6 @@
-/* The relay between stock games, whatever transport carries them. It checks and forwards their frames and follows
- * their matches. Two guests are paired, and the relay poses as the session's creator to each; or one game is a
- * true creator, and frames pass through.
+/* The relay between stock games, whatever transport carries them. It checks and forwards their frames and
+ * follows their matches. Two guests are paired, and the relay poses as the session's creator to each; or one
+ * game is a true creator, and frames pass through.
  *
  * It has no sockets and no clock. No callback may call back into it, except to read a room. */
 #pragma once
@@ -71,7 +71,8 @@ bool stock_relay_pass_through(stock_relay *relay, const stock_link links[PROTO_S
                               stock_player *players[PROTO_SEATS]);
 
 /* Whatever the game sent as one frame. */
-void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size, uint64_t now);
+void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size,
+                          uint64_t now);
 
 /* The game has gone. Frees the player; its opponent, if their match had begun, is dismissed. */
 void stock_player_leave(stock_player *player, const char *reason, uint64_t now);

@@ -27,9 +27,9 @@ struct stock_player {
 
     /* Posing. */
     proto_int score;
-    int shield;    /* 0 for none. */
+    int shield;       /* 0 for none. */
     bool must_reseat; /* Its new opponent has the slot that it was welcomed to. */
-    bool reseated; /* It was welcomed again, to the other slot. */
+    bool reseated;    /* It was welcomed again, to the other slot. */
     bool on_setup_page, ready;
     uint64_t next_invitation; /* When to tell it again to open the setup page; 0 for never. */
     uint64_t deadline;        /* For its hello, or for opening that page; 0 for none. */

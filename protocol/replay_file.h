@@ -1,0 +1,26 @@
+/* What every kind of replay shares: the preamble, the match's description, tagged entries and the seal. For
+ * use inside protocol/. */
+#pragma once
+
+#include "protocol/codec.h"
+#include "protocol/replay.h"
+
+enum { PROTO_REPLAY_SEAL_SIZE = 8 };
+
+void proto_replay_file_begin(proto_buffer *file, const proto_replay_info *info);
+void proto_replay_file_add(proto_buffer *file, const char *tag, const proto_record *record,
+                           const void *value);
+void proto_replay_file_seal(proto_buffer *file);
+
+typedef struct {
+    void *context;
+    /* Called for each entry after the description. If it returns false, it has filled `fault`. */
+    bool (*read_entry)(void *context, const msgpack_object *tag, const msgpack_object *fields);
+    proto_replay_info *info;
+    proto_scratch *scratch; /* Emptied before each entry. */
+    proto_fault *fault;
+} proto_replay_file_reader;
+
+/* Checks the preamble and the seal, then reads the entries. `fault` gets the place and the cause. */
+bool proto_replay_file_read(const uint8_t *bytes, size_t size, const proto_replay_file_reader *reader,
+                            int *version, proto_fault *fault);

@@ -1,0 +1,232 @@
+#include "tests/bridge/relay_rig.h"
+
+#include <stdio.h>
+
+#include "tests/support/support.h"
+
+enum { MAX_SEATS = 512, BATTLE_TICKS = 3000 };
+
+rig_state rig;
+static rig_seat *all_seats[MAX_SEATS];
+static size_t seat_count;
+
+static void push(rig_queue *queue, bool addressed, const uint8_t *frame, size_t size)
+{
+    cr_assert_lt(queue->tail - queue->head, RIG_QUEUE);
+    size_t at = queue->tail++ % RIG_QUEUE;
+    queue->addressed[at] = addressed;
+    queue->frames[at].size = size;
+    memcpy(queue->frames[at].bytes, frame, size);
+}
+
+static void game_sends(void *seat, bool addressed, const uint8_t *frame, size_t size)
+{
+    push(&((rig_seat *)seat)->up, addressed, frame, size);
+}
+
+static void relay_sends(void *seat, bool addressed, const uint8_t *frame, size_t size)
+{
+    cr_assert_not(((rig_seat *)seat)->dismissed);
+    push(&((rig_seat *)seat)->down, addressed, frame, size);
+}
+
+static void dismiss(void *session)
+{
+    rig_seat *seat = session;
+    cr_assert_not_null(seat->player);
+    seat->player = NULL;
+    seat->dismissed = true;
+}
+
+static void room_opened(void *context, stock_room *room)
+{
+    (void)context;
+    rig.room = room;
+    rig.rooms++;
+}
+
+static void room_closed(void *context, stock_room *room)
+{
+    (void)context;
+    cr_assert_null(room->user, "a room closes in the middle of a battle");
+    rig.rooms--;
+}
+
+static void battle_began(void *context, stock_room *room)
+{
+    (void)context;
+    cr_assert_null(room->user);
+    room->user = rig.room = room;
+    rig.battles_begun++;
+}
+
+static void battle_message(void *context, stock_room *room, int slot, const proto_msg *msg)
+{
+    (void)context;
+    cr_assert(room->user && (slot == 1 || slot == 2) && msg->id);
+}
+
+static void battle_ended(void *context, stock_room *room)
+{
+    (void)context;
+    cr_assert_not_null(room->user);
+    room->user = NULL;
+    rig.at_ending = *room;
+    rig.battles_ended++;
+}
+
+static void log_line(void *context, const stock_room *room, bool trouble, const char *text)
+{
+    (void)context;
+    (void)room;
+    size_t length = strlen(rig.log);
+    snprintf(rig.log + length, sizeof rig.log - length, "%s%s\n", trouble ? "! " : "", text);
+}
+
+void rig_start(void)
+{
+    static const stock_observer observer = {NULL,           room_opened,  room_closed, battle_began,
+                                            battle_message, battle_ended, log_line};
+    rig = (rig_state){.relay = stock_relay_create(&observer), .now = 1000};
+}
+
+void rig_stop(void)
+{
+    stock_relay_destroy(rig.relay);
+    cr_expect(rig.rooms == 0 && rig.battles_begun == rig.battles_ended);
+    cr_expect_null(strstr(rig.log, "SECRET"));
+    while (seat_count > 0)
+        free(all_seats[--seat_count]);
+}
+
+static rig_seat *add_seat(const char *name, stock_link *link)
+{
+    cr_assert_lt(seat_count, MAX_SEATS);
+    rig_seat *seat = all_seats[seat_count++] = calloc(1, sizeof *seat);
+    uint32_t number = (uint32_t)seat_count;
+    seat->game =
+        (stand_in){.context = seat, .send = game_sends, .id = 0x1000 + number, .last_tick = BATTLE_TICKS};
+    snprintf(seat->game.name, sizeof seat->game.name, "%s", name);
+    seat->server_id = 0x200000 + number;
+    *link = (stock_link){seat, relay_sends, dismiss, {seat->game.id, seat->server_id}, "there"};
+    return seat;
+}
+
+rig_seat *rig_connect(const char *name)
+{
+    stock_link link;
+    rig_seat *seat = add_seat(name, &link);
+    seat->player = stock_relay_add_guest(rig.relay, &link, rig.now);
+    return seat;
+}
+
+rig_seat *rig_guest(const char *name, int shield)
+{
+    rig_seat *seat = rig_connect(name);
+    stand_in_start(&seat->game, 0);
+    rig_run(0);
+    if (shield)
+        stand_in_pick_shield(&seat->game, shield);
+    rig_run(0);
+    return seat;
+}
+
+void rig_pair(rig_seat *seats[2])
+{
+    seats[0] = rig_guest("Red", 1);
+    seats[1] = rig_guest("Blue", 2);
+}
+
+void rig_pass_through(rig_seat *seats[2])
+{
+    stock_link links[2];
+    stock_player *players[2];
+    seats[0] = add_seat("Host", &links[0]);
+    seats[1] = add_seat("Guest", &links[1]);
+    seats[0]->game.creator = true;
+    cr_assert(stock_relay_pass_through(rig.relay, links, players));
+    for (int i = 0; i < 2; i++) {
+        seats[i]->player = players[i];
+        stand_in_start(&seats[i]->game, 5);
+    }
+    rig_run(0);
+}
+
+void rig_leave(rig_seat *seat)
+{
+    stock_player *player = seat->player;
+    seat->player = NULL;
+    stock_player_leave(player, "it left", rig.now);
+    rig_run(0);
+}
+
+/* Returns whether anything moved. */
+static bool deliver(rig_seat *seat)
+{
+    bool moved = !seat->stalled && (seat->up.head < seat->up.tail || seat->down.head < seat->down.tail);
+    while (moved && seat->up.head < seat->up.tail) {
+        size_t at = seat->up.head++ % RIG_QUEUE;
+        if (seat->player)
+            stock_player_receive(seat->player, seat->up.addressed[at], seat->up.frames[at].bytes,
+                                 seat->up.frames[at].size, rig.now);
+    }
+    while (moved && seat->down.head < seat->down.tail) {
+        size_t at = seat->down.head++ % RIG_QUEUE;
+        seat->last = seat->down.frames[at];
+        seat->last_addressed = seat->down.addressed[at];
+        seat->frames_received++;
+        stand_in_receive(&seat->game, seat->server_id, seat->last.bytes, seat->last.size);
+    }
+    return moved;
+}
+
+void rig_run(uint64_t milliseconds)
+{
+    for (uint64_t end = rig.now + milliseconds;;) {
+        for (bool moved = true; moved;) {
+            moved = false;
+            for (size_t i = 0; i < seat_count; i++)
+                moved |= deliver(all_seats[i]);
+        }
+        if (rig.now >= end)
+            return;
+        stock_relay_tick(rig.relay, rig.now += STOCK_TICK_MS);
+    }
+}
+
+void rig_go(rig_seat *seats[2])
+{
+    for (int i = 1; i >= 0; i--) {
+        stand_in_press_go(&seats[i]->game);
+        rig_run(0);
+    }
+    cr_assert(seats[0]->game.page == STAND_IN_BATTLE && seats[1]->game.page == STAND_IN_BATTLE);
+    stand_in_pause(&seats[0]->game, false);
+    rig_run(0);
+}
+
+void rig_fight(rig_seat *seats[2], uint64_t seed)
+{
+    for (int frame = 0; seats[0]->game.page == STAND_IN_BATTLE || seats[1]->game.page == STAND_IN_BATTLE;
+         frame++) {
+        cr_assert_lt(frame, 100 * BATTLE_TICKS, "the battle is stuck");
+        for (int i = 0; i < 2; i++) {
+            stand_in *game = &seats[i]->game;
+            if (test_random(&seed) % 50 == 0)
+                seats[i]->stalled = !seats[i]->stalled;
+            if (stand_in_draw(game) && game->tick < game->last_tick - 100 && test_random(&seed) % 40 == 0)
+                stand_in_order(game, frame % 80, i);
+        }
+        rig_run(0);
+    }
+    seats[0]->stalled = seats[1]->stalled = false;
+    rig_run(0);
+}
+
+void rig_send(rig_seat *seat, proto_msg msg)
+{
+    uint8_t frame[PROTO_STOCK_FRAME_MAX];
+    size_t size = proto_stock_pack(&msg, frame);
+    stand_in_send(&seat->game, frame[0], frame + PROTO_STOCK_HEADER_SIZE, size - PROTO_STOCK_HEADER_SIZE);
+    rig_run(0);
+}

@@ -1,0 +1,63 @@
+/* Stand-in games joined to a relay in memory. */
+#pragma once
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "bridge/stock/relay.h"
+#include "tests/support/stand_in.h"
+
+enum { RIG_QUEUE = 512 };
+
+typedef struct {
+    stock_frame frames[RIG_QUEUE];
+    bool addressed[RIG_QUEUE];
+    size_t head, tail;
+} rig_queue;
+
+typedef struct {
+    stand_in game;
+    stock_player *player; /* NULL once it has gone. */
+    uint32_t server_id;
+    rig_queue up, down;
+    bool stalled; /* Nothing moves to it or from it. */
+    bool dismissed;
+    int frames_received;
+    stock_frame last; /* The last frame that it received. */
+    bool last_addressed;
+} rig_seat;
+
+typedef struct {
+    stock_relay *relay;
+    uint64_t now;
+    int rooms, battles_begun, battles_ended;
+    stock_room *room;     /* The last to be heard of. */
+    stock_room at_ending; /* As it was when the last battle ended. */
+    char log[32768];
+} rig_state;
+extern rig_state rig;
+
+void rig_start(void);
+void rig_stop(void);
+
+/* Connected, but has not said hello. */
+rig_seat *rig_connect(const char *name);
+/* Has its welcome, and has asked for `shield` unless that is 0. */
+rig_seat *rig_guest(const char *name, int shield);
+/* Two guests on the setup page, in slots 1 and 2. */
+void rig_pair(rig_seat *seats[2]);
+/* A creator, and a guest that has its welcome. */
+void rig_pass_through(rig_seat *seats[2]);
+void rig_leave(rig_seat *seat);
+
+/* Delivers everything, then lets time pass. */
+void rig_run(uint64_t milliseconds);
+/* Both press Go, the second first, and the battle is unpaused. */
+void rig_go(rig_seat *seats[2]);
+/* Runs the battle to its end, with orders and stalls drawn from `seed`. */
+void rig_fight(rig_seat *seats[2], uint64_t seed);
+
+/* Sends a message that the table lays out. */
+void rig_send(rig_seat *seat, proto_msg msg);
+
+#define assert_in(text, part) cr_assert(strstr(text, part), "\"%s\" is not in:\n%s", part, text)

@@ -1,0 +1,185 @@
+#include "tests/bridge/relay_rig.h"
+#include "tests/support/support.h"
+
+TestSuite(relay_lobby, .init = rig_start, .fini = rig_stop);
+
+static void assert_met(const rig_seat *a, const rig_seat *b)
+{
+    cr_assert(a->game.page == STAND_IN_SETUP && b->game.page == STAND_IN_SETUP, "%s", rig.log);
+    cr_assert(a->game.opponent_present && b->game.opponent_present);
+    cr_assert_eq(a->game.slot + b->game.slot, 3);
+    cr_assert_str_eq(a->game.names[b->game.slot], b->game.name);
+    cr_assert_str_eq(b->game.names[a->game.slot], a->game.name);
+    cr_assert_neq(a->game.shield, b->game.shield);
+    cr_assert(a->game.shield_owners[b->game.shield] == b->game.slot &&
+              b->game.shield_owners[a->game.shield] == a->game.slot);
+    cr_assert_eq(a->game.received[PROTO_SETUP_STATE] + b->game.received[PROTO_SETUP_STATE], 1);
+}
+
+static void type_name(rig_seat *seat, const char *name, int shield)
+{
+    strcpy(seat->game.name, name);
+    stand_in_pick_shield(&seat->game, shield);
+    rig_run(0);
+}
+
+Test(relay_lobby, guests_are_paired_in_order_of_arrival_however_long_the_first_waits)
+{
+    rig_seat *first = rig_guest("A", 3);
+    rig_run(3600000);
+    cr_assert(first->game.page == STAND_IN_WAITING && first->game.slot == 1 && first->game.shield == 3);
+    cr_assert_str_eq(first->game.names[2], "Waiting...");
+    rig_seat *second = rig_guest("B", 0);
+    rig_seat *third = rig_guest("C", 1);
+    rig_seat *fourth = rig_guest("D", 2);
+    type_name(second, "B", 1);
+    assert_met(first, second);
+    assert_met(third, fourth);
+    cr_assert_eq(rig.rooms, 2);
+    cr_assert_null(strchr(rig.log, '!'), "%s", rig.log);
+}
+
+Test(relay_lobby, a_suffix_finds_its_like)
+{
+    rig_seat *red = rig_guest("Red-7", 1);
+    rig_seat *plain = rig_guest("Plain", 1);
+    rig_seat *other = rig_guest("Green-Oak", 1);
+    rig_seat *longer = rig_guest("Grey-77", 1);
+    assert_met(red, rig_guest("Blue-7", 2));
+    assert_met(other, rig_guest("A-b-oak", 2));
+    assert_met(plain, rig_guest("Dash-", 2));
+    cr_assert_eq(longer->game.page, STAND_IN_WAITING);
+    assert_in(rig.log, "Red-7 at there waits for an opponent whose name ends in -7");
+}
+
+Test(relay_lobby, a_suffix_that_is_typed_after_the_welcome_counts)
+{
+    rig_seat *seats[4];
+    for (int i = 0; i < 4; i++)
+        seats[i] = rig_guest("Player1", 0);
+    type_name(seats[0], "Red-7", 1);
+    type_name(seats[2], "Blue-7", 1);
+    cr_assert(seats[2]->game.welcomes == 2 && seats[2]->game.refusals == 1);
+    type_name(seats[2], "Blue-7", 2);
+    assert_met(seats[0], seats[2]);
+    type_name(seats[1], "One", 4);
+    type_name(seats[3], "Two", 5);
+    assert_met(seats[1], seats[3]);
+    cr_assert_eq(rig.rooms, 2);
+}
+
+Test(relay_lobby, a_shield_that_is_taken_is_refused_and_another_granted)
+{
+    rig_seat *first = rig_guest("A", 2);
+    rig_seat *second = rig_guest("B", 2);
+    cr_assert(second->game.refusals == 1 && second->game.page == STAND_IN_SHIELDS && second->last_addressed);
+    cr_assert_eq(first->game.page, STAND_IN_WAITING);
+    type_name(second, "B", 5);
+    assert_met(first, second);
+}
+
+Test(relay_lobby, a_repeated_hello_takes_no_second_seat)
+{
+    rig_seat *seat = rig_guest("A", 0);
+    stand_in_start(&seat->game, 0);
+    rig_run(0);
+    cr_assert(seat->game.welcomes == 1 && rig.rooms == 1);
+
+    rig_seat *seats[2];
+    rig_pass_through(seats);
+    stand_in_start(&seats[1]->game, 0);
+    rig_run(0);
+    cr_assert_eq(seats[0]->game.received[PROTO_JOIN], 1);
+}
+
+Test(relay_lobby, a_guest_whose_opponent_leaves_before_the_setup_waits_for_another)
+{
+    rig_seat *stayer = rig_guest("A", 1);
+    rig_seat *leaver = rig_guest("B", 0);
+    rig_seat *later = rig_guest("C", 1);
+    rig_leave(leaver);
+    assert_met(stayer, later);
+    rig_leave(later);
+    cr_assert(stayer->dismissed && rig.rooms == 0);
+}
+
+Test(relay_lobby, any_order_of_arriving_naming_and_leaving_pairs_everyone_who_can_be)
+{
+    static const char *const names[] = {"A", "B", "C-1", "D-1", "E-2"};
+    uint64_t random = 11;
+    rig_seat *seats[8] = {0};
+    for (int step = 0; step < 900; step++) {
+        rig_seat **seat = &seats[test_random(&random) % 8];
+        const char *name = names[test_random(&random) % 5];
+        if (!*seat || !(*seat)->player)
+            *seat = rig_guest(name, 0);
+        else if ((*seat)->game.page == STAND_IN_SETUP || test_random(&random) % 4 == 0)
+            rig_leave(*seat);
+        else if ((*seat)->game.page == STAND_IN_SHIELDS)
+            type_name(*seat, name, (int)test_random_in(&random, 1, 2));
+
+        int players = 0;
+        for (int i = 0; i < 8; i++) {
+            const stand_in *game = seats[i] && seats[i]->player ? &seats[i]->game : NULL;
+            players += game != NULL;
+            if (game && game->page == STAND_IN_SETUP)
+                cr_assert(game->opponent_present && !strcmp(game->names[1] + 1, game->names[2] + 1));
+        }
+        cr_assert_leq(2 * rig.rooms - players, 3, "two games with one suffix both wait");
+    }
+    cr_assert_eq(stock_relay_counters(rig.relay)->dropped, 0);
+}
+
+Test(relay_lobby, the_battle_starts_when_both_are_ready_and_a_change_clears_the_marks)
+{
+    rig_seat *seats[2];
+    rig_pair(seats);
+    assert_in(seats[0]->game.chat, "Server - waiting for your opponent.\nServer - both press Go to begin.");
+    stand_in_press_go(&seats[0]->game);
+    rig_run(0);
+    assert_in(seats[1]->game.chat, "your opponent is ready");
+    stand_in_click(&seats[1]->game, PROTO_CLICK_SWAP, 0);
+    stand_in_press_go(&seats[1]->game);
+    rig_run(0);
+    assert_in(seats[0]->game.chat, "setup changed. Press Go again.");
+    cr_assert(seats[0]->game.page == STAND_IN_SETUP && seats[1]->game.page == STAND_IN_SETUP);
+
+    stand_in_say(&seats[0]->game, "Good luck!");
+    stand_in_press_go(&seats[0]->game);
+    stand_in_press_go(&seats[0]->game);
+    rig_run(0);
+    assert_in(seats[1]->game.chat, "Good luck!");
+    for (int i = 0; i < 2; i++)
+        cr_assert(seats[i]->game.page == STAND_IN_BATTLE && seats[i]->game.received[PROTO_READY] == 1);
+    assert_in(rig.log, "battle begins: Equal field 1; Red attacks Blue");
+}
+
+Test(relay_lobby, games_that_never_say_hello_or_have_no_skirmish_are_dismissed)
+{
+    rig_seat *mute = rig_connect("Mute");
+    rig_seat *first = rig_guest("A", 1);
+    first->game.retail = true;
+    rig_seat *second = rig_guest("B", 2);
+    rig_run(STOCK_SETUP_TIMEOUT_MS - STOCK_TICK_MS);
+    cr_assert(first->game.received[PROTO_GAME_TYPE] == 30 && !first->dismissed);
+    rig_run(STOCK_TICK_MS);
+    cr_assert(first->dismissed && second->dismissed && !mute->dismissed);
+    assert_in(rig.log, "a retail disc has none");
+    rig_run(STOCK_HELLO_TIMEOUT_MS);
+    cr_assert(mute->dismissed);
+}
+
+Test(relay_lobby, passing_through_rewrites_ids_for_each_side)
+{
+    rig_seat *seats[2];
+    rig_pass_through(seats);
+    type_name(seats[1], "Renamed", 5);
+    cr_assert_eq(seats[1]->game.refusals, 1);
+    type_name(seats[1], "Renamed", 2);
+    stand_in_choose_skirmish(&seats[0]->game);
+    rig_run(0);
+    assert_met(seats[0], seats[1]);
+    cr_assert(seats[0]->game.ids[2] == seats[0]->server_id && seats[1]->game.ids[1] == seats[1]->server_id);
+    cr_assert_str_eq(rig.room->names[0], "Host");
+    cr_assert_str_eq(rig.room->names[1], "Renamed");
+}

@@ -1,0 +1,431 @@
+#include "tests/support/stand_in.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LEAD = 50, MOST_AHEAD = 40, STAMP_PERIOD = 10, SUM_PERIOD = 130, CHECK_PHASE = 45, FIRST_CHECK = 305 };
+
+static void put(uint8_t *at, int width, uint32_t value)
+{
+    for (int i = 0; i < width; i++)
+        at[i] = (uint8_t)(value >> 8 * i);
+}
+
+static uint32_t get(const uint8_t *at, int width)
+{
+    uint32_t value = 0;
+    while (width--)
+        value = value << 8 | at[width];
+    return value;
+}
+
+static uint8_t sum_of(const uint8_t *bytes, size_t size)
+{
+    uint8_t sum = 0;
+    while (size--)
+        sum += bytes[size];
+    return sum;
+}
+
+static uint32_t mix(uint32_t hash, const uint8_t *bytes, size_t size)
+{
+    while (size--)
+        hash = (hash ^ bytes[size]) * 16777619U;
+    return hash;
+}
+
+static int other_slot(const stand_in *game)
+{
+    return 3 - game->slot;
+}
+
+/* The game pads a name with spaces, and leaves whatever was in memory after it. */
+static void put_name(uint8_t *at, const char *name, bool room_for_leftovers)
+{
+    snprintf((char *)at, 20, "%-16s", name);
+    if (room_for_leftovers)
+        strcpy((char *)at + 20, "C:\\SECRET");
+}
+
+static void get_name(char name[17], const uint8_t *at)
+{
+    snprintf(name, 17, "%.16s", (const char *)at);
+    for (size_t length = strlen(name); length > 0 && name[length - 1] == ' ';)
+        name[--length] = '\0';
+}
+
+void stand_in_send(stand_in *game, uint8_t id, const void *payload, size_t size)
+{
+    uint8_t frame[4 + 255] = {id, (uint8_t)size, sum_of(payload, size)};
+    memcpy(frame + 4, payload, size);
+    int copies = id && strchr("\x0a\x0e\x1d\x23\x27\x31\x42\x43\x44\x54\x59", id) ? 1 : 3;
+    for (int copy = 0; copy < copies; copy++) {
+        frame[3] = (uint8_t)(game->sequence | copy << 6);
+        game->send(game->context, id == 0x02 || id == 0x4d || id == 0x11, frame, 4 + size);
+    }
+    game->sequence = game->sequence % 39 + 1;
+}
+
+static void send_word(stand_in *game, uint8_t id, uint32_t value)
+{
+    uint8_t payload[4];
+    put(payload, 4, value);
+    stand_in_send(game, id, payload, sizeof payload);
+}
+
+void stand_in_start(stand_in *game, int shield)
+{
+    static const uint8_t defaults[STAND_IN_SETUP_SIZE] = {[8] = 2, [9] = 2, [14] = 1, [34] = 10, [38] = 28};
+    memcpy(game->setup, defaults, sizeof defaults);
+    memcpy(game->setup + 50, "user.skr\0SECRET", 16);
+    if (game->creator) {
+        game->slot = game->shield_owners[shield] = 1;
+        game->shield = shield;
+        game->ids[1] = game->id;
+        strcpy(game->names[1], game->name);
+        game->page = STAND_IN_WAITING;
+        game->sequence = 17; /* It has been counting while alone. */
+        return;
+    }
+    uint8_t hello[44] = {[36] = 1, [40] = 20};
+    put(hello, 4, game->id);
+    put_name(hello + 4, game->name, true);
+    stand_in_send(game, 0x01, hello, sizeof hello);
+}
+
+static void send_roster(stand_in *game)
+{
+    uint8_t roster[151] = {2, 0, 0, 0, 1, 2, 3, 4, 5, 1, 1};
+    for (int slot = 1; slot <= 2; slot++) {
+        put(roster + 15 + 4 * slot, 4, game->ids[slot]);
+        put_name(roster + 19 + 20 * slot, game->names[slot], false);
+    }
+    for (int shield = 1; shield <= 5; shield++)
+        if ((roster[139 + shield] = (uint8_t)game->shield_owners[shield]))
+            roster[13 + game->shield_owners[shield]] = (uint8_t)shield;
+    stand_in_send(game, 0x03, roster, sizeof roster);
+}
+
+static void take_hello(stand_in *game, const uint8_t *hello)
+{
+    cr_assert(game->creator, "a guest was sent a hello, and would add a seat");
+    cr_assert_eq(game->ids[2], 0, "a second hello takes a second seat");
+    game->ids[2] = get(hello, 4);
+    get_name(game->names[2], hello + 4);
+    uint8_t welcome[57] = {[36] = 1, [40] = 2, [56] = 1};
+    put(welcome, 4, game->id);
+    put_name(welcome + 4, game->name, true);
+    stand_in_send(game, 0x02, welcome, sizeof welcome);
+    send_roster(game);
+}
+
+static void take_welcome(stand_in *game, const uint8_t *welcome)
+{
+    game->slot = (int)get(welcome + 40, 4);
+    cr_assert((game->slot == 1 || game->slot == 2) && (int)get(welcome + 36, 4) == other_slot(game));
+    game->ids[game->slot] = game->id;
+    game->ids[other_slot(game)] = get(welcome, 4);
+    game->page = STAND_IN_SHIELDS;
+    game->welcomes++;
+}
+
+static void take_roster(stand_in *game, const uint8_t *roster)
+{
+    for (int slot = 1; slot <= 2; slot++) {
+        game->ids[slot] = get(roster + 15 + 4 * slot, 4);
+        get_name(game->names[slot], roster + 19 + 20 * slot);
+    }
+    cr_assert_eq(game->ids[game->slot], game->id, "the roster overwrites the game's own id");
+    unsigned shields = 0;
+    for (int i = 1; i <= 5; i++) {
+        shields |= 1U << roster[3 + i];
+        game->shield_owners[i] = roster[139 + i];
+    }
+    cr_assert_eq(shields, 0x3e, "each seat needs a shield of its own");
+}
+
+void stand_in_pick_shield(stand_in *game, int shield)
+{
+    cr_assert_eq(game->page, STAND_IN_SHIELDS);
+    uint8_t request[40] = {(uint8_t)game->slot, [4] = (uint8_t)shield};
+    put_name(request + 8, game->name, true);
+    stand_in_send(game, 0x05, request, sizeof request);
+}
+
+static void take_shield_request(stand_in *game, const uint8_t *request)
+{
+    cr_assert(game->creator);
+    uint8_t grant[7] = {[6] = request[4]};
+    if (game->shield_owners[request[4]]) {
+        stand_in_send(game, 0x11, "", 0);
+        return;
+    }
+    game->shield_owners[request[4]] = 2;
+    get_name(game->names[2], request + 8);
+    for (int shield = 1; shield <= 5; shield++)
+        grant[shield] = (uint8_t)game->shield_owners[shield];
+    stand_in_send(game, 0x4d, grant, sizeof grant);
+    send_roster(game);
+}
+
+void stand_in_choose_skirmish(stand_in *game)
+{
+    game->page = STAND_IN_SETUP;
+    send_word(game, 0x54, 1);
+}
+
+void stand_in_return_to_setup(stand_in *game)
+{
+    game->page = STAND_IN_SETUP;
+    game->pressed_go = false;
+    stand_in_send(game, 0x55, "", 0);
+}
+
+static void take_setup_enter(stand_in *game)
+{
+    game->opponent_present = true;
+    if (game->page != STAND_IN_SETUP || game->pressed_go)
+        return;
+    uint8_t army[34] = {
+        (uint8_t)game->slot, [4] = game->setup[14] == game->slot ? 2 : 1, [8] = 50, [12] = 50};
+    stand_in_send(game, 0x56, game->setup, sizeof game->setup);
+    stand_in_send(game, 0x52, army, sizeof army);
+}
+
+/* Only picking a row and swapping sides are modelled. */
+static void apply_click(stand_in *game, const uint8_t *click)
+{
+    if (click[8] == 1)
+        game->setup[30] = game->setup[46] = click[4];
+    else if (click[8] == 4)
+        game->setup[14] = 3 - game->setup[14];
+}
+
+void stand_in_click(stand_in *game, int kind, int argument)
+{
+    uint8_t click[12] = {(uint8_t)game->slot, [8] = (uint8_t)kind};
+    put(click + 4, 4, (uint32_t)argument);
+    apply_click(game, click);
+    stand_in_send(game, 0x53, click, sizeof click);
+}
+
+void stand_in_say(stand_in *game, const char *text)
+{
+    uint8_t chat[69] = {(uint8_t)game->slot};
+    snprintf((char *)chat + 4, 65, "%s%cSECRET", text, 0);
+    stand_in_send(game, 0x06, chat, sizeof chat);
+}
+
+static void take_chat(stand_in *game, const uint8_t *chat)
+{
+    static const char typable[] = " -,.?!0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const char *text = (const char *)chat + 4;
+    cr_assert_eq(chat[0], other_slot(game));
+    cr_assert(strlen(text) <= 44 && strspn(text, typable) == strlen(text), "the game cannot show \"%s\"",
+              text);
+    size_t length = strlen(game->chat);
+    if (game->page == STAND_IN_SETUP || game->page == STAND_IN_BATTLE)
+        snprintf(game->chat + length, sizeof game->chat - length, "%s\n", text);
+}
+
+static void enter_battle(stand_in *game)
+{
+    game->page = STAND_IN_BATTLE;
+    game->paused = true;
+    game->opponent_present = false;
+    game->tick = game->pending_count = 0;
+    for (int slot = 1; slot <= 2; slot++)
+        game->stamps[slot] = game->serials[slot] = game->sum_ticks[slot] = 0;
+    game->state = mix(1, game->setup, 50);
+}
+
+void stand_in_press_go(stand_in *game)
+{
+    cr_assert(game->page == STAND_IN_SETUP && game->opponent_present, "Go does not work yet");
+    const uint8_t go[10] = {game->setup[8], game->setup[9], [6] = game->setup[14]};
+    game->pressed_go = true;
+    stand_in_send(game, 0x57, go, sizeof go);
+    if (game->creator)
+        enter_battle(game);
+}
+
+void stand_in_pause(stand_in *game, bool paused)
+{
+    game->paused = paused;
+    send_word(game, 0x15, paused ? UINT32_MAX : 0);
+}
+
+static uint32_t next_due(const stand_in *game)
+{
+    return (uint32_t)(LEAD + (game->stamps[1] > game->stamps[2] ? game->stamps[1] : game->stamps[2]));
+}
+
+static void queue_order(stand_in *game, const uint8_t *order)
+{
+    int serial = (int)get(order + 22, 2);
+    if (serial == game->serials[order[3]])
+        return;
+    game->serials[order[3]] = serial;
+    cr_assert_lt(game->pending_count, STAND_IN_MAX_PENDING);
+    game->pending[game->pending_count].due = (int)get(order, 3);
+    game->pending[game->pending_count++].effect = mix(1, order, 24);
+    game->late_orders += (int)get(order, 3) <= game->tick;
+}
+
+void stand_in_order(stand_in *game, int x, int y)
+{
+    uint8_t order[25] = {[3] = (uint8_t)game->slot, [4] = 1, [14] = (uint8_t)x, [16] = (uint8_t)y};
+    put(order, 3, next_due(game));
+    put(order + 22, 2, (uint32_t)game->serials[game->slot] + 1);
+    queue_order(game, order);
+    for (int click = 0; click < 3; click++) {
+        order[24] = click > 0;
+        stand_in_send(game, 0x43, order, sizeof order);
+    }
+}
+
+static void take_stamp(stand_in *game, const uint8_t *stamp, bool with_sums)
+{
+    game->stamps[stamp[3]] = (int)get(stamp, 3);
+    if (with_sums) {
+        game->sum_ticks[stamp[3]] = game->stamps[stamp[3]];
+        game->sum_totals[stamp[3]] = stamp[6];
+    }
+}
+
+static void send_stamp(stand_in *game)
+{
+    uint8_t stamp[16] = {[3] = (uint8_t)game->slot, [11] = (uint8_t)game->state, [13] = 1};
+    bool with_sums = game->tick % SUM_PERIOD == 0;
+    put(stamp, 3, (uint32_t)game->tick);
+    stamp[12] = (uint8_t)((game->state >> 8) + (game->tick == game->spoil_at));
+    stamp[6] = sum_of(stamp + 7, 8);
+    stamp[15] = (uint8_t)(game->tick % 128 + 1);
+    take_stamp(game, stamp, with_sums);
+    stand_in_send(game, with_sums ? 0x0c : 0x0a, stamp, with_sums ? sizeof stamp : 4);
+}
+
+static void check_sums(stand_in *game)
+{
+    if (game->sum_ticks[1] != game->sum_ticks[2])
+        game->sums_missing++;
+    else if (game->sum_totals[1] != game->sum_totals[2])
+        game->sums_failed++;
+    else
+        game->sums_agreed++;
+}
+
+static void run_tick(stand_in *game)
+{
+    if (++game->tick % 1000 == 0)
+        send_word(game, 0x0b, next_due(game));
+    if (game->tick % STAMP_PERIOD == 0)
+        send_stamp(game);
+    else if (game->tick % SUM_PERIOD == CHECK_PHASE && game->tick >= FIRST_CHECK)
+        check_sums(game);
+    for (int i = game->pending_count - 1; i >= 0; i--) {
+        if (game->pending[i].due <= game->tick) {
+            game->state += game->pending[i].effect * (uint32_t)game->tick;
+            game->orders_run++;
+            game->pending[i] = game->pending[--game->pending_count];
+        }
+    }
+    game->state = game->state * 1664525U + 1013904223U;
+    if (game->tick == game->last_tick)
+        game->page = STAND_IN_RATING;
+}
+
+int stand_in_draw(stand_in *game)
+{
+    int ahead = game->stamps[game->slot] - game->stamps[other_slot(game)];
+    int allowed = ahead >= MOST_AHEAD ? 0 : ahead <= 0 && game->tick >= 100 ? 2 : 1;
+    int ticks = 0;
+    for (; ticks < allowed && game->page == STAND_IN_BATTLE && !game->paused; ticks++)
+        run_tick(game);
+    return ticks;
+}
+
+static bool is_filtered(stand_in *game, uint32_t sender, const uint8_t *frame)
+{
+    int slot = sender == game->ids[1] ? 1 : sender == game->ids[2] ? 2 : 0;
+    cr_assert(slot || game->page == STAND_IN_JOINING || frame[0] == 0x01,
+              "a frame came from an id that has no seat");
+    uint8_t *countdowns = game->countdowns[slot];
+    if (slot && countdowns[frame[3] & 0x3f] > 0) {
+        cr_assert(frame[3] >> 6, "a new frame is lost to the duplicate filter");
+        return true;
+    }
+    for (int i = 0; i < 64; i++)
+        countdowns[i] -= countdowns[i] > 0;
+    countdowns[frame[3] & 0x3f] = 10;
+    return false;
+}
+
+void stand_in_receive(stand_in *game, uint32_t sender, const uint8_t *frame, size_t size)
+{
+    const uint8_t *payload = frame + 4;
+    cr_assert(size >= 4 && frame[1] == size - 4 && frame[2] == sum_of(payload, size - 4) &&
+              (frame[3] & 0x3f) < 40);
+    if (is_filtered(game, sender, frame))
+        return;
+    game->received[frame[0]]++;
+    switch (frame[0]) {
+    case 0x01:
+        cr_assert_eq(get(payload, 4), sender);
+        take_hello(game, payload);
+        break;
+    case 0x02:
+        cr_assert_eq(get(payload, 4), sender);
+        take_welcome(game, payload);
+        break;
+    case 0x03:
+        take_roster(game, payload);
+        break;
+    case 0x05:
+        take_shield_request(game, payload);
+        break;
+    case 0x06:
+        take_chat(game, payload);
+        break;
+    case 0x0a:
+    case 0x0c:
+        cr_assert_eq(payload[3], other_slot(game));
+        take_stamp(game, payload, frame[0] == 0x0c);
+        break;
+    case 0x11:
+        game->refusals++;
+        break;
+    case 0x15:
+        game->paused = payload[0];
+        break;
+    case 0x43:
+        cr_assert_eq(payload[3], other_slot(game));
+        queue_order(game, payload);
+        break;
+    case 0x4d:
+        game->shield = payload[6];
+        game->page = STAND_IN_WAITING;
+        break;
+    case 0x53:
+        apply_click(game, payload);
+        break;
+    case 0x54:
+        if (game->page == STAND_IN_WAITING && payload[0] == 1 && !game->retail)
+            stand_in_return_to_setup(game);
+        break;
+    case 0x55:
+        take_setup_enter(game);
+        break;
+    case 0x56:
+        memcpy(game->setup, payload, sizeof game->setup);
+        game->opponent_present = true;
+        break;
+    case 0x57:
+        if (!game->creator && game->opponent_present)
+            enter_battle(game);
+        break;
+    default:
+        break;
+    }
+}
