@@ -90,3 +90,16 @@ int sim_catalog_number(const sim_catalog *catalog, const sim_mapfile *battle)
         number += catalog->battles[i]->set == battle->set;
     return number;
 }
+
+const sim_mapfile *sim_catalog_find_stock(const sim_catalog *catalog, int set, int number,
+                                          const char *user_file, uint32_t user_sum)
+{
+    for (size_t i = 0; i < catalog->count; i++) {
+        const sim_game_origin *origin = &catalog->battles[i]->origin;
+        if (origin->from_game && catalog->battles[i]->set == set && origin->number == number &&
+            (set != SIM_SET_USER ||
+             (origin->file_sum == user_sum && sim_name_matches(origin->file, user_file))))
+            return catalog->battles[i];
+    }
+    return NULL;
+}

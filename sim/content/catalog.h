@@ -31,5 +31,10 @@ const sim_mapfile *sim_catalog_pick(const sim_catalog *catalog, int set, int num
 int sim_catalog_set_length(const sim_catalog *catalog, int set);
 int sim_catalog_number(const sim_catalog *catalog, const sim_mapfile *battle);
 
+/* The battle that a stock game means by its set and number, if the game's files hold it; or NULL. A user map
+ * must also come from a file of that name, in either letter case, and that byte sum. */
+const sim_mapfile *sim_catalog_find_stock(const sim_catalog *catalog, int set, int number,
+                                          const char *user_file, uint32_t user_sum);
+
 /* Two humans fight `battle` with its own armies, the attacker in slot 1. */
 sim_setup sim_setup_of(const sim_mapfile *battle, sim_rule_set rules);

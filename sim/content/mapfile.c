@@ -42,15 +42,35 @@ typedef struct {
     point_list lists[SIM_SIDE_COUNT][POINT_KEYS];
 } parser;
 
-__attribute__((format(printf, 2, 3))) static bool fail(parser *p, const char *format, ...)
+const sim_army *sim_mapfile_armies(const sim_mapfile *file, sim_side lone_human)
 {
-    char cause[sizeof p->error->cause];
+    bool solo = lone_human != SIM_NO_SIDE && sim_army_men(file->origin.solo_armies[lone_human]) > 0;
+    return solo ? file->origin.solo_armies[lone_human] : file->armies;
+}
+
+static void describe(sim_mapfile_error *error, int line, const char *format, va_list arguments)
+{
+    char cause[sizeof error->cause];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    sim_utf8_copy(error->cause, sizeof error->cause, cause);
+    error->line = line;
+}
+
+bool sim_mapfile_fail(sim_mapfile_error *error, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    describe(error, 0, format, arguments);
     va_end(arguments);
-    sim_utf8_copy(p->error->cause, sizeof p->error->cause, cause);
-    p->error->line = p->line;
+    return false;
+}
+
+__attribute__((format(printf, 2, 3))) static bool fail(parser *p, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    describe(p->error, p->line, format, arguments);
+    va_end(arguments);
     return false;
 }
 
@@ -305,12 +325,12 @@ static bool finish_castle(parser *p)
 
 bool sim_mapfile_check(const sim_mapfile *file, sim_mapfile_error *error)
 {
-    parser p = {.error = error};
     sim_point where;
     const char *fault = sim_map_check(&file->map, &where);
     if (!fault)
         return true;
-    return sim_on_field(where) ? fail(&p, "cell %d,%d: %s", where.x, where.y, fault) : fail(&p, "%s", fault);
+    return sim_on_field(where) ? sim_mapfile_fail(error, "cell %d,%d: %s", where.x, where.y, fault)
+                               : sim_mapfile_fail(error, "%s", fault);
 }
 
 static bool finish(parser *p)

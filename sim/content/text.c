@@ -21,9 +21,9 @@ static const char *guess_encoding(const unsigned char *bytes, size_t size)
     return sim_utf8_valid((const char *)bytes, size) ? "UTF-8" : "WINDOWS-1252";
 }
 
-static char *to_utf8(const void *bytes, size_t size)
+static char *to_utf8(const void *bytes, size_t size, const char *encoding)
 {
-    iconv_t converter = iconv_open("UTF-8", guess_encoding(bytes, size));
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return NULL;
     size_t room = 3 * size; /* One byte of Windows-1252 can need three. */
@@ -46,7 +46,7 @@ static bool starts_with(const char *text, const char *prefix)
 char *sim_text_normalise(const void *bytes, size_t size)
 {
     enum { DOS_END_OF_FILE = 0x1a };
-    char *text = to_utf8(bytes, size);
+    char *text = to_utf8(bytes, size, guess_encoding(bytes, size));
     if (!text)
         return NULL;
     const char *in = text;
@@ -73,6 +73,24 @@ char *sim_text_trim(char *text)
             break;
     }
     return text;
+}
+
+void sim_text_from_game(const void *bytes, size_t size, char *out, size_t capacity)
+{
+    static const char undefined_in_code_page[] = "\x81\x8d\x8f\x90\x9d";
+    char clean[256] = {0};
+    memcpy(clean, bytes, size < sizeof clean ? size : sizeof clean - 1);
+    bool is_utf8 = sim_utf8_valid(clean, strlen(clean));
+    for (char *c = clean; *c; c++) {
+        if ((unsigned char)*c < ' ')
+            *c = ' ';
+        else if (!is_utf8 && strchr(undefined_in_code_page, *c))
+            *c = '?';
+    }
+    char *text = to_utf8(clean, strlen(clean), is_utf8 ? "UTF-8" : "WINDOWS-1252");
+    sim_utf8_copy(out, capacity, text ? sim_text_trim(text) : "");
+    sim_text_trim(out); /* The cut may have left a space at the end. */
+    free(text);
 }
 
 bool sim_text_integer(const char *text, int64_t low, int64_t high, int64_t *value)

@@ -12,6 +12,10 @@ char *sim_text_normalise(const void *bytes, size_t size);
 /* Cuts spaces, tabs and no-break spaces from both ends, in place. Returns the new start. */
 char *sim_text_trim(char *text);
 
+/* Turns at most `size` bytes of the game's text, up to any NUL, into trimmed, printable UTF-8 that fits
+ * `out`. */
+void sim_text_from_game(const void *bytes, size_t size, char *out, size_t capacity);
+
 /* Reads a whole decimal number from `low` to `high`, with optional spaces round it. */
 bool sim_text_integer(const char *text, int64_t low, int64_t high, int64_t *value);
 

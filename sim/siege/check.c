@@ -88,6 +88,11 @@ static sim_point past_entrance(const survey *s, sim_point cell, int direction)
     return cell;
 }
 
+static bool is_inside(const survey *s, sim_point cell)
+{
+    return sim_terrain_kinds[terrain_at(s, cell)].walkable && surface_at(s, cell) >= SIM_SURFACE_WALL;
+}
+
 static bool engine_fits(const survey *s, sim_point centre)
 {
     if (!sim_inside_edge(centre))
@@ -106,8 +111,7 @@ static const char *check_entrance(const survey *s, sim_point first)
     bool ram_reaches = terrain_at(s, first) == SIM_GATE; /* Soldiers can do without one. */
     for (sim_point cell = first; is_entrance(s, cell); cell.x++) {
         sim_point outside = past_entrance(s, cell, SIM_SOUTH);
-        faces_south |= surface_at(s, past_entrance(s, cell, SIM_NORTH)) == SIM_SURFACE_COURTYARD &&
-                       walkable_once_filled(s, outside);
+        faces_south |= is_inside(s, past_entrance(s, cell, SIM_NORTH)) && walkable_once_filled(s, outside);
         ram_reaches |= engine_fits(s, sim_at(outside.x, outside.y + RAM_REACH - 1));
     }
     if (!faces_south)

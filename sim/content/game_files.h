@@ -1,0 +1,37 @@
+/* Battles from the files of a player's own copy of the game, as docs/game-files.md describes them. */
+#pragma once
+
+#include "sim/content/catalog.h"
+
+/* The files that make the game's own battles. */
+typedef enum {
+    SIM_GAME_TROOPS,
+    SIM_GAME_TROOPS_HUMAN_DEFENDS,
+    SIM_GAME_TROOPS_HUMAN_ATTACKS,
+    SIM_GAME_TEXTS,
+    SIM_GAME_FIELD_ARCHIVE,
+    SIM_GAME_CASTLE_ARCHIVE,
+    SIM_GAME_FILE_KINDS,
+} sim_game_file_kind;
+extern const char *const sim_game_file_names[]; /* In lower case. */
+
+enum { SIM_GAME_USER_FILE_SIZE = 133748, SIM_GAME_USER_BATTLES = 20 };
+
+typedef struct {
+    const char *name;  /* As it is on disk. */
+    const void *bytes; /* NULL if the file is absent. */
+    size_t size;
+} sim_game_file;
+
+/* Is told of each file or battle that is left out. A battle's fault begins with its name. */
+typedef struct {
+    void (*fault)(void *context, const char *file, const sim_mapfile_error *error);
+    void *context;
+} sim_game_listener;
+
+/* Each adds every battle that can be played to `catalog`, and returns their number. */
+int sim_game_add_stock_battles(sim_catalog *catalog, const sim_game_file files[SIM_GAME_FILE_KINDS],
+                               const sim_game_listener *listener);
+/* `file` is a .skr. */
+int sim_game_add_user_battles(sim_catalog *catalog, const sim_game_file *file,
+                              const sim_game_listener *listener);

@@ -1,0 +1,112 @@
+/* A .skr file: twenty field battles made with the game's map editor. */
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "sim/content/game_files.h"
+#include "sim/content/game_layers.h"
+#include "sim/content/game_tables.h"
+
+enum {
+    COUNTS_PER_BATTLE = SIM_SIDE_COUNT * SIM_TROOP_TYPES,
+    TEXTS_AT = 1760,
+    SHORT_NAME_SIZE = 13,
+    FULL_NAME_SIZE = 29,
+    DESCRIPTION_SIZE = 141,
+    TEXT_SIZE = SHORT_NAME_SIZE + FULL_NAME_SIZE + DESCRIPTION_SIZE,
+    MAPS_AT = 5748,
+    MOST_OF_A_TYPE = 19660, /* More would overflow the game's counts at the largest tier. */
+    STEM_MAX = 20,
+};
+
+/* "skr-user-1" for the first battle of USER.SKR. If the file's name had to be cut or changed, a hash of it
+ * follows, so that files do not take each other's names. */
+static void name_battle(const char *file_name, sim_mapfile *battle)
+{
+    char lower[SIM_GAME_FILE_NAME_MAX + 1] = {0};
+    char stem[STEM_MAX + 1] = {0};
+    const char *dot = strrchr(file_name, '.');
+    size_t length = dot ? (size_t)(dot - file_name) : strlen(file_name);
+    bool changed = length > STEM_MAX;
+    for (size_t i = 0; i < length; i++) {
+        lower[i] = (char)tolower((unsigned char)file_name[i]);
+        bool allowed =
+            islower((unsigned char)lower[i]) || isdigit((unsigned char)lower[i]) || lower[i] == '-';
+        changed |= !allowed;
+        if (i < STEM_MAX)
+            stem[i] = allowed ? lower[i] : '-';
+    }
+    char mark[sizeof "-ffff"] = "";
+    if (changed)
+        snprintf(mark, sizeof mark, "-%04x", (unsigned)XXH32(lower, length, 0) & UINT16_MAX);
+    snprintf(battle->name, sizeof battle->name, "skr-%s%s-%d", stem, mark, battle->origin.number + 1);
+}
+
+static void read_texts(const uint8_t *record, sim_mapfile *battle)
+{
+    sim_text_from_game(record + SHORT_NAME_SIZE, FULL_NAME_SIZE, battle->title, sizeof battle->title);
+    if (!battle->title[0])
+        sim_text_from_game(record, SHORT_NAME_SIZE, battle->title, sizeof battle->title);
+    if (!battle->title[0])
+        memcpy(battle->title, battle->name, sizeof battle->name);
+    sim_text_from_game(record + SHORT_NAME_SIZE + FULL_NAME_SIZE, DESCRIPTION_SIZE, battle->description,
+                       sizeof battle->description);
+}
+
+static bool add_battle(sim_catalog *catalog, const uint8_t *file, sim_mapfile *battle,
+                       sim_mapfile_error *error)
+{
+    size_t number = battle->origin.number;
+    uint32_t counts[COUNTS_PER_BATTLE];
+    for (size_t i = 0; i < COUNTS_PER_BATTLE; i++) {
+        const uint8_t *b = file + sizeof(uint32_t) * (number * COUNTS_PER_BATTLE + i);
+        counts[i] = (uint32_t)(b[0] | b[1] << 8 | b[2] << 16) | (uint32_t)b[3] << 24;
+    }
+    read_texts(file + TEXTS_AT + number * TEXT_SIZE, battle);
+    sim_layer layer;
+    memcpy(layer.bytes, file + MAPS_AT + number * sizeof layer.bytes, sizeof layer.bytes);
+    if (!sim_game_armies(counts, counts + SIM_TROOP_TYPES, MOST_OF_A_TYPE, battle->armies, error) ||
+        !sim_game_read_user_field(&layer, &battle->map, error))
+        return false;
+    const char *fault = sim_catalog_add(catalog, battle);
+    return !fault || sim_mapfile_fail(error, "%s", fault);
+}
+
+static bool check_file(const sim_game_file *file, sim_mapfile_error *error)
+{
+    if (strlen(file->name) > SIM_GAME_FILE_NAME_MAX)
+        return sim_mapfile_fail(error, "the game cannot use a file name of more than %d bytes",
+                                SIM_GAME_FILE_NAME_MAX);
+    return file->size == SIM_GAME_USER_FILE_SIZE ||
+           sim_mapfile_fail(error, "it has %zu bytes, and a .skr file has %d", file->size,
+                            SIM_GAME_USER_FILE_SIZE);
+}
+
+int sim_game_add_user_battles(sim_catalog *catalog, const sim_game_file *file,
+                              const sim_game_listener *listener)
+{
+    sim_mapfile_error error;
+    if (!check_file(file, &error)) {
+        listener->fault(listener->context, file->name, &error);
+        return 0;
+    }
+    sim_game_origin origin = {.from_game = true};
+    snprintf(origin.file, sizeof origin.file, "%s", file->name);
+    for (size_t i = 0; i < file->size; i++)
+        origin.file_sum += ((const uint8_t *)file->bytes)[i];
+
+    int added = 0;
+    for (; origin.number < SIM_GAME_USER_BATTLES; origin.number++) {
+        sim_mapfile battle = {.set = SIM_SET_USER, .origin = origin};
+        sim_mapfile_error cause;
+        name_battle(file->name, &battle);
+        if (add_battle(catalog, file->bytes, &battle, &cause)) {
+            added++;
+        } else {
+            sim_mapfile_fail(&error, "%s: %s", battle.name, cause.cause);
+            listener->fault(listener->context, file->name, &error);
+        }
+    }
+    return added;
+}
