@@ -61,6 +61,8 @@ void sim_move(sim_battle *battle, sim_figure *figure, int direction);
 
 /* path.c: gives a blocked figure a path, a long wait, or its own cell as its goal. */
 void sim_plan_path(sim_battle *battle, sim_figure *figure);
+/* Whether `cell` is so near that the figure needs no path to it. */
+bool sim_within_a_step(const sim_battle *battle, const sim_figure *figure, sim_point cell);
 
 /* melee.c */
 void sim_begin_melee(sim_battle *battle, sim_figure *striker, sim_figure *enemy, int direction);

@@ -39,6 +39,12 @@ static bool linked(const sim_battle *battle, sim_point a, sim_point b)
     return !sim_is_siege(battle) || abs(known_height(battle, a) - known_height(battle, b)) <= 1;
 }
 
+bool sim_within_a_step(const sim_battle *battle, const sim_figure *figure, sim_point cell)
+{
+    return sim_distance(figure->at, cell) <= 1 &&
+           (!battle->rules.walkers_find_steps || linked(battle, figure->at, cell));
+}
+
 static void mark_barriers(sim_battle *battle)
 {
     uint16_t by_terrain[SIM_TERRAIN_COUNT];
@@ -82,7 +88,9 @@ static bool move_scout(sim_battle *battle, sim_point *scout, sim_point goal, int
     int heading = sim_heading(*scout, goal);
     for (int turns = 0; turns < SIM_DIRECTION_COUNT; turns++) {
         sim_point next = sim_neighbour(*scout, sim_turn(heading, turns * sense));
-        if (cost_at(battle, next) == COST_UNSEEN && linked(battle, *scout, next)) {
+        /* Scouts know no tolls, so they would take any gate for a short cut. */
+        bool shunned = battle->rules.walkers_find_steps && sim_terrain_at(battle, next) == SIM_GATE;
+        if (cost_at(battle, next) == COST_UNSEEN && linked(battle, *scout, next) && !shunned) {
             set_cost(battle, next, cost_at(battle, *scout) + 1);
             *scout = next;
             return true;
@@ -175,7 +183,7 @@ typedef enum { TRACE_USABLE, TRACE_UNUSABLE, TRACE_UNREACHABLE } trace_result;
 /* Stores the path only if it is usable. */
 static trace_result trace(const sim_battle *battle, sim_figure *figure, sim_point from)
 {
-    if (sim_distance(figure->at, from) <= 1)
+    if (sim_within_a_step(battle, figure, from))
         return TRACE_UNUSABLE;
     if (cost_at(battle, from) < COST_START || cost_at(battle, from) > COST_MOST)
         return TRACE_UNREACHABLE;
@@ -228,7 +236,7 @@ void sim_plan_path(sim_battle *battle, sim_figure *figure)
 {
     int distance = sim_distance(figure->at, figure->goal);
     /* Next to its goal a figure searches nothing, and so judges by whatever the last search left. */
-    if (distance > 1)
+    if (!sim_within_a_step(battle, figure, figure->goal))
         search(battle, figure);
     figure->searches++;
     figure->search_cooldown = SEARCH_COOLDOWN;

@@ -39,6 +39,7 @@ static sim_rules fair(void)
     rules.engines_optional = 1;
     rules.fires_burn_out = 1;
     rules.diggers_stay = 1;
+    rules.walkers_find_steps = 1;
     return rules;
 }
 
@@ -73,5 +74,6 @@ const sim_rule_value sim_rule_values[] = {
     VALUE(fixed_bow_period, 1, 0, INT8_MAX),
     VALUE(late_foot_bands, 1, 0, 1),
     VALUE(slow_garrison_foot, 1, 0, 1),
+    VALUE(walkers_find_steps, 1, 0, 1),
 };
 const size_t sim_rule_value_count = sizeof sim_rule_values / sizeof *sim_rule_values;

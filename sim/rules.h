@@ -37,6 +37,10 @@ typedef struct {
     int32_t fixed_bow_period;   /* Every nth missile group of a garrison stays where it deploys. */
     int32_t late_foot_bands;    /* The attacker's foot musters for longer, and digs later. */
     int32_t slow_garrison_foot; /* The garrison's foot thinks no faster than other groups. */
+
+    /* Mends a fault: a figure looks for the steps, and does not pace below its goal or stick at a gate's
+     * corner. */
+    int32_t walkers_find_steps;
 } sim_rules;
 
 typedef enum { SIM_RULES_GOG, SIM_RULES_RETAIL, SIM_RULES_FAIR } sim_rule_set;

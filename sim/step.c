@@ -148,7 +148,7 @@ static bool side_step(sim_battle *battle, sim_figure *figure)
 
 static void meet_obstacle(sim_battle *battle, sim_figure *figure)
 {
-    if (figure->goal_distance <= 1 && side_step(battle, figure))
+    if (sim_within_a_step(battle, figure, figure->goal) && side_step(battle, figure))
         return;
     if (figure->failures >= MOST_FAILURES)
         sim_begin_long_wait(figure);

@@ -30,8 +30,20 @@ static void store(sim_game_troops *out, size_t index, uint32_t value)
 /* Where an edit may have gone wrong. A line of 0 is none. */
 typedef struct {
     int digit_in_label;
-    int last_aligned_row, first_shifted_row; /* The lines on which those rows begin. */
+    int odd_length; /* The first line whose numbers do not end where they do in the first battle. */
+    int last_line;  /* Of the last number. */
+    bool starts_line[NUMBERS_PER_ROW]; /* In the first battle. */
 } clues;
+
+static void compare_layout(clues *seen, size_t index, int line)
+{
+    bool starts_line = line != seen->last_line;
+    if (index < NUMBERS_PER_ROW)
+        seen->starts_line[index] = starts_line;
+    else if (starts_line != seen->starts_line[index % NUMBERS_PER_ROW] && !seen->odd_length)
+        seen->odd_length = seen->last_line;
+    seen->last_line = line;
+}
 
 static bool report_shift(size_t count, const clues *seen, sim_mapfile_error *error)
 {
@@ -41,10 +53,9 @@ static bool report_shift(size_t count, const clues *seen, sim_mapfile_error *err
     if (count > NUMBERS && seen->digit_in_label) {
         advice = "the game reads the digit in this line's label as a count";
         line = seen->digit_in_label;
-    } else if (seen->first_shifted_row) {
-        advice = "look for a count that is missing or extra, or a digit in a label, in the battle that "
-                 "starts here";
-        line = seen->last_aligned_row;
+    } else if (seen->odd_length) {
+        advice = "this line and its like in the first battle hold different numbers of counts";
+        line = seen->odd_length;
     }
     sim_mapfile_fail(error, summary, count, NUMBERS, advice);
     error->line = line;
@@ -59,7 +70,7 @@ bool sim_game_read_troops(const void *bytes, size_t size, sim_game_troops *out, 
     bool started = false;
     size_t count = 0;
     clues seen = {0};
-    for (size_t i = 0, line = 1, last_number_line = 0; i < size; i++) {
+    for (size_t i = 0, line = 1; i < size; i++) {
         started |= text[i] == '*';
         line += text[i] == '\n';
         if (!started || !isdigit(text[i]))
@@ -70,10 +81,8 @@ bool sim_game_read_troops(const void *bytes, size_t size, sim_game_troops *out, 
             value = (uint32_t)sim_min((int)value * 10 + text[i] - '0', HUGE_COUNT);
         if (!seen.digit_in_label && (in_label || (i < size && isalpha(text[i]))))
             seen.digit_in_label = (int)line;
-        if (count % NUMBERS_PER_ROW == 0 && !seen.first_shifted_row)
-            *(line == last_number_line ? &seen.first_shifted_row : &seen.last_aligned_row) = (int)line;
+        compare_layout(&seen, count, (int)line);
         store(out, count++, value);
-        last_number_line = line;
         i--;
     }
     if (!started)

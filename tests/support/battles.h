@@ -17,6 +17,17 @@ sim_setup test_duel(int attacker_type, sim_point attacker_at, int defender_type,
 /* Fills an inclusive rectangle. */
 void test_paint(sim_setup *setup, sim_terrain kind, sim_point from, sim_point to);
 
+/* As test_paint(), and at a height. */
+void test_build(sim_setup *setup, sim_terrain kind, int height, sim_point from, sim_point to);
+
+/* As test_setup(), at a wooden castle of level 0. Its moat is two cells wide and runs round (26,14)-(53,41).
+ * Its battlements are the border of (28,16)-(51,39), with a walk inside them, a gate at (38..41,39), steps at
+ * (30,27) and (49,27), and the flag at (40,22). */
+sim_setup test_siege(sim_army attacker, sim_army defender);
+
+/* Moves a figure, its goal and its group's centre to an empty cell, behind the rules' back. */
+void test_put(sim_battle *battle, int figure, sim_point cell);
+
 /* A battle at tick 0, which lasts until the test ends. */
 sim_battle *test_start(const sim_setup *setup);
 
@@ -32,4 +43,6 @@ void test_run_to(sim_battle *battle, uint32_t tick);
 /* Seeded random armies, terrain and rule set; and a valid order of any kind that leaves the battle running.
  */
 sim_setup test_random_setup(uint64_t *random);
+/* The castle of test_siege() knocked about, with machines of every kind on both sides. */
+sim_setup test_random_siege(uint64_t *random);
 sim_order test_random_order(uint64_t *random, const sim_battle *battle);
