@@ -328,10 +328,6 @@ static DESCRIBE(entered,
     {TEXT(token, 1, PROTO_TOKEN_LENGTH)});
 #undef T
 
-#define T proto_left
-static DESCRIBE(left, {TEXT(message, 0, PROTO_SENTENCE_MAX)});
-#undef T
-
 #define T proto_seat_info
 static DESCRIBE(seat_info,
     {INT(slot, 1, PROTO_SEATS)},
@@ -361,7 +357,10 @@ static DESCRIBE(room_state,
 #define T proto_choice
 static DESCRIBE(choose_battle, {MAP_NAME, REQUIRED});
 static DESCRIBE(choose_rules, {ENUM(rules, sim_rule_set_names), REQUIRED});
-static DESCRIBE(seat_bot, {ENUM(bot, bot_names), REQUIRED}, {ENUM(skill, sim_skill_names), .fallback = SIM_SKILL_LORD});
+static DESCRIBE(seat_bot,
+    {ENUM(bot, bot_names), REQUIRED},
+    {ENUM(skill, sim_skill_names), .fallback = SIM_SKILL_LORD},
+    {INT(slot, 1, PROTO_SEATS)});
 static DESCRIBE(seat_options, {BOOL(assist)}, {BOOL(stand_in)});
 #undef T
 
@@ -510,7 +509,7 @@ static const proto_message_type types[PROTO_ID_COUNT] = {
     [PROTO_RESUME] = {.name = "resume", .record = &resume},
     [PROTO_LEAVE_ROOM] = {.name = "leave_room", .record = &no_fields},
     [PROTO_ENTERED] = {.name = "entered", .record = &entered},
-    [PROTO_LEFT] = {.name = "left", .record = &left},
+    [PROTO_LEFT] = {.name = "left", .record = &no_fields},
     [PROTO_ROOM_STATE] = {.name = "room_state", .record = &room_state},
     [PROTO_LIST_BATTLES] = {.name = "list_battles", .record = &page_request},
     [PROTO_BATTLES] = {.name = "battles", .record = &battles},

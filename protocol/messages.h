@@ -320,10 +320,6 @@ typedef struct {
     char code[PROTO_CODE_MAX + 1], token[PROTO_TOKEN_LENGTH + 1];
 } proto_entered;
 
-typedef struct {
-    char message[PROTO_SENTENCE_MAX + 1];
-} proto_left;
-
 typedef enum { PROTO_BOT_NONE, PROTO_BOT_CLASSIC, PROTO_BOT_COMMANDER } proto_bot_kind;
 typedef enum { PROTO_HOLD_NONE, PROTO_HOLD_COUNTDOWN, PROTO_HOLD_PAUSE, PROTO_HOLD_MISSING } proto_hold;
 
@@ -342,7 +338,7 @@ typedef struct {
 /* Choose_battle, choose_rules, seat_bot and seat_options. */
 typedef struct {
     proto_map_name map;
-    proto_int rules, bot, skill;
+    proto_int rules, bot, skill, slot;
     bool assist, stand_in;
 } proto_choice;
 
@@ -413,7 +409,6 @@ typedef struct {
         proto_page page;
         proto_entry entry;
         proto_entered entered;
-        proto_left left;
         proto_room_state room_state;
         proto_choice choice;
         proto_frame frame;

@@ -1,0 +1,26 @@
+set(packages libuv libenet libsodium inih libpcap)
+tiltyard_library(tiltyard_server GLOBS *.c */*.c EXCLUDE cli/main.c
+                 USES tiltyard_protocol tiltyard_client tiltyard_bridge PACKAGES ${packages})
+# uv.h does not compile as strict C17.
+target_compile_definitions(tiltyard_server PUBLIC _GNU_SOURCE TILTYARD_VERSION="${PROJECT_VERSION}")
+
+# Lists every `const TYPE name = ...` that starts a line of FOLDER's files in the array `LIST`.
+function(register folder header type list)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    set(text "#include \"${header}\"\n")
+    set(entries "")
+    foreach(source IN LISTS sources)
+        file(STRINGS ${source} lines REGEX "^const ${type} [a-z_]+ =")
+        if(lines MATCHES "^const ${type} ([a-z_]+)")
+            string(APPEND text "extern const ${type} ${CMAKE_MATCH_1};\n")
+            string(APPEND entries "&${CMAKE_MATCH_1}, ")
+        endif()
+    endforeach()
+    file(CONFIGURE OUTPUT ${list}.c CONTENT "${text}const ${type} *const ${list}[] = {${entries}0};\n")
+    target_sources(tiltyard_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${list}.c)
+endfunction()
+register(cli server/cli/cli.h cli_command cli_commands)
+register(net server/net/transport.h server_transport server_transports)
+
+add_executable(tiltyard cli/main.c)
+target_link_libraries(tiltyard PRIVATE tiltyard_server)

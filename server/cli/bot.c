@@ -1,0 +1,263 @@
+/* `tiltyard bot`: the commander as an ENet client. */
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "protocol/client/client.h"
+#include "protocol/orders.h"
+#include "server/cli/cli.h"
+#include "sim/commander/commander.h"
+#include "sim/content/text.h"
+#include "sim/utf8.h"
+
+enum {
+    CONNECT_MS = 5000,
+    RECONNECT_FOR_MS = 30000,
+    POLL_MS = 100,
+    READY_GAP_MS = 400, /* A player who clicks through the setup must not make the bot flood the room. */
+    ORDER_BURST = 2 * SIM_COMMANDER_MOST_ORDERS,
+};
+
+typedef struct {
+    char host[256];
+    uint16_t port;
+    proto_entry entry;
+    const char *name;
+    int skill;
+    bool json;
+
+    proto_client *client;
+    proto_entered seat;
+    sim_commander *commander;
+    sim_side side;
+    bool in_setup, owes_ready, paused, finished;
+    uint32_t readied_at, orders_paid_at;
+    proto_result result;
+} bot;
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    interrupted = 1;
+}
+
+/* Orders are paced by the wall clock at half the server's limit, so that no tick rate can trip it. */
+static void command(bot *b)
+{
+    int32_t cost =
+        (int32_t)(2 * 1000 / sim_max(1, (int)proto_client_greeting(b->client)->messages_per_second));
+    uint32_t now = proto_client_clock();
+    int32_t owed = sim_max(0, (int32_t)(b->orders_paid_at - now));
+    if (!b->commander || b->paused || owed > ORDER_BURST * cost)
+        return;
+    sim_order orders[SIM_COMMANDER_MOST_ORDERS];
+    size_t count = sim_commander_think(b->commander, proto_client_view(b->client), orders);
+    for (size_t i = 0; i < count; i++) {
+        proto_msg msg = proto_order_message(&orders[i]);
+        proto_client_send(b->client, &msg);
+    }
+    b->orders_paid_at = now + (uint32_t)owed + (uint32_t)count * (uint32_t)cost;
+}
+
+static server_status take_field(bot *b, const proto_take_field *field)
+{
+    b->side = field->defender_slot == b->seat.slot ? SIM_DEFENDER : SIM_ATTACKER;
+    sim_commander_destroy(b->commander);
+    b->commander = sim_commander_create(b->side, b->skill, proto_client_clock());
+    return b->commander ? SERVER_DONE : server_complain(SERVER_FAILED, "out of memory");
+}
+
+static server_status take_message(bot *b, const proto_msg *msg)
+{
+    switch (msg->id) {
+    case PROTO_ENTERED:
+        b->seat = msg->entered;
+        if (!b->json)
+            fprintf(stderr, "Seated in \"%s\".\n", b->seat.room);
+        break;
+    case PROTO_ROOM_STATE:
+        b->in_setup = msg->room_state.phase != PROTO_PHASE_BATTLE;
+        b->paused = msg->room_state.hold == PROTO_HOLD_PAUSE;
+        break;
+    case PROTO_SETUP_STATE:
+        b->owes_ready = b->seat.slot && !msg->setup_state.ready[b->seat.slot - 1];
+        break;
+    case PROTO_TAKE_FIELD:
+        return take_field(b, &msg->take_field);
+    case PROTO_RESULT:
+        b->result = msg->result;
+        b->finished = true;
+        break;
+    case PROTO_ERROR:
+        /* Once seated, a refusal is only an order that crossed a pause or the battle's end. */
+        if (msg->error.fatal || !b->seat.slot)
+            return server_complain(SERVER_FAILED, "%s (%s)", msg->error.message, msg->error.code);
+        break;
+    default:
+        break;
+    }
+    return SERVER_DONE;
+}
+
+static server_status connect_and_ask(bot *b)
+{
+    bool resuming = b->seat.slot != 0;
+    uint32_t began = proto_client_clock();
+    proto_fault fault;
+    proto_client_close(b->client);
+    do
+        b->client = proto_client_connect(b->host, b->port, b->name, CONNECT_MS, &fault);
+    while (!b->client && resuming && fault.code == PROTO_ERR_TIMED_OUT && !interrupted &&
+           proto_client_clock() - began < RECONNECT_FOR_MS);
+    if (!b->client)
+        return server_complain(SERVER_FAILED, "%s", fault.sentence);
+
+    proto_msg request = {.id = resuming           ? PROTO_RESUME
+                               : b->entry.room[0] ? PROTO_JOIN_ROOM
+                                                  : PROTO_QUICK_MATCH,
+                         .entry = b->entry};
+    memcpy(request.entry.token, b->seat.token, sizeof request.entry.token);
+    b->seat.slot = 0;
+    b->orders_paid_at = proto_client_clock();
+    b->readied_at = proto_client_clock() - READY_GAP_MS;
+    proto_client_send(b->client, &request);
+    return SERVER_DONE;
+}
+
+/* Everything that has arrived is read before the bot acts, so that it never acts on an old view. */
+static server_status play(bot *b)
+{
+    server_status status = connect_and_ask(b);
+    for (bool fresh = false; status == SERVER_DONE && !b->finished;) {
+        const proto_msg *msg;
+        proto_client_status got = proto_client_receive(b->client, fresh ? 0 : POLL_MS, &msg);
+        if (interrupted)
+            return server_complain(SERVER_FAILED, "interrupted");
+        if (got == PROTO_CLIENT_MESSAGE) {
+            status = take_message(b, msg);
+        } else if (got == PROTO_CLIENT_CLOSED) {
+            status =
+                b->seat.slot ? connect_and_ask(b) : server_complain(SERVER_FAILED, "the connection was lost");
+        } else if (!b->in_setup && fresh) {
+            command(b);
+        } else if (b->in_setup && b->owes_ready && proto_client_clock() - b->readied_at >= READY_GAP_MS) {
+            proto_client_send(b->client, &(proto_msg){.id = PROTO_READY});
+            b->owes_ready = false;
+            b->readied_at = proto_client_clock();
+        }
+        fresh = got == PROTO_CLIENT_MESSAGE;
+    }
+    return status;
+}
+
+static server_status report(const bot *b)
+{
+    const proto_result *result = &b->result;
+    bool decided = result->winner != SIM_NO_SIDE;
+    bool won = decided && (result->winner == SIM_ATTACKER ? result->attacker.slot : result->defender.slot) ==
+                              b->seat.slot;
+    if (b->json)
+        return cli_print_json(json_pack("{s:s?, s:I, s:s, s:b}", "winner",
+                                        decided ? sim_side_names[result->winner] : NULL, "tick",
+                                        (json_int_t)result->tick, "hash", result->hash, "won", won));
+    printf("%s as the %s after %d ticks (%s). Hash %s, replay %s.\n",
+           !decided ? "No result"
+           : won    ? "Won"
+                    : "Lost",
+           sim_side_names[b->side], (int)result->tick, sim_ending_names[result->ending], result->hash,
+           result->replay);
+    return SERVER_DONE;
+}
+
+static server_status read_server(bot *b)
+{
+    char *port_text = optarg;
+    const char *host = strsep(&port_text, ":");
+    int64_t port = PROTO_DEFAULT_PORT;
+    if (!*host || strlen(host) >= sizeof b->host ||
+        (port_text && !sim_text_integer(port_text, 1, UINT16_MAX, &port)))
+        return cli_bad_usage(
+            "bot",
+            "--server must be HOST or HOST:PORT, with a name or an IPv4 address and a port from 1 to 65535");
+    snprintf(b->host, sizeof b->host, "%s", host);
+    b->port = (uint16_t)port;
+    return SERVER_DONE;
+}
+
+static server_status check_text(const char *option, size_t most)
+{
+    size_t length = strlen(optarg);
+    return length > 0 && length <= most && sim_utf8_printable(optarg, length)
+               ? SERVER_DONE
+               : cli_bad_usage("bot", "%s must be printable UTF-8 of 1 to %zu bytes", option, most);
+}
+
+static server_status read_option(bot *b, int option)
+{
+    switch (option) {
+    case 's':
+        return read_server(b);
+    case 'r':
+        snprintf(b->entry.room, sizeof b->entry.room, "%s", optarg);
+        return check_text("--room", PROTO_ROOM_NAME_MAX);
+    case 'c':
+        snprintf(b->entry.code, sizeof b->entry.code, "%s", optarg);
+        return check_text("--code", PROTO_CODE_MAX);
+    case 'n':
+        b->name = optarg;
+        return check_text("--name", PROTO_PLAYER_NAME_MAX);
+    case 'k':
+        return cli_choice("bot", "--skill", sim_skill_names, &b->skill);
+    case 'j':
+        b->json = true;
+        return SERVER_DONE;
+    default:
+        return SERVER_BAD_INPUT;
+    }
+}
+
+static server_status run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"server", required_argument, NULL, 's'},
+        {"room", required_argument, NULL, 'r'},
+        {"code", required_argument, NULL, 'c'},
+        {"name", required_argument, NULL, 'n'},
+        {"skill", required_argument, NULL, 'k'},
+        {"json", no_argument, NULL, 'j'},
+        {0},
+    };
+    bot b = {.entry = {.create = true}, .name = "Bot", .skill = SIM_SKILL_LORD, .in_setup = true};
+    for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END;)
+        if (read_option(&b, option) != SERVER_DONE)
+            return SERVER_BAD_INPUT;
+    if (cli_expect_arguments(argc, argv, 0, "") != SERVER_DONE)
+        return SERVER_BAD_INPUT;
+    if (!b.port)
+        return cli_bad_usage("bot", "--server is missing");
+    if (b.entry.code[0] && !b.entry.room[0])
+        return cli_bad_usage("bot", "--code needs --room");
+
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
+    server_status status = play(&b);
+    if (b.client && b.seat.slot)
+        proto_client_send(b.client, &(proto_msg){.id = PROTO_LEAVE_ROOM});
+    proto_client_close(b.client);
+    sim_commander_destroy(b.commander);
+    return status == SERVER_DONE ? report(&b) : status;
+}
+
+const cli_command cli_bot = {
+    "bot",
+    "--server HOST[:PORT] [OPTION]...\n\n"
+    "  --room NAME    the room to join, or to make; without it, a quick match\n"
+    "  --code CODE    the join code of a private room\n"
+    "  --name NAME    the bot's name\n"
+    "  --skill LEVEL  peasant, squire, knight or lord (the default)\n"
+    "  --json         print the result as JSON",
+    "Join a server and play one battle.",
+    run,
+};

@@ -1,0 +1,96 @@
+#include "server/cli/cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/store/files.h"
+#include "sim/names.h"
+
+server_status cli_bad_usage(const char *command, const char *format, ...)
+{
+    char cause[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return server_complain(SERVER_BAD_INPUT, "%s\nSee: tiltyard %s --help", cause, command);
+}
+
+int cli_next_option(int argc, char **argv, const struct option *options)
+{
+    opterr = 0;
+    int option = getopt_long(argc, argv, ":", options, NULL);
+    if (option != ':' && option != '?')
+        return option;
+    if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+        cli_bad_usage(argv[0], "unknown option -%c", optopt);
+    else
+        cli_bad_usage(argv[0], option == ':' ? "%s needs a value" : "unknown option %s", argv[optind - 1]);
+    return CLI_BAD_OPTION;
+}
+
+server_status cli_expect_arguments(int argc, char **argv, int count, const char *what)
+{
+    if (argc - optind < count)
+        return cli_bad_usage(argv[0], "%s is missing", what);
+    return argc - optind > count ? cli_bad_usage(argv[0], "unexpected argument \"%s\"", argv[optind + count])
+                                 : SERVER_DONE;
+}
+
+server_status cli_choice(const char *command, const char *option, const char *const *names, int *index)
+{
+    char choices[200];
+    *index = sim_name_index(names, optarg);
+    return *index >= 0 ? SERVER_DONE
+                       : cli_bad_usage(command, "%s must be %s, not \"%s\"", option,
+                                       sim_name_choices(names, choices, sizeof choices), optarg);
+}
+
+server_status cli_print_json(json_t *value)
+{
+    bool ok = json_dumpf(value, stdout, 0) == 0 && putchar('\n') != EOF;
+    json_decref(value);
+    return ok ? SERVER_DONE : server_complain(SERVER_FAILED, "cannot write the output");
+}
+
+json_t *cli_counts_json(const sim_army *army, int count)
+{
+    json_t *counts = json_array();
+    for (int type = 0; type < count; type++)
+        json_array_append_new(counts, json_integer(army->count[type]));
+    return counts;
+}
+
+void cli_settings_add(cli_settings *settings, const char *assignment)
+{
+    if (settings->count < CLI_ASSIGNMENTS_MAX)
+        settings->assignments[settings->count] = assignment;
+    settings->count++;
+}
+
+static server_status load_file(const char *path, server_config *config)
+{
+    proto_buffer bytes = {0};
+    server_config_error error;
+    int failure = store_read_file(path, STORE_TEXT_FILE_MAX, &bytes);
+    bool ok = !failure && server_config_parse(config, path, bytes.bytes, bytes.size, &error);
+    proto_buffer_free(&bytes);
+    if (failure)
+        return server_complain(SERVER_BAD_INPUT, "%s: %s", path, strerror(failure));
+    return ok ? SERVER_DONE : server_complain(SERVER_BAD_INPUT, "%s", error.text);
+}
+
+server_status cli_settings_load(const cli_settings *settings, server_config *config)
+{
+    if (settings->count > CLI_ASSIGNMENTS_MAX)
+        return server_complain(SERVER_BAD_INPUT, "--set can be given at most %d times", CLI_ASSIGNMENTS_MAX);
+    server_config_defaults(config);
+    server_status status = settings->file ? load_file(settings->file, config) : SERVER_DONE;
+    for (size_t i = 0; i < settings->count && status == SERVER_DONE; i++) {
+        server_config_error error;
+        if (!server_config_assign(config, settings->assignments[i], &error))
+            status = server_complain(SERVER_BAD_INPUT, "%s", error.text);
+    }
+    return status;
+}

@@ -1,0 +1,52 @@
+/* The subcommands. A file of this folder that defines `const cli_command NAME = ...` is listed in
+ * cli_commands by the build. */
+#pragma once
+
+#include <getopt.h>
+#include <jansson.h>
+
+#include "server/config.h"
+#include "server/status.h"
+
+typedef struct {
+    const char *name;
+    const char *usage;   /* What follows the name. */
+    const char *summary; /* One line. */
+    /* argv[0] is the command's name. `--help` has been dealt with. */
+    server_status (*run)(int argc, char **argv);
+} cli_command;
+
+extern const cli_command *const cli_commands[]; /* Ends with NULL. */
+
+enum { CLI_END = -1, CLI_BAD_OPTION = '?' };
+
+/* getopt_long() for long options alone. It has complained if it returns CLI_BAD_OPTION. After CLI_END the
+ * other arguments start at argv[optind]. */
+int cli_next_option(int argc, char **argv, const struct option *options);
+
+/* Complains, points at `tiltyard COMMAND --help`, and returns SERVER_BAD_INPUT. */
+__attribute__((format(printf, 2, 3))) server_status cli_bad_usage(const char *command, const char *format,
+                                                                  ...);
+
+/* Complains unless exactly `count` arguments are left after the options. `what` names the missing one. */
+server_status cli_expect_arguments(int argc, char **argv, int count, const char *what);
+
+/* Reads the option in hand as one of `names`. */
+server_status cli_choice(const char *command, const char *option, const char *const *names, int *index);
+
+/* Prints `value` on one line, and releases it. */
+server_status cli_print_json(json_t *value);
+
+/* A JSON array of the first `count` counts of an army. */
+json_t *cli_counts_json(const sim_army *army, int count);
+
+/* Collects --config and --set, which apply in that order wherever they stand. Start it at {0}. */
+enum { CLI_ASSIGNMENTS_MAX = 128 };
+typedef struct {
+    const char *file;
+    const char *assignments[CLI_ASSIGNMENTS_MAX];
+    size_t count;
+} cli_settings;
+
+void cli_settings_add(cli_settings *settings, const char *assignment);
+server_status cli_settings_load(const cli_settings *settings, server_config *config);

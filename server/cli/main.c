@@ -1,0 +1,54 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "server/cli/cli.h"
+
+static bool asks_for_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static void print_overview(FILE *out)
+{
+    fprintf(out, "Tiltyard %s, a dedicated server for skirmishes of Lords of the Realm II.\n\n",
+            TILTYARD_VERSION);
+    fprintf(out, "usage: tiltyard COMMAND [ARGUMENT]...\n\n");
+    for (const cli_command *const *command = cli_commands; *command; command++)
+        fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
+    fprintf(out, "\n`tiltyard COMMAND --help` describes one; `tiltyard --version` prints the version.\n");
+}
+
+static server_status run(const cli_command *command, int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (asks_for_help(argv[i])) {
+            printf("%s\n\nusage: tiltyard %s %s\n", command->summary, command->name, command->usage);
+            return SERVER_DONE;
+        }
+    }
+    server_status status = command->run(argc, argv);
+    if (status == SERVER_DONE && (fflush(stdout) != 0 || ferror(stdout)))
+        return server_complain(SERVER_FAILED, "cannot write the output");
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return SERVER_BAD_INPUT;
+    }
+    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
+        print_overview(stdout);
+        return SERVER_DONE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("tiltyard " TILTYARD_VERSION);
+        return SERVER_DONE;
+    }
+    for (const cli_command *const *command = cli_commands; *command; command++)
+        if (strcmp(argv[1], (*command)->name) == 0)
+            return (int)run(*command, argc - 1, argv + 1);
+    return (int)server_complain(SERVER_BAD_INPUT, "there is no command \"%s\"\nSee: tiltyard --help",
+                                argv[1]);
+}

@@ -1,0 +1,290 @@
+#include "server/config.h"
+
+#include <arpa/inet.h>
+#include <ini.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/log.h"
+#include "sim/content/text.h"
+#include "sim/names.h"
+#include "sim/rules.h"
+#include "sim/utf8.h"
+
+typedef enum { NUMBER, CHOICE, SWITCH, TEXT, PATH, IPV4, RANGES, HOSTS } setting_kind;
+
+typedef struct {
+    const char *name;
+    size_t offset, size;
+    setting_kind kind;
+    const char *fallback;
+    int min, max; /* Of a number; `min` is also the least length of a text. */
+    const char *const *choices;
+} setting;
+
+static const char *const directplay_modes[] = {"off", "lan", "on", NULL};
+
+#define SETTING(member, type, value)                            \
+    .name = #member, .offset = offsetof(server_config, member), \
+    .size = sizeof(((server_config *)0)->member), .kind = type, .fallback = value
+#define PORT(member, value) SETTING(member, NUMBER, value), .max = UINT16_MAX
+
+static const setting settings[] = {
+    {SETTING(server.version, NUMBER, "1"), .min = 1, .max = SERVER_CONFIG_VERSION},
+    {SETTING(server.name, TEXT, "Tiltyard"), .min = 1},
+    {SETTING(server.address, IPV4, "0.0.0.0")},
+    {SETTING(server.public_address, TEXT, "")},
+    {SETTING(server.data_dir, PATH, "")},
+    {SETTING(server.game_dir, PATH, "")},
+    {SETTING(server.maps_dir, PATH, "")},
+    {PORT(enet.port, "2460")},
+    {PORT(sigs.port, "2461")},
+    {PORT(web.port, "2480")},
+    {PORT(admin.port, "2481")},
+    {SETTING(directplay.mode, CHOICE, "lan"), .choices = directplay_modes},
+    {SETTING(directplay.allow, RANGES, "")},
+    {SETTING(directplay.dial, HOSTS, "")},
+    {PORT(directplay.search_port, "47624")},
+    {PORT(directplay.tcp_port, "2300")},
+    {PORT(directplay.udp_port, "2350")},
+    {PORT(directplay.lowest_game_port, "2300"), .min = 1},
+    {PORT(directplay.highest_game_port, "2400"), .min = 1},
+    {SETTING(match.ticks_per_second, NUMBER, "83"), .min = 1, .max = PROTO_MOST_TICKS_PER_SECOND},
+    {SETTING(match.rules, CHOICE, "fair"), .choices = sim_rule_set_names},
+    {SETTING(match.map, TEXT, "long-meadow"), .min = 1},
+    {SETTING(match.countdown_ticks, NUMBER, "249"), .max = 100000},
+    {SETTING(match.pauses, NUMBER, "3"), .max = 100},
+    {SETTING(match.pause_seconds, NUMBER, "60"), .min = 1, .max = 3600},
+    {SETTING(match.resume_seconds, NUMBER, "120"), .max = 3600},
+    {SETTING(match.stand_in, SWITCH, "off")},
+    {SETTING(match.mixed, SWITCH, "off")},
+    {SETTING(limits.clients, NUMBER, "2048"), .min = 1, .max = 4000},
+    {SETTING(limits.clients_per_address, NUMBER, "256"), .min = 1, .max = 4000},
+    {SETTING(limits.rooms, NUMBER, "1024"), .min = 1, .max = 4000},
+    {SETTING(limits.spectators, NUMBER, "64"), .max = 4000},
+    {SETTING(log.format, CHOICE, "text"), .choices = server_log_format_names},
+    {SETTING(log.level, CHOICE, "info"), .choices = server_log_level_names},
+};
+enum { SETTING_COUNT = sizeof settings / sizeof *settings, CAUSE_MAX = 300 };
+
+typedef struct {
+    server_config *config;
+    const char *file; /* NULL for a setting that is not from one. */
+    char cause[CAUSE_MAX];
+    /* While a file is read: */
+    char *rest;
+    int line, failed_line;
+    int given_on[SETTING_COUNT];
+} reader;
+
+__attribute__((format(printf, 2, 3))) static bool fail(reader *r, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(r->cause, sizeof r->cause, format, arguments);
+    va_end(arguments);
+    sim_utf8_copy(r->cause, sizeof r->cause, r->cause);
+    r->failed_line = r->line;
+    return false;
+}
+
+static bool read_number(reader *r, const setting *s, const char *value, int *out)
+{
+    int64_t number;
+    if (!sim_text_integer(value, s->min, s->max, &number))
+        return fail(r, "%s must be a whole number from %d to %d, not \"%.40s\"", s->name, s->min, s->max,
+                    value);
+    *out = (int)number;
+    return true;
+}
+
+static bool read_choice(reader *r, const setting *s, const char *const *names, const char *value, int *out)
+{
+    char choices[100];
+    *out = sim_name_index(names, value);
+    return *out >= 0 || fail(r, "%s must be %s, not \"%.40s\"", s->name,
+                             sim_name_choices(names, choices, sizeof choices), value);
+}
+
+static bool read_switch(reader *r, const setting *s, const char *value, bool *out)
+{
+    static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
+    int index;
+    bool ok = read_choice(r, s, words, value, &index);
+    *out = index % 2 == 1;
+    return ok;
+}
+
+static bool read_text(reader *r, const setting *s, const char *value, char *out)
+{
+    size_t length = strlen(value);
+    if (length < (size_t)s->min || length >= s->size || !sim_utf8_printable(value, length))
+        return fail(r, "%s must be printable text of %d to %zu bytes", s->name, s->min, s->size - 1);
+    memcpy(out, value, length + 1);
+    return true;
+}
+
+static bool read_path(reader *r, const setting *s, const char *value, char *out)
+{
+    const char *slash = r->file && *value && *value != '/' ? strrchr(r->file, '/') : NULL;
+    int folder = slash ? (int)(slash + 1 - r->file) : 0;
+    return (size_t)snprintf(out, s->size, "%.*s%s", folder, slash ? r->file : "", value) < s->size ||
+           fail(r, "%s is too long", s->name);
+}
+
+static bool read_ipv4(reader *r, const setting *s, const char *value, uint32_t *ip)
+{
+    struct in_addr address;
+    if (inet_pton(AF_INET, value, &address) != 1)
+        return fail(r, "%s: \"%.40s\" is not an IPv4 address such as 192.0.2.1", s->name, value);
+    *ip = ntohl(address.s_addr);
+    return true;
+}
+
+/* ADDRESS[/BITS] or ADDRESS[:PORT], with commas between. */
+static bool read_list(reader *r, const setting *s, char *value, server_address_list *list)
+{
+    bool ranges = s->kind == RANGES;
+    list->count = 0;
+    for (char *item; (item = strsep(&value, ","));) {
+        char *address = sim_text_trim(strsep(&item, ranges ? "/" : ":"));
+        int64_t suffix = ranges ? 32 : 0;
+        if (!*address && !item)
+            continue;
+        if (list->count == SERVER_LIST_MAX)
+            return fail(r, "%s holds at most %d entries", s->name, SERVER_LIST_MAX);
+        if (!read_ipv4(r, s, address, &list->items[list->count].ip))
+            return false;
+        if (item && !sim_text_integer(item, ranges ? 0 : 1, ranges ? 32 : UINT16_MAX, &suffix))
+            return fail(r, "%s: \"%.40s\" is not a %s", s->name, item,
+                        ranges ? "prefix length from 0 to 32" : "port");
+        list->items[list->count++].suffix = (int)suffix;
+    }
+    return true;
+}
+
+static char *unquoted(char *value)
+{
+    size_t length = strlen(value);
+    if (length < 2 || (value[0] != '"' && value[0] != '\'') || value[length - 1] != value[0])
+        return value;
+    value[length - 1] = '\0';
+    return value + 1;
+}
+
+static bool apply(reader *r, const setting *s, const char *typed)
+{
+    char copy[SERVER_SETTING_MAX + 1];
+    if ((size_t)snprintf(copy, sizeof copy, "%s", typed) >= sizeof copy)
+        return fail(r, "%s is longer than %d bytes", s->name, SERVER_SETTING_MAX);
+    char *value = unquoted(sim_text_trim(copy));
+    void *member = (char *)r->config + s->offset;
+    uint32_t ip;
+    switch (s->kind) {
+    case NUMBER:
+        return read_number(r, s, value, member);
+    case CHOICE:
+        return read_choice(r, s, s->choices, value, member);
+    case SWITCH:
+        return read_switch(r, s, value, member);
+    case TEXT:
+        return read_text(r, s, value, member);
+    case PATH:
+        return read_path(r, s, value, member);
+    case IPV4:
+        return read_ipv4(r, s, value, &ip) && read_text(r, s, value, member);
+    default:
+        return read_list(r, s, value, member);
+    }
+}
+
+static const setting *find(reader *r, const char *name)
+{
+    for (const setting *s = settings; s < settings + SETTING_COUNT; s++)
+        if (sim_name_matches(s->name, name))
+            return s;
+    fail(r, "there is no setting \"%.80s\"", name);
+    return NULL;
+}
+
+void server_config_defaults(server_config *config)
+{
+    memset(config, 0, sizeof *config);
+    reader r = {.config = config};
+    for (const setting *s = settings; s < settings + SETTING_COUNT; s++)
+        apply(&r, s, s->fallback);
+}
+
+const char *server_config_setting_name(size_t index)
+{
+    return index < SETTING_COUNT ? settings[index].name : NULL;
+}
+
+bool server_config_assign(server_config *config, const char *assignment, server_config_error *error)
+{
+    reader r = {.config = config};
+    char name[100];
+    size_t length = strcspn(assignment, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, assignment);
+    if (!assignment[length])
+        fail(&r, "write it as SECTION.KEY=VALUE");
+    const setting *s = assignment[length] ? find(&r, name) : NULL;
+    if (s && apply(&r, s, assignment + length + 1))
+        return true;
+    snprintf(error->text, sizeof error->text, "--set %s: %s", name, r.cause);
+    return false;
+}
+
+/* Gives inih one trimmed line at a time, so that it never takes an indented line for a continued value. */
+static char *next_line(char *out, int capacity, void *context)
+{
+    reader *r = context;
+    if (!r->rest || r->failed_line)
+        return NULL;
+    char *line = sim_text_trim(strsep(&r->rest, "\n"));
+    r->line++;
+    if (snprintf(out, (size_t)capacity, "%s", line) < capacity)
+        return out;
+    fail(r, "the line is longer than %d bytes", capacity - 1);
+    return NULL;
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *value)
+{
+    reader *r = context;
+    char part[100];
+    char name[200];
+    snprintf(part, sizeof part, "%s", section);
+    snprintf(name, sizeof name, "%s%s%s", sim_text_trim(part), *section ? "." : "", key);
+    const setting *s = find(r, name);
+    if (!s)
+        return false;
+    if (r->given_on[s - settings])
+        return fail(r, "%s was already given on line %d", s->name, r->given_on[s - settings]);
+    r->given_on[s - settings] = r->line;
+    return apply(r, s, value);
+}
+
+bool server_config_parse(server_config *config, const char *path, const void *bytes, size_t size,
+                         server_config_error *error)
+{
+    static char comment_marks[] = ";#";
+    char *text = sim_text_normalise(bytes, size);
+    if (!text) {
+        snprintf(error->text, sizeof error->text, "%s: it is not a text file", path);
+        return false;
+    }
+    reader r = {.config = config, .file = path, .rest = text};
+    ini_max_line = 2 * SERVER_SETTING_MAX;
+    ini_use_stack = false;
+    ini_initial_alloc = ini_max_line;
+    ini_inline_comment_prefixes = comment_marks;
+    ini_stop_on_first_error = true;
+    int bad_line = ini_parse_stream(next_line, &r, take_pair, &r);
+    free(text);
+    if (bad_line && !r.failed_line)
+        fail(&r, "expected key = value, or a [section]");
+    snprintf(error->text, sizeof error->text, "%s:%d: %s", path, r.failed_line, r.cause);
+    return !bad_line && !r.failed_line;
+}

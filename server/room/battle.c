@@ -1,0 +1,203 @@
+/* Running a battle, from both ready marks to the result. */
+#include "server/room/battle.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/orders.h"
+#include "protocol/replay.h"
+#include "protocol/stream.h"
+#include "server/store/replays.h"
+
+enum {
+    UPDATES_PER_SECOND = 20,
+    TICKS_PER_TURN = 200, /* A room that is behind catches up in slices, so that the others go on. */
+};
+
+static void begin_replay(room_hosted *room, const sim_setup *setup)
+{
+    proto_replay_info info = {
+        .kind = PROTO_ROOM_HOSTED,
+        .started = room->battle->started,
+        .ticks_per_second = room->lobby->host.config->match.ticks_per_second,
+        .program = "tiltyard " TILTYARD_VERSION,
+        .private = room->code[0] != '\0',
+    };
+    snprintf(info.rule_set, sizeof info.rule_set, "%s", sim_rule_set_names[room->setup.rules]);
+    snprintf(info.room, sizeof info.room, "%s", room->name);
+    for (int i = 0; i < PROTO_SEATS; i++)
+        snprintf(info.players[i], sizeof info.players[i], "%s", room->seats[i].name);
+    proto_replay_begin(&room->battle->replay, &info, room->setup.battle, setup);
+}
+
+bool room_battle_start(room_hosted *room)
+{
+    const room_host *host = &room->lobby->host;
+    room_battle *battle = room->battle = calloc(1, sizeof *battle);
+    if (!battle)
+        return false;
+    sim_setup setup = room_sim_setup(room);
+    setup.seed = battle->seed = randombytes_random();
+    battle->started = host->unix_time();
+    sim_battle_start(&battle->sim, &setup);
+    sim_view_capture(&battle->sent, &battle->sim);
+    begin_replay(room, &setup);
+
+    room->phase = PROTO_PHASE_BATTLE;
+    for (int slot = 1; slot <= PROTO_SEATS; slot++) {
+        room_seat_of(room, slot)->ready = false;
+        room_fighter_of(room, slot)->pauses_left = host->config->match.pauses;
+        room_fighter_of(room, slot)->hold_left = room_resume_time(room);
+        room_appoint_commander(room, slot, false);
+    }
+    room_clock_start(room);
+    SERVER_LOG(host->log, SERVER_INFO, "battle_started", LOG_TEXT("room", room->name),
+               LOG_TEXT("map", room->setup.battle->name),
+               LOG_TEXT("rules", sim_rule_set_names[room->setup.rules]));
+    room_announce_state(room);
+    for (room_client *member = TAILQ_FIRST(&room->members); member; member = TAILQ_NEXT(member, in_room))
+        room_battle_show(room, member);
+    return true;
+}
+
+void room_battle_free(room_hosted *room)
+{
+    if (!room->battle)
+        return;
+    for (int i = 0; i < PROTO_SEATS; i++)
+        sim_commander_destroy(room->battle->fighters[i].commander);
+    proto_buffer_free(&room->battle->replay);
+    free(room->battle);
+    room->battle = NULL;
+}
+
+void room_battle_show(const room_hosted *room, room_client *client)
+{
+    proto_msg msg = {.id = PROTO_TAKE_FIELD,
+                     .take_field = {.rules = room->setup.rules,
+                                    .defender_slot = room->setup.defender_slot,
+                                    .ticks_per_second = room->lobby->host.config->match.ticks_per_second}};
+    snprintf(msg.take_field.map, sizeof msg.take_field.map, "%s", room->setup.battle->name);
+    snprintf(msg.take_field.title, sizeof msg.take_field.title, "%s", room->setup.battle->title);
+    room_send(client, &msg);
+
+    proto_stream_storage storage;
+    msg = proto_make_snapshot(&room->battle->sent, &storage);
+    room_send(client, &msg);
+}
+
+static void send_update(room_hosted *room)
+{
+    room_battle *battle = room->battle;
+    if (battle->sent.tick == battle->sim.tick)
+        return;
+    sim_view now;
+    proto_stream_storage storage;
+    sim_view_capture(&now, &battle->sim);
+    proto_msg delta = proto_make_delta(&battle->sent, &now, &storage);
+    room_broadcast(room, &delta);
+    battle->sent = now;
+
+    /* Keeping to a grid holds the rate, although updates can go out only when a tick has run. */
+    room_time period = ROOM_SECOND / UPDATES_PER_SECOND;
+    battle->next_update = (room->lobby->now / period + 1) * period;
+}
+
+static void finish(room_hosted *room)
+{
+    room_battle *battle = room->battle;
+    const room_host *host = &room->lobby->host;
+    send_update(room);
+    room->result = proto_result_of(&battle->sim, (const char *[]){room->seats[0].name, room->seats[1].name});
+    store_replay_name(battle->started, room->result.replay);
+    proto_replay_end(&battle->replay, &room->result);
+    host->save_replay(host->context, room->result.replay, &battle->replay);
+    SERVER_LOG(host->log, SERVER_INFO, "battle_ended", LOG_TEXT("room", room->name),
+               LOG_TEXT("winner", proto_winner_names[room->result.winner]),
+               LOG_TEXT("ending", sim_ending_names[room->result.ending]),
+               LOG_NUMBER("tick", room->result.tick), LOG_TEXT("hash", room->result.hash));
+
+    room->phase = PROTO_PHASE_RESULT;
+    for (int i = 0; i < PROTO_SEATS; i++) {
+        room_seat *seat = &room->seats[i];
+        seat->missed_result = room_seat_missing(seat);
+        if (seat->missed_result)
+            room_wake_by(room->lobby, seat->missing_since + room_resume_time(room));
+    }
+    room_broadcast(room, &(proto_msg){.id = PROTO_RESULT, .result = room->result});
+    room_announce_state(room);
+}
+
+static void run_tick(room_battle *battle)
+{
+    size_t due = 0;
+    for (; due < battle->queue_length && battle->queue[due].tick == battle->sim.tick + 1; due++) {
+        proto_replay_add_order(&battle->replay, &battle->queue[due]);
+        battle->fighters[battle->sim.sides[battle->queue[due].side].owner - 1].queued--;
+    }
+    sim_battle_step(&battle->sim, battle->queue, due);
+    if (due) {
+        battle->queue_length -= due;
+        memmove(battle->queue, battle->queue + due, battle->queue_length * sizeof *battle->queue);
+    }
+    if (battle->sim.tick % PROTO_REPLAY_CHECK_PERIOD == 0)
+        proto_replay_add_check(&battle->replay, &battle->sim);
+}
+
+void room_battle_end_with(room_hosted *room, int slot, sim_order_kind kind)
+{
+    room_battle *battle = room->battle;
+    room_insert_order(
+        battle, &(sim_order){.tick = battle->sim.tick + 1, .side = room_side_of(room, slot), .kind = kind});
+    run_tick(battle);
+    finish(room);
+}
+
+void room_battle_abandon(room_hosted *room)
+{
+    finish(room);
+}
+
+void room_battle_advance(room_hosted *room)
+{
+    room_battle *battle = room->battle;
+    if (room_clock_update_hold(room))
+        room_announce_state(room);
+    uint32_t due = room_clock_due_tick(room);
+    for (int run = 0; battle->sim.tick < due && run < TICKS_PER_TURN; run++) {
+        /* Without a time limit in the rules, a battle could outlast its tick numbers. */
+        if (battle->sim.tick + 1 == PROTO_MOST_TICKS) {
+            room_battle_end_with(room, 1, SIM_ORDER_AUTO_RESOLVE);
+            return;
+        }
+        room_consult_commanders(room);
+        run_tick(battle);
+        if (sim_battle_over(&battle->sim)) {
+            finish(room);
+            return;
+        }
+    }
+    if (room->lobby->now >= battle->next_update || battle->hold != PROTO_HOLD_NONE)
+        send_update(room);
+    room_wake_by(room->lobby, room_clock_next_event(room));
+}
+
+void room_battle_player_dropped(room_hosted *room, int slot)
+{
+    room_fighter_of(room, slot)->wants_auto_resolve = false;
+    room_appoint_commander(room, slot, true);
+    room_clock_update_hold(room);
+}
+
+void room_battle_player_returning(room_hosted *room, int slot)
+{
+    room_fighter *fighter = room_fighter_of(room, slot);
+    room_time absence = room->lobby->now - room_seat_of(room, slot)->missing_since;
+    fighter->hold_left -= absence < fighter->hold_left ? absence : fighter->hold_left;
+    /* The client may be a fresh process, which counts its orders from 1 and has selected nothing. */
+    fighter->last_serial = 0;
+    fighter->selection = (sim_selection){0};
+    room_appoint_commander(room, slot, false);
+}

@@ -1,0 +1,88 @@
+/* A hosted room's battle: its clock, its orders, its stream and its replay. */
+#pragma once
+
+#include "server/room/room.h"
+
+enum {
+    ROOM_QUEUED_ORDERS_PER_SEAT = 200,
+    ROOM_ORDERS_PER_SEAT = 100000, /* In one battle. It bounds the replay. */
+};
+
+/* A seat's part in the battle. */
+typedef struct {
+    int queued, given;
+    bool has_charged, wants_auto_resolve;
+    sim_selection selection;
+    proto_int last_serial;
+    int pauses_left;
+    room_time hold_left; /* How much longer the battle will wait for this player, over all absences. */
+    sim_commander *commander;
+    sim_selection ordered; /* The figures that the player has taken from an assisting commander. */
+} room_fighter;
+
+struct room_battle {
+    sim_battle sim;
+    sim_view sent; /* What every viewer holds. */
+    room_time next_update;
+    room_fighter fighters[PROTO_SEATS];
+    /* By tick, then by arrival. The spare place is for an order of the server's own that ends the battle. */
+    sim_order queue[PROTO_SEATS * ROOM_QUEUED_ORDERS_PER_SEAT + 1];
+    size_t queue_length;
+    proto_buffer replay;
+    int64_t started; /* Seconds since 1970. */
+    uint32_t seed;
+
+    /* Tick n is due at a time worked out from these two, so that rounding never adds up. */
+    room_time epoch;
+    uint32_t epoch_tick;
+    proto_hold hold;
+    int hold_slot;
+    room_time hold_until;
+    room_time countdown_until, pause_until;
+    int paused_by; /* A slot, or 0. */
+};
+
+static inline room_fighter *room_fighter_of(const room_hosted *room, int slot)
+{
+    return &room->battle->fighters[slot - 1];
+}
+
+/* battle.c */
+/* False if out of memory. */
+bool room_battle_start(room_hosted *room);
+void room_battle_free(room_hosted *room);
+/* Sends a newcomer the battle as the others have it. */
+void room_battle_show(const room_hosted *room, room_client *client);
+void room_battle_advance(room_hosted *room);
+/* Ends the battle on its next tick, at once, even if it is held. */
+void room_battle_end_with(room_hosted *room, int slot, sim_order_kind kind);
+/* Ends the battle with no winner. */
+void room_battle_abandon(room_hosted *room);
+/* To be called when a player drops, and before a missing player is seated again. */
+void room_battle_player_dropped(room_hosted *room, int slot);
+void room_battle_player_returning(room_hosted *room, int slot);
+
+/* clock.c */
+void room_clock_start(room_hosted *room);
+/* Works out whether the battle is held, and why. True if that has changed. */
+bool room_clock_update_hold(room_hosted *room);
+/* The last tick that is due by now. */
+uint32_t room_clock_due_tick(room_hosted *room);
+/* When the next tick is due, or the hold ends. */
+room_time room_clock_next_event(const room_hosted *room);
+room_handler room_on_pause;
+
+/* orders.c */
+/* Checks an order and queues it for `order.tick`, or for the next tick if that is 0. */
+bool room_queue_order(room_hosted *room, int slot, sim_order order, proto_fault *fault);
+/* Queues an order unchecked. */
+void room_insert_order(room_battle *battle, const sim_order *order);
+room_handler room_on_select, room_on_order, room_on_auto_resolve;
+
+/* bots.c */
+/* Gives the seat a new commander, or none: for a bot, an assistant, or a stand-in while `missing`. */
+void room_appoint_commander(room_hosted *room, int slot, bool missing);
+/* Lets the commanders give their orders, if it is their time. */
+void room_consult_commanders(room_hosted *room);
+/* The player has ordered these figures, so an assistant leaves them alone. */
+void room_take_from_assistant(room_fighter *fighter, const sim_selection *figures);

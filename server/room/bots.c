@@ -1,0 +1,45 @@
+/* Commanders in a room. Their orders join the same queue, and the same replay, as a player's. */
+#include "server/room/battle.h"
+
+void room_appoint_commander(room_hosted *room, int slot, bool missing)
+{
+    const room_seat *seat = room_seat_of(room, slot);
+    room_fighter *fighter = room_fighter_of(room, slot);
+    bool leads_all = seat->bot == PROTO_BOT_COMMANDER || (missing && seat->stand_in);
+    sim_commander_destroy(fighter->commander);
+    fighter->commander = NULL;
+    if (leads_all || seat->assist)
+        fighter->commander =
+            sim_commander_create(room_side_of(room, slot), seat->skill, room->battle->seed + (uint32_t)slot);
+    /* Even with no figures released, this tells an assistant that the mop-up is the player's to give. */
+    if (fighter->commander && !leads_all)
+        sim_commander_release(fighter->commander, &fighter->ordered);
+}
+
+void room_take_from_assistant(room_fighter *fighter, const sim_selection *figures)
+{
+    for (size_t i = 0; i < sizeof figures->bits; i++)
+        fighter->ordered.bits[i] |= figures->bits[i];
+    if (fighter->commander)
+        sim_commander_release(fighter->commander, figures);
+}
+
+void room_consult_commanders(room_hosted *room)
+{
+    const room_battle *battle = room->battle;
+    if (battle->sim.tick % SIM_COMMANDER_PERIOD != 0 ||
+        (!battle->fighters[0].commander && !battle->fighters[1].commander))
+        return;
+    sim_view view;
+    sim_view_capture(&view, &battle->sim);
+    for (int slot = 1; slot <= PROTO_SEATS; slot++) {
+        sim_commander *commander = room_fighter_of(room, slot)->commander;
+        sim_order orders[SIM_COMMANDER_MOST_ORDERS];
+        size_t count = commander ? sim_commander_think(commander, &view, orders) : 0;
+        for (size_t i = 0; i < count; i++) {
+            proto_fault ignored; /* A commander expects to lose an order now and then. */
+            orders[i].tick = 0;
+            room_queue_order(room, slot, orders[i], &ignored);
+        }
+    }
+}

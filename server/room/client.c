@@ -1,0 +1,176 @@
+/* One connection: its hello, its allowances, and refusals. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/room/room.h"
+
+enum {
+    FAULTS_PER_SECOND = 2,
+    FAULT_BURST = 30,
+    FAULTS_PER_GUESS = 6, /* A wrong join code or token. */
+};
+
+static bool spend(room_allowance *allowance, room_time now, int amount, int per_second, int burst)
+{
+    room_time unit = ROOM_SECOND / (room_time)per_second;
+    room_time repaid_at =
+        (allowance->repaid_at > now ? allowance->repaid_at : now) + (room_time)amount * unit;
+    if (repaid_at > now + (room_time)burst * unit)
+        return false;
+    allowance->repaid_at = repaid_at;
+    return true;
+}
+
+const proto_buffer *room_outgoing_bytes(room_outgoing *outgoing, proto_form form)
+{
+    proto_buffer *bytes = &outgoing->encoded[form];
+    if (!bytes->size && !proto_encode(outgoing->msg, form, bytes))
+        bytes->failed = true;
+    return bytes;
+}
+
+static void release(room_outgoing *outgoing)
+{
+    for (int form = 0; form < PROTO_FORMS; form++)
+        proto_buffer_free(&outgoing->encoded[form]);
+}
+
+void room_send(room_client *client, const proto_msg *msg)
+{
+    room_outgoing outgoing = {.msg = msg};
+    client->ops->send(client->link, &outgoing);
+    release(&outgoing);
+}
+
+void room_broadcast(room_hosted *room, const proto_msg *msg)
+{
+    room_outgoing outgoing = {.msg = msg};
+    for (room_client *member = TAILQ_FIRST(&room->members); member; member = TAILQ_NEXT(member, in_room))
+        member->ops->send(member->link, &outgoing);
+    release(&outgoing);
+}
+
+static void send_error(room_client *client, proto_code code, const char *sentence, proto_id refused,
+                       bool fatal)
+{
+    proto_msg msg = {.id = PROTO_ERROR, .error = {.fatal = fatal}};
+    snprintf(msg.error.code, sizeof msg.error.code, "%s", proto_code_names[code]);
+    snprintf(msg.error.message, sizeof msg.error.message, "%s", sentence);
+    snprintf(msg.error.refused, sizeof msg.error.refused, "%s", refused ? proto_op_name(refused) : "");
+    room_send(client, &msg);
+}
+
+room_client *room_client_create(room_lobby *lobby, const room_link_ops *ops, void *link, const char *address,
+                                room_time now)
+{
+    room_client *client = malloc(sizeof *client);
+    if (!client)
+        return NULL;
+    *client = (room_client){.lobby = lobby, .ops = ops, .link = link, .connected_at = now};
+    snprintf(client->address, sizeof client->address, "%s", address);
+    if (TAILQ_EMPTY(&lobby->arriving))
+        room_wake_by(lobby, now); /* The lobby then sets the time-out for the hello. */
+    TAILQ_INSERT_TAIL(&lobby->arriving, client, in_lobby);
+    return client;
+}
+
+static void withdraw(room_client *client)
+{
+    room_lobby *lobby = client->lobby;
+    client->closed = true;
+    if (client->room)
+        room_remove(client, true);
+    TAILQ_REMOVE(client->greeted ? &lobby->clients : &lobby->arriving, client, in_lobby);
+    lobby->client_count -= client->greeted;
+}
+
+void room_client_dismiss(room_client *client, proto_code code, const char *sentence)
+{
+    SERVER_LOG(client->lobby->host.log, code == PROTO_ERR_SHUTTING_DOWN ? SERVER_DEBUG : SERVER_INFO,
+               "client_dismissed", LOG_TEXT("address", client->address), LOG_TEXT("name", client->name),
+               LOG_TEXT("code", proto_code_names[code]));
+    send_error(client, code, sentence, 0, true);
+    withdraw(client);
+    client->ops->close(client->link);
+}
+
+void room_client_destroy(room_client *client, room_time now)
+{
+    client->lobby->now = now;
+    if (!client->closed)
+        withdraw(client);
+    free(client);
+}
+
+static size_t clients_from(const room_lobby *lobby, const char *address)
+{
+    size_t count = 0;
+    for (const room_client *other = TAILQ_FIRST(&lobby->clients); other; other = TAILQ_NEXT(other, in_lobby))
+        count += strcmp(other->address, address) == 0;
+    return count;
+}
+
+bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_lobby *lobby = client->lobby;
+    proto_msg greeting = {.id = PROTO_GREETING, .greeting = room_lobby_status(lobby)};
+    if (msg->hello.version != PROTO_VERSION)
+        return proto_fail(fault, PROTO_ERR_VERSION,
+                          "This server speaks version %d of the protocol and your client version %u. Update "
+                          "the older of the two.",
+                          PROTO_VERSION, (unsigned)msg->hello.version);
+    if (greeting.greeting.full)
+        return proto_fail(fault, PROTO_ERR_SERVER_FULL, "The server is full. Try again later.");
+    if (clients_from(lobby, client->address) >= (size_t)lobby->host.config->limits.clients_per_address)
+        return proto_fail(fault, PROTO_ERR_SERVER_FULL,
+                          "The server takes no more connections from your address.");
+
+    snprintf(client->name, sizeof client->name, "%s", msg->hello.name[0] ? msg->hello.name : "Player");
+    client->greeted = true;
+    TAILQ_REMOVE(&lobby->arriving, client, in_lobby);
+    TAILQ_INSERT_TAIL(&lobby->clients, client, in_lobby);
+    lobby->client_count++;
+    room_send(client, &greeting);
+    return true;
+}
+
+static void refuse(room_client *client, proto_id refused, const proto_fault *fault)
+{
+    room_lobby *lobby = client->lobby;
+    if (!client->greeted && (fault->code == PROTO_ERR_VERSION || fault->code == PROTO_ERR_SERVER_FULL)) {
+        room_client_dismiss(client, fault->code, fault->sentence);
+        return;
+    }
+    SERVER_LOG(lobby->host.log, SERVER_DEBUG, "message_refused", LOG_TEXT("address", client->address),
+               LOG_TEXT("code", proto_code_names[fault->code]), LOG_TEXT("message", fault->sentence));
+    send_error(client, fault->code, fault->sentence, refused, false);
+    bool guess = fault->code == PROTO_ERR_WRONG_CODE || fault->code == PROTO_ERR_WRONG_TOKEN;
+    if (!spend(&client->faults, lobby->now, guess ? FAULTS_PER_GUESS : 1, FAULTS_PER_SECOND, FAULT_BURST))
+        room_client_dismiss(client, PROTO_ERR_TOO_MANY_FAULTS, "Too many of your messages were refused.");
+}
+
+static bool admit_message(room_client *client, const void *bytes, size_t size, proto_form form,
+                          proto_msg *msg, proto_fault *fault)
+{
+    room_lobby *lobby = client->lobby;
+    if (size > PROTO_CLIENT_MESSAGE_MAX)
+        return proto_fail(fault, PROTO_ERR_TOO_LARGE, "A message may have at most %d bytes.",
+                          PROTO_CLIENT_MESSAGE_MAX);
+    if (!proto_decode(bytes, size, form, &lobby->scratch, msg, fault))
+        return false;
+    return spend(&client->messages, lobby->now, room_message_cost(msg->id), ROOM_MESSAGES_PER_SECOND,
+                 ROOM_MESSAGE_BURST) ||
+           proto_fail(fault, PROTO_ERR_TOO_FAST, "You are sending too fast. Wait a moment.");
+}
+
+void room_client_receive(room_client *client, const void *bytes, size_t size, proto_form form, room_time now)
+{
+    if (client->closed)
+        return;
+    client->lobby->now = now;
+    proto_msg msg = {0};
+    proto_fault fault;
+    if (!admit_message(client, bytes, size, form, &msg, &fault) || !room_dispatch(client, &msg, &fault))
+        refuse(client, msg.id, &fault);
+}

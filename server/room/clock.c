@@ -1,0 +1,119 @@
+/* When a battle's ticks are due, and what holds them: the countdown, a pause, a missing player. */
+#include "server/room/battle.h"
+
+/* A server that was stopped for longer than this goes on from where it was, and does not race to catch up. */
+enum { MOST_SECONDS_BEHIND = 2 };
+
+static uint64_t tick_rate(const room_hosted *room)
+{
+    return (uint64_t)room->lobby->host.config->match.ticks_per_second;
+}
+
+static room_time duration_of(const room_hosted *room, uint64_t ticks)
+{
+    return (ticks * ROOM_SECOND + tick_rate(room) - 1) / tick_rate(room);
+}
+
+static void restart_from_now(room_hosted *room)
+{
+    room->battle->epoch = room->lobby->now;
+    room->battle->epoch_tick = room->battle->sim.tick;
+}
+
+void room_clock_start(room_hosted *room)
+{
+    uint64_t countdown = (uint64_t)room->lobby->host.config->match.countdown_ticks;
+    room->battle->countdown_until = room->lobby->now + duration_of(room, countdown);
+    room->battle->hold = PROTO_HOLD_COUNTDOWN;
+    room_clock_update_hold(room);
+    room_wake_by(room->lobby, room_clock_next_event(room));
+}
+
+typedef struct {
+    proto_hold kind;
+    int slot;
+    room_time until;
+} hold;
+
+static hold current_hold(room_hosted *room)
+{
+    const room_battle *battle = room->battle;
+    room_time now = room->lobby->now;
+    for (int slot = 1; slot <= PROTO_SEATS; slot++) {
+        const room_seat *seat = room_seat_of(room, slot);
+        room_time until = seat->missing_since + room_fighter_of(room, slot)->hold_left;
+        if (room_seat_missing(seat) && !seat->stand_in && now < until)
+            return (hold){PROTO_HOLD_MISSING, slot, until};
+    }
+    if (battle->paused_by)
+        return (hold){PROTO_HOLD_PAUSE, battle->paused_by, battle->pause_until};
+    if (now < battle->countdown_until)
+        return (hold){PROTO_HOLD_COUNTDOWN, 0, battle->countdown_until};
+    return (hold){PROTO_HOLD_NONE, 0, ROOM_NEVER};
+}
+
+bool room_clock_update_hold(room_hosted *room)
+{
+    room_battle *battle = room->battle;
+    /* A pause without a limit ends with its player's connection, or a stand-in would never finish. */
+    if (battle->paused_by &&
+        (room->lobby->now >= battle->pause_until ||
+         (battle->pause_until == ROOM_NEVER && room_seat_missing(room_seat_of(room, battle->paused_by)))))
+        battle->paused_by = 0;
+    hold next = current_hold(room);
+    if (next.kind == battle->hold && next.slot == battle->hold_slot && next.until == battle->hold_until)
+        return false;
+    battle->hold = next.kind;
+    battle->hold_slot = next.slot;
+    battle->hold_until = next.until;
+    restart_from_now(room);
+    room_wake_by(room->lobby, room->lobby->now);
+    return true;
+}
+
+uint32_t room_clock_due_tick(room_hosted *room)
+{
+    const room_battle *battle = room->battle;
+    if (battle->hold != PROTO_HOLD_NONE)
+        return battle->sim.tick;
+    uint64_t due = battle->epoch_tick + (room->lobby->now - battle->epoch) * tick_rate(room) / ROOM_SECOND;
+    if (due <= battle->sim.tick + MOST_SECONDS_BEHIND * tick_rate(room))
+        return (uint32_t)due;
+    SERVER_LOG(room->lobby->host.log, SERVER_WARN, "room_fell_behind", LOG_TEXT("room", room->name),
+               LOG_NUMBER("ticks", due - battle->sim.tick));
+    restart_from_now(room);
+    return battle->sim.tick;
+}
+
+room_time room_clock_next_event(const room_hosted *room)
+{
+    const room_battle *battle = room->battle;
+    if (battle->hold != PROTO_HOLD_NONE)
+        return battle->hold_until;
+    return battle->epoch + duration_of(room, battle->sim.tick + 1 - battle->epoch_tick);
+}
+
+bool room_on_pause(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_hosted *room = client->room;
+    room_battle *battle = room->battle;
+    room_fighter *fighter = room_fighter_of(room, client->slot);
+    if (!msg->pause.paused) {
+        battle->paused_by = 0;
+    } else if (!battle->paused_by) {
+        /* A bot does not mind waiting. */
+        bool limited = room_seat_of(room, room_other_slot(client->slot))->bot == PROTO_BOT_NONE;
+        if (limited && fighter->pauses_left == 0)
+            return proto_fail(fault, PROTO_ERR_NO_PAUSES_LEFT,
+                              "You have used all your pauses in this battle.");
+        fighter->pauses_left -= limited;
+        battle->paused_by = client->slot;
+        battle->pause_until =
+            limited
+                ? room->lobby->now + (room_time)room->lobby->host.config->match.pause_seconds * ROOM_SECOND
+                : ROOM_NEVER;
+    }
+    room_clock_update_hold(room);
+    room_announce_state(room);
+    return true;
+}

@@ -1,0 +1,121 @@
+/* The ways into a room: making one, joining one, a quick match, and coming back. */
+#include <ctype.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/room/room.h"
+
+static room_hosted *find_room(const room_lobby *lobby, const char *name)
+{
+    room_hosted *room = TAILQ_FIRST(&lobby->rooms);
+    while (room && strcmp(room->name, name) != 0)
+        room = TAILQ_NEXT(room, in_lobby);
+    return room;
+}
+
+/* An empty name has one made up. */
+static room_hosted *make_room(room_lobby *lobby, const char *name, bool private, proto_fault *fault)
+{
+    proto_room_name made_up;
+    if (lobby->room_count >= (size_t)lobby->host.config->limits.rooms) {
+        proto_fail(fault, PROTO_ERR_SERVER_FULL,
+                   "The server has no space for another room. Join one, or try again later.");
+        return NULL;
+    }
+    if (!*name) {
+        do
+            snprintf(made_up, sizeof made_up, "Skirmish %u", ++lobby->rooms_made);
+        while (find_room(lobby, made_up));
+        name = made_up;
+    }
+    room_hosted *room = room_open(lobby, name, private);
+    if (!room)
+        proto_fail(fault, PROTO_ERR_INTERNAL, "The server is out of memory.");
+    return room;
+}
+
+bool room_on_create(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    if (find_room(client->lobby, msg->entry.room))
+        return proto_fail(fault, PROTO_ERR_ROOM_EXISTS,
+                          "There is already a room called \"%s\". Choose another name.", msg->entry.room);
+    room_hosted *room = make_room(client->lobby, msg->entry.room, msg->entry.private, fault);
+    if (room)
+        room_admit(room, client, 1);
+    return room != NULL;
+}
+
+static bool code_opens(const room_hosted *room, const char *typed)
+{
+    char code[PROTO_CODE_MAX + 1] = {0};
+    size_t length = 0;
+    for (; *typed; typed++)
+        if (*typed != ' ' && *typed != '-')
+            code[length++] = (char)toupper((unsigned char)*typed);
+    return !room->code[0] || sodium_memcmp(code, room->code, sizeof room->code) == 0;
+}
+
+bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    const proto_entry *entry = &msg->entry;
+    room_hosted *room = find_room(client->lobby, entry->room);
+    /* Whoever brings a code expects a private room, and must not be put in a new public one. */
+    if (!room && entry->create && !entry->spectate && !entry->code[0])
+        return room_on_create(client, msg, fault);
+    if (!room)
+        return proto_fail(fault, PROTO_ERR_NO_SUCH_ROOM,
+                          "There is no room called \"%s\" to join. It may have closed.", entry->room);
+    if (!code_opens(room, entry->code))
+        return proto_fail(fault, PROTO_ERR_WRONG_CODE,
+                          entry->code[0] ? "That is not this room's join code."
+                                         : "This room is private: it needs a join code.");
+
+    int slot = entry->spectate ? 0 : room_free_slot(room);
+    if (!entry->spectate && !slot)
+        return proto_fail(fault, PROTO_ERR_ROOM_FULL, "Both seats are taken. You can join as a spectator.");
+    if (entry->spectate && room->spectators >= client->lobby->host.config->limits.spectators)
+        return proto_fail(fault, PROTO_ERR_ROOM_FULL, "This room takes no more spectators.");
+    room_admit(room, client, slot);
+    return true;
+}
+
+static bool awaits_quick_match(room_hosted *room)
+{
+    int slot = room_free_slot(room);
+    return room->quick && slot && room_seat_of(room, room_other_slot(slot))->client;
+}
+
+bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    room_hosted *room = TAILQ_FIRST(&client->lobby->rooms);
+    while (room && !awaits_quick_match(room))
+        room = TAILQ_NEXT(room, in_lobby);
+    if (!room)
+        room = make_room(client->lobby, "", false, fault);
+    if (!room)
+        return false;
+    room->quick = true;
+    room_admit(room, client, room_free_slot(room));
+    return true;
+}
+
+bool room_on_resume(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    for (room_hosted *room = TAILQ_FIRST(&client->lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby)) {
+        for (int slot = 1; slot <= PROTO_SEATS; slot++) {
+            room_seat *seat = room_seat_of(room, slot);
+            if (sodium_memcmp(seat->token, msg->entry.token, sizeof seat->token) != 0)
+                continue;
+            /* A player often knows that a connection is dead before the server does. */
+            if (seat->client)
+                room_client_dismiss(seat->client, PROTO_ERR_REPLACED,
+                                    "Your seat was resumed from somewhere else.");
+            room_admit(room, client, slot);
+            return true;
+        }
+    }
+    return proto_fail(fault, PROTO_ERR_WRONG_TOKEN,
+                      "No seat is kept for that token. It may have been too long.");
+}

@@ -1,0 +1,141 @@
+/* The lobby's own life, and its lists. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "server/room/room.h"
+
+enum { HELLO_SECONDS = 10 };
+
+room_lobby *room_lobby_create(const room_host *host)
+{
+    room_lobby *lobby = calloc(1, sizeof *lobby);
+    if (!lobby)
+        return NULL;
+    lobby->host = *host;
+    lobby->wake_time = ROOM_NEVER;
+    TAILQ_INIT(&lobby->arriving);
+    TAILQ_INIT(&lobby->clients);
+    TAILQ_INIT(&lobby->rooms);
+    TAILQ_INIT(&lobby->listings);
+    return lobby;
+}
+
+void room_lobby_shut_down(room_lobby *lobby, room_time now)
+{
+    lobby->now = now;
+    for (room_hosted *room = TAILQ_FIRST(&lobby->rooms), *next; room; room = next) {
+        next = TAILQ_NEXT(room, in_lobby);
+        room_close(room);
+    }
+    for (room_client *client;
+         (client = TAILQ_FIRST(TAILQ_EMPTY(&lobby->clients) ? &lobby->arriving : &lobby->clients));)
+        room_client_dismiss(client, PROTO_ERR_SHUTTING_DOWN, "The server is shutting down.");
+}
+
+void room_lobby_destroy(room_lobby *lobby)
+{
+    free(lobby);
+}
+
+void room_wake_by(room_lobby *lobby, room_time time)
+{
+    if (time < lobby->wake_time)
+        lobby->wake_time = time;
+}
+
+room_time room_lobby_wake_time(const room_lobby *lobby)
+{
+    return lobby->wake_time;
+}
+
+void room_lobby_advance(room_lobby *lobby, room_time now)
+{
+    lobby->now = now;
+    lobby->wake_time = ROOM_NEVER;
+    for (room_client *oldest; (oldest = TAILQ_FIRST(&lobby->arriving));) {
+        room_time deadline = oldest->connected_at + HELLO_SECONDS * ROOM_SECOND;
+        if (now < deadline) {
+            room_wake_by(lobby, deadline);
+            break;
+        }
+        room_client_dismiss(oldest, PROTO_ERR_TIMED_OUT, "No hello came in time.");
+    }
+    for (room_hosted *room = TAILQ_FIRST(&lobby->rooms), *next; room; room = next) {
+        next = TAILQ_NEXT(room, in_lobby);
+        room_advance(room);
+    }
+}
+
+proto_greeting room_lobby_status(const room_lobby *lobby)
+{
+    const server_config *config = lobby->host.config;
+    proto_greeting status = {
+        .version = PROTO_VERSION,
+        .program = "tiltyard " TILTYARD_VERSION,
+        .ticks_per_second = config->match.ticks_per_second,
+        .messages_per_second = ROOM_MESSAGES_PER_SECOND,
+        .rooms = (proto_int)lobby->listing_count,
+        .clients = (proto_int)lobby->client_count,
+        .full = lobby->client_count >= (size_t)config->limits.clients,
+    };
+    snprintf(status.server, sizeof status.server, "%s", config->server.name);
+    return status;
+}
+
+void room_lobby_list(room_lobby *lobby, room_listing *listing)
+{
+    TAILQ_INSERT_TAIL(&lobby->listings, listing, link);
+    lobby->listing_count++;
+}
+
+void room_lobby_unlist(room_lobby *lobby, room_listing *listing)
+{
+    TAILQ_REMOVE(&lobby->listings, listing, link);
+    lobby->listing_count--;
+}
+
+size_t room_lobby_rooms(const room_lobby *lobby, size_t offset, proto_room_info *out, size_t capacity)
+{
+    size_t count = 0;
+    for (const room_listing *listing = TAILQ_FIRST(&lobby->listings); listing && count < capacity;
+         listing = TAILQ_NEXT(listing, link)) {
+        if (offset > 0) {
+            offset--;
+            continue;
+        }
+        out[count] = (proto_room_info){0};
+        listing->describe(listing->owner, &out[count++]);
+    }
+    return count;
+}
+
+bool room_on_list_rooms(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)fault;
+    proto_room_info rooms[PROTO_PAGE_MAX];
+    size_t count = room_lobby_rooms(client->lobby, (size_t)msg->page.offset, rooms, PROTO_PAGE_MAX);
+    room_send(client, &(proto_msg){.id = PROTO_ROOMS,
+                                   .page = {msg->page.offset, (proto_int)client->lobby->listing_count,
+                                            .rooms = {rooms, count}}});
+    return true;
+}
+
+bool room_on_list_battles(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)fault;
+    const sim_catalog *catalog = client->lobby->host.catalog;
+    proto_battle_info battles[PROTO_PAGE_MAX];
+    size_t count = 0;
+    for (size_t i = (size_t)msg->page.offset; i < catalog->count && count < PROTO_PAGE_MAX; i++) {
+        const sim_mapfile *battle = catalog->battles[i];
+        proto_battle_info *info = &battles[count++];
+        *info = (proto_battle_info){.set = battle->set, .battle = sim_catalog_number(catalog, battle)};
+        snprintf(info->map, sizeof info->map, "%s", battle->name);
+        snprintf(info->title, sizeof info->title, "%s", battle->title);
+        snprintf(info->description, sizeof info->description, "%s", battle->description);
+    }
+    room_send(client, &(proto_msg){.id = PROTO_BATTLES,
+                                   .page = {msg->page.offset, (proto_int)catalog->count,
+                                            .battles = {battles, count}}});
+    return true;
+}

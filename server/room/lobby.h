@@ -1,0 +1,87 @@
+/* The rooms, and the seam between them and the transports. Nothing here touches a socket, a clock or a disk:
+ * it is given bytes and the time, and answers through each client's link. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "protocol/native.h"
+#include "server/config.h"
+#include "server/log.h"
+#include "sim/content/catalog.h"
+
+/* Microseconds on a steady clock. */
+typedef uint64_t room_time;
+#define ROOM_MILLISECOND ((room_time)1000)
+#define ROOM_SECOND ((room_time)1000000)
+#define ROOM_NEVER UINT64_MAX
+
+/* What the rooms borrow from the program round them. The catalog holds `config->match.map`. */
+typedef struct {
+    const server_config *config;
+    const sim_catalog *catalog;
+    server_log *log;
+    void *context;
+    /* Takes over the bytes of `file`. */
+    void (*save_replay)(void *context, const char *name, proto_buffer *file);
+    int64_t (*unix_time)(void);
+} room_host;
+
+typedef struct room_lobby room_lobby;
+
+/* NULL if out of memory. libsodium must have been initialised. */
+room_lobby *room_lobby_create(const room_host *host);
+
+/* Saves running battles as unfinished, closes every hosted room, and tells and closes every client. */
+void room_lobby_shut_down(room_lobby *lobby, room_time now);
+
+/* After room_lobby_shut_down(), once every client has been destroyed. */
+void room_lobby_destroy(room_lobby *lobby);
+
+/* Runs the ticks and time-outs that are due. */
+void room_lobby_advance(room_lobby *lobby, room_time now);
+
+/* When room_lobby_advance() is next needed, or ROOM_NEVER. Any other call may bring it forward. */
+room_time room_lobby_wake_time(const room_lobby *lobby);
+
+proto_greeting room_lobby_status(const room_lobby *lobby);
+
+/* An entry of the room list. A room of any kind embeds one and keeps it listed while it is public. */
+typedef struct room_listing {
+    void (*describe)(const void *owner, proto_room_info *info); /* `info` starts zeroed. */
+    const void *owner;
+    TAILQ_ENTRY(room_listing) link;
+} room_listing;
+
+void room_lobby_list(room_lobby *lobby, room_listing *listing);
+void room_lobby_unlist(room_lobby *lobby, room_listing *listing);
+
+/* Describes the listed rooms from `offset` on, oldest first, and returns how many it wrote. */
+size_t room_lobby_rooms(const room_lobby *lobby, size_t offset, proto_room_info *out, size_t capacity);
+
+/* A message on its way to one client or many. It is encoded at most once in each form. */
+typedef struct {
+    const proto_msg *msg;
+    proto_buffer encoded[PROTO_FORMS];
+} room_outgoing;
+
+const proto_buffer *room_outgoing_bytes(room_outgoing *outgoing, proto_form form);
+
+/* A transport's side of one client. Neither function may call back into the lobby. */
+typedef struct {
+    /* Queues a message. If the queue is full, the transport ends the connection. */
+    void (*send)(void *link, room_outgoing *outgoing);
+    /* Sends what is queued, then ends the connection. */
+    void (*close)(void *link);
+} room_link_ops;
+
+typedef struct room_client room_client;
+
+/* A new connection from `address`, which has no port. NULL if out of memory. */
+room_client *room_client_create(room_lobby *lobby, const room_link_ops *ops, void *link, const char *address,
+                                room_time now);
+
+/* One whole message, unchecked. Of one that is too large, only `size` is read. */
+void room_client_receive(room_client *client, const void *bytes, size_t size, proto_form form, room_time now);
+
+/* The connection has ended, whoever ended it. Its link is not used again; a seat is kept for a resume. */
+void room_client_destroy(room_client *client, room_time now);

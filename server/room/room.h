@@ -1,0 +1,160 @@
+/* The insides of the lobby and of a hosted room, shared by the files of this folder. */
+#pragma once
+
+#include "server/room/lobby.h"
+#include "sim/commander/commander.h"
+
+enum {
+    ROOM_MESSAGES_PER_SECOND = 50,
+    ROOM_MESSAGE_BURST = 150,
+    ROOM_JOIN_CODE_LENGTH = 8,
+};
+
+typedef struct room_hosted room_hosted;
+typedef struct room_battle room_battle;
+
+/* Allows a steady rate and a burst. It holds the time at which all that was spent will have been earned back.
+ */
+typedef struct {
+    room_time repaid_at;
+} room_allowance;
+
+struct room_client {
+    room_lobby *lobby;
+    const room_link_ops *ops;
+    void *link;
+    char address[SERVER_ADDRESS_MAX];
+    proto_name name;
+    bool greeted, closed;
+    room_time connected_at;
+    room_allowance messages, faults;
+    room_hosted *room;
+    int slot; /* In its room: 1, 2, or 0 for a spectator. */
+    TAILQ_ENTRY(room_client) in_lobby, in_room;
+};
+TAILQ_HEAD(room_clients, room_client);
+
+typedef struct {
+    bool taken;
+    room_client *client; /* NULL for a bot, and for a player who is missing. */
+    proto_name name;
+    char token[PROTO_TOKEN_LENGTH + 1];
+    proto_bot_kind bot;
+    sim_skill skill;
+    int shield;
+    bool ready, assist, stand_in;
+    room_time missing_since;
+    bool missed_result; /* The last battle ended while it was missing. */
+} room_seat;
+
+typedef struct {
+    const sim_mapfile *battle;
+    sim_rule_set rules;
+    int tiers[PROTO_SEATS]; /* By slot. */
+    int defender_slot, list_top;
+    bool custom_armies;
+    sim_army armies[SIM_SIDE_COUNT];
+    uint32_t revision;
+} room_setup;
+
+struct room_hosted {
+    room_lobby *lobby;
+    proto_room_name name;
+    char code[ROOM_JOIN_CODE_LENGTH + 1]; /* Empty unless the room is private. */
+    bool quick;                           /* Made by a quick match, and open to the next. */
+    proto_phase phase;
+    room_seat seats[PROTO_SEATS];
+    struct room_clients members; /* Connected players and spectators. */
+    int spectators;
+    room_setup setup;
+    room_battle *battle; /* NULL in setup. */
+    proto_result result; /* Of the last battle. */
+    room_listing listing;
+    TAILQ_ENTRY(room_hosted) in_lobby;
+};
+
+struct room_lobby {
+    room_host host;
+    room_time now, wake_time;
+    struct room_clients arriving, clients; /* Before and after the hello. */
+    TAILQ_HEAD(, room_hosted) rooms;
+    TAILQ_HEAD(, room_listing) listings;
+    size_t client_count, room_count, listing_count;
+    unsigned rooms_made;
+    proto_scratch scratch;
+};
+
+/* What a client asked for. A handler that returns false has filled `fault` and changed nothing. */
+typedef bool room_handler(room_client *client, const proto_msg *msg, proto_fault *fault);
+
+static inline room_seat *room_seat_of(room_hosted *room, int slot)
+{
+    return &room->seats[slot - 1];
+}
+
+static inline int room_other_slot(int slot)
+{
+    return 3 - slot;
+}
+
+static inline sim_side room_side_of(const room_hosted *room, int slot)
+{
+    return slot == room->setup.defender_slot ? SIM_DEFENDER : SIM_ATTACKER;
+}
+
+static inline bool room_seat_missing(const room_seat *seat)
+{
+    return seat->taken && seat->bot == PROTO_BOT_NONE && !seat->client;
+}
+
+static inline room_time room_resume_time(const room_hosted *room)
+{
+    return (room_time)room->lobby->host.config->match.resume_seconds * ROOM_SECOND;
+}
+
+/* lobby.c */
+void room_wake_by(room_lobby *lobby, room_time time);
+room_handler room_on_list_rooms, room_on_list_battles;
+
+/* client.c */
+void room_send(room_client *client, const proto_msg *msg);
+void room_broadcast(room_hosted *room, const proto_msg *msg);
+/* Tells the client why, takes it out of its room and ends its connection. */
+void room_client_dismiss(room_client *client, proto_code code, const char *sentence);
+room_handler room_on_hello;
+
+/* routes.c */
+/* What a message takes from its sender's allowance. */
+int room_message_cost(proto_id id);
+room_handler room_dispatch;
+
+/* entry.c: the ways into a room. */
+room_handler room_on_create, room_on_join, room_on_quick_match, room_on_resume;
+
+/* room.c: who is in a room. */
+/* NULL if out of memory. */
+room_hosted *room_open(room_lobby *lobby, const char *name, bool private);
+/* Sends away whoever is left, and frees the room. */
+void room_close(room_hosted *room);
+/* The first free slot, or 0. */
+int room_free_slot(const room_hosted *room);
+/* Adds a client as the holder of `slot`, whether free or kept for it, or as a spectator if `slot` is 0. */
+void room_admit(room_hosted *room, room_client *client, int slot);
+/* Takes the client out of its room, which may close. Its seat is kept for a while, or given up. */
+void room_remove(room_client *client, bool keep_seat);
+void room_announce_state(room_hosted *room);
+/* Runs what is due; the room may close. */
+void room_advance(room_hosted *room);
+room_handler room_on_leave, room_on_chat, room_on_seat_bot, room_on_seat_options;
+
+/* setup.c */
+void room_setup_init(room_hosted *room);
+proto_msg room_setup_message(const room_hosted *room);
+/* Clears the ready marks and sends the whole setup to everyone, leaving the result phase if need be. */
+void room_setup_changed(room_hosted *room);
+sim_setup room_sim_setup(const room_hosted *room);
+/* False if the armies cannot fight. */
+bool room_setup_playable(const room_hosted *room, proto_fault *fault);
+void room_start_if_ready(room_hosted *room);
+room_handler room_on_setup_enter, room_on_setup_click, room_on_choose_battle, room_on_choose_rules,
+    room_on_tiers, room_on_custom_armies, room_on_army, room_on_shield, room_on_ready, room_on_get_preview;

@@ -1,0 +1,314 @@
+/* Agreeing a battle. The server owns the setup: it applies each change and sends the whole of it to everyone.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "protocol/stock.h"
+#include "protocol/stream.h"
+#include "server/room/battle.h"
+
+enum { BUTTONS_WITH_MACHINES = 44 };
+
+static const sim_catalog *catalog_of(const room_hosted *room)
+{
+    return room->lobby->host.catalog;
+}
+
+/* The side's army before any custom edit. Its price is the side's budget. */
+static sim_army table_army(const room_setup *setup, sim_side side)
+{
+    int slot = side == SIM_DEFENDER ? setup->defender_slot : room_other_slot(setup->defender_slot);
+    return sim_army_at_tier(&setup->battle->armies[side], setup->tiers[slot - 1],
+                            setup->battle->set == SIM_SET_USER);
+}
+
+static int budget_of(const room_setup *setup, sim_side side)
+{
+    sim_army army = table_army(setup, side);
+    return sim_army_price(&army);
+}
+
+static void refill_armies(room_setup *setup)
+{
+    setup->armies[SIM_ATTACKER] = table_army(setup, SIM_ATTACKER);
+    setup->armies[SIM_DEFENDER] = table_army(setup, SIM_DEFENDER);
+}
+
+/* Chooses a battle, and scrolls the game's list of six rows as little as will show it. */
+static void choose(room_hosted *room, const sim_mapfile *battle)
+{
+    room_setup *setup = &room->setup;
+    int number = sim_catalog_number(catalog_of(room), battle);
+    int top = setup->battle && setup->battle->set == battle->set ? setup->list_top : 0;
+    setup->battle = battle;
+    setup->list_top = sim_clamp(top, sim_max(0, number - PROTO_LIST_ROWS + 1), number);
+    refill_armies(setup);
+}
+
+void room_setup_init(room_hosted *room)
+{
+    const server_config *config = room->lobby->host.config;
+    room->setup = (room_setup){.rules = config->match.rules,
+                               .tiers = {SIM_MIDDLE_TIER, SIM_MIDDLE_TIER},
+                               .defender_slot = 1,
+                               .revision = 1};
+    choose(room, sim_catalog_find(catalog_of(room), config->match.map));
+}
+
+static bool is_ready(const room_seat *seat)
+{
+    return seat->ready || seat->bot != PROTO_BOT_NONE;
+}
+
+proto_msg room_setup_message(const room_hosted *room)
+{
+    const room_setup *setup = &room->setup;
+    const sim_mapfile *battle = setup->battle;
+    proto_msg msg = proto_default_setup();
+    proto_setup_state *state = &msg.setup_state;
+    state->set = battle->set;
+    state->custom_armies = setup->custom_armies;
+    state->siege = battle->set == SIM_SET_SIEGE;
+    state->castle_kinds[0] = state->castle_kinds[1] = battle->map.castle.stone;
+    state->buttons = state->siege ? BUTTONS_WITH_MACHINES : state->buttons;
+    state->defender_slot = setup->defender_slot;
+    state->battle = sim_catalog_number(catalog_of(room), battle);
+    state->set_length = sim_catalog_set_length(catalog_of(room), battle->set);
+    state->list_top = setup->list_top;
+    state->list_row = state->battle - setup->list_top;
+    state->revision = setup->revision;
+    state->rules = setup->rules;
+    state->attacker_budget = budget_of(setup, SIM_ATTACKER);
+    state->defender_budget = budget_of(setup, SIM_DEFENDER);
+    for (int type = 0; type < SIM_TROOP_TYPES; type++) {
+        state->attacker_army[type] = setup->armies[SIM_ATTACKER].count[type];
+        state->defender_army[type] = setup->armies[SIM_DEFENDER].count[type];
+    }
+    for (int i = 0; i < PROTO_SEATS; i++) {
+        state->tiers[i] = setup->tiers[i];
+        state->shields[i] = room->seats[i].shield;
+        state->ready[i] = is_ready(&room->seats[i]);
+    }
+    snprintf(state->map, sizeof state->map, "%s", battle->name);
+    snprintf(state->title, sizeof state->title, "%s", battle->title);
+    snprintf(state->description, sizeof state->description, "%s", battle->description);
+    proto_fill_setup_blob(&msg);
+    return msg;
+}
+
+static void announce_setup(room_hosted *room)
+{
+    proto_msg msg = room_setup_message(room);
+    room_broadcast(room, &msg);
+}
+
+static void leave_result(room_hosted *room)
+{
+    if (room->phase != PROTO_PHASE_RESULT)
+        return;
+    room_battle_free(room);
+    room->phase = PROTO_PHASE_SETUP;
+    room_announce_state(room);
+}
+
+void room_setup_changed(room_hosted *room)
+{
+    leave_result(room);
+    room->seats[0].ready = room->seats[1].ready = false;
+    room->setup.revision++;
+    announce_setup(room);
+}
+
+sim_setup room_sim_setup(const room_hosted *room)
+{
+    sim_setup setup = sim_setup_of(room->setup.battle, room->setup.rules);
+    setup.attacker_slot = (uint8_t)room_other_slot(room->setup.defender_slot);
+    for (int slot = 1; slot <= PROTO_SEATS; slot++) {
+        sim_side side = room_side_of(room, slot);
+        setup.armies[side] = room->setup.armies[side];
+        setup.computer[side] = room->seats[slot - 1].bot == PROTO_BOT_CLASSIC;
+    }
+    return setup;
+}
+
+bool room_setup_playable(const room_hosted *room, proto_fault *fault)
+{
+    sim_setup setup = room_sim_setup(room);
+    const char *why = sim_setup_check(&setup);
+    return !why || proto_fail(fault, PROTO_ERR_BAD_ARMY, "This battle cannot be fought: %s.", why);
+}
+
+void room_start_if_ready(room_hosted *room)
+{
+    if (!is_ready(&room->seats[0]) || !is_ready(&room->seats[1]) || room_battle_start(room))
+        return;
+    SERVER_LOG(room->lobby->host.log, SERVER_ERROR, "battle_not_started", LOG_TEXT("room", room->name),
+               LOG_TEXT("cause", "out of memory"));
+    room_setup_changed(room);
+}
+
+bool room_on_setup_enter(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    (void)fault;
+    leave_result(client->room);
+    announce_setup(client->room);
+    return true;
+}
+
+bool room_on_ready(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_hosted *room = client->room;
+    bool ready = !msg->ready.withdraw;
+    if (ready && msg->ready.revision && msg->ready.revision != room->setup.revision)
+        return proto_fail(fault, PROTO_ERR_STALE_SETUP,
+                          "The setup has just changed. Look at it, and say again that you are ready.");
+    if (ready && !room_setup_playable(room, fault))
+        return false;
+    leave_result(room);
+    room_seat_of(room, client->slot)->ready = ready;
+    announce_setup(room);
+    room_start_if_ready(room);
+    return true;
+}
+
+bool room_on_setup_click(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_hosted *room = client->room;
+    room_setup *setup = &room->setup;
+    int argument = (int)msg->setup_click.argument;
+    int set = setup->battle->set;
+    int top = setup->list_top;
+    int row = sim_catalog_number(catalog_of(room), setup->battle) - top;
+    switch (msg->setup_click.kind) {
+    case PROTO_CLICK_ROW:
+        row = argument;
+        break;
+    case PROTO_CLICK_SCROLL:
+        top = sim_max(
+            0, sim_min(top + argument, sim_catalog_set_length(catalog_of(room), set) - PROTO_LIST_ROWS));
+        break;
+    case PROTO_CLICK_SET:
+        set = argument;
+        top = row = 0;
+        break;
+    default:
+        setup->defender_slot = room_other_slot(setup->defender_slot);
+    }
+    const sim_mapfile *battle = sim_catalog_pick(catalog_of(room), set, top + row);
+    if (!battle)
+        return proto_fail(fault, PROTO_ERR_NO_SUCH_BATTLE, "This server has no battle %d in the %s set.",
+                          top + row, sim_set_names[set]);
+    setup->list_top = top;
+    choose(room, battle);
+    room_setup_changed(room);
+    return true;
+}
+
+bool room_on_choose_battle(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    const sim_mapfile *battle = sim_catalog_find(catalog_of(client->room), msg->choice.map);
+    if (!battle)
+        return proto_fail(fault, PROTO_ERR_NO_SUCH_BATTLE, "This server has no map called \"%s\".",
+                          msg->choice.map);
+    choose(client->room, battle);
+    room_setup_changed(client->room);
+    return true;
+}
+
+bool room_on_choose_rules(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)fault;
+    client->room->setup.rules = (sim_rule_set)msg->choice.rules;
+    room_setup_changed(client->room);
+    return true;
+}
+
+static void set_tiers(room_hosted *room, int first, int second)
+{
+    room->setup.tiers[0] = first;
+    room->setup.tiers[1] = second;
+    refill_armies(&room->setup);
+    room_setup_changed(room);
+}
+
+bool room_on_tiers(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)fault;
+    set_tiers(client->room, (int)msg->tiers.tiers[0], (int)msg->tiers.tiers[1]);
+    return true;
+}
+
+bool room_on_custom_armies(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)fault;
+    client->room->setup.custom_armies = msg->custom_armies.open;
+    set_tiers(client->room, SIM_MIDDLE_TIER, SIM_MIDDLE_TIER);
+    return true;
+}
+
+static bool check_custom_army(const room_setup *setup, sim_side side, const sim_army *army,
+                              proto_fault *fault)
+{
+    sim_army table = table_army(setup, side);
+    for (int type = SIM_SOLDIER_TYPES; type < SIM_TROOP_TYPES; type++) {
+        bool for_sale = setup->battle->set == SIM_SET_SIEGE && (type == SIM_OIL) == (side == SIM_DEFENDER);
+        int most = sim_max(table.count[type], for_sale ? SIM_MAX_MACHINES : 0);
+        if (army->count[type] > most)
+            return proto_fail(fault, PROTO_ERR_BAD_ARMY,
+                              "In this battle the %s can have at most %d of type %d (%s).",
+                              sim_side_names[side], most, type, sim_troop_names[type]);
+    }
+    if (sim_army_men(army) == 0)
+        return proto_fail(fault, PROTO_ERR_BAD_ARMY, "An army needs at least one man.");
+    return sim_army_price(army) <= sim_army_price(&table) ||
+           proto_fail(fault, PROTO_ERR_BAD_ARMY, "That army costs %d, and your budget is %d.",
+                      sim_army_price(army), sim_army_price(&table));
+}
+
+bool room_on_army(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_hosted *room = client->room;
+    sim_side side = room_side_of(room, client->slot);
+    sim_army army;
+    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+        army.count[type] = (uint16_t)msg->army.counts[type];
+    if (!room->setup.custom_armies)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "Turn custom armies on first.");
+    if (msg->army.army && msg->army.army != side + 1)
+        return proto_fail(fault, PROTO_ERR_NOT_YOURS, "You can change only your own army.");
+    if (!check_custom_army(&room->setup, side, &army, fault))
+        return false;
+    room->setup.armies[side] = army;
+    room_setup_changed(room);
+    return true;
+}
+
+bool room_on_shield(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_hosted *room = client->room;
+    const room_seat *other = room_seat_of(room, room_other_slot(client->slot));
+    if (other->shield == msg->shield_request.shield)
+        return proto_fail(fault, PROTO_ERR_SHIELD_TAKEN, "%s has that shield. Choose another.", other->name);
+    room_seat_of(room, client->slot)->shield = (int)msg->shield_request.shield;
+    room_setup_changed(room);
+    return true;
+}
+
+bool room_on_get_preview(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    if (!room_setup_playable(client->room, fault))
+        return false;
+    sim_setup setup = room_sim_setup(client->room);
+    sim_battle battle;
+    sim_view view;
+    proto_stream_storage storage;
+    sim_battle_start(&battle, &setup);
+    sim_view_capture(&view, &battle);
+    proto_msg preview = proto_make_snapshot(&view, &storage);
+    preview.id = PROTO_PREVIEW;
+    preview.frame.revision = client->room->setup.revision;
+    room_send(client, &preview);
+    return true;
+}
