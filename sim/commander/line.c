@@ -179,6 +179,7 @@ static void advance(sim_commander *commander, sim_point enemy, int steps)
     }
     if (sim_same_point(line->front, line->centre))
         line->front.y++;
+    line->bounding = steps > 0;
     give_out_posts(commander);
 }
 
@@ -234,7 +235,11 @@ void sim_review_line(sim_commander *commander)
     if (line->storming && commander->now < line->storm_until)
         return;
 
-    if (!sim_holds_line(commander)) {
+    /* An enemy who comes on must not catch the line in the middle of a bound. */
+    bool halt = line->bounding && (awaited || own.busy || line->gap < weights->stand_off - 2);
+    if (halt)
+        line->centre = heart_of_army(commander);
+    if (halt || !sim_holds_line(commander)) {
         line->storming = false;
         advance(commander, nearest, 0);
     } else if (!awaited && !own.busy && line->gap > weights->stand_off && is_in_place(commander)) {

@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
     bool formed;             /* The squads have posts. */
+    bool bounding; /* The posts were last moved forward. */
     bool storming;           /* They have left them. */
     sim_point centre, front; /* `front` is a cell that it faces. */
     int gap;                 /* To the enemy, at the last review. */
