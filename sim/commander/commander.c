@@ -43,8 +43,7 @@ static sim_squad *most_urgent(sim_commander *commander)
 {
     sim_squad *best = NULL;
     int64_t most = -1;
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         int64_t overdue = (int64_t)commander->now - squad->due;
         if (squad->events && sim_thinks_of(commander, SIM_IDEA_EVENTS))
             overdue = (overdue > 0 ? overdue : 0) + EVENT_URGENCY;
@@ -64,14 +63,22 @@ static bool stands_in_fire(const sim_commander *commander, const sim_squad *squa
     return false;
 }
 
-static sim_intent decide(sim_commander *commander, const sim_squad *squad)
+static sim_intent decide(sim_commander *commander, sim_squad *squad)
 {
+    bool besieging = commander->siege && commander->side == SIM_ATTACKER;
+    bool besieged = commander->siege && commander->side == SIM_DEFENDER;
+    if (besieging && sim_is_engine(squad->type))
+        return sim_lead_engine(commander, squad);
     if (!sim_is_soldier(squad->type))
-        return (sim_intent){SIM_CARRY_ON};
+        return besieged ? sim_lead_garrison(commander, squad) : (sim_intent){SIM_CARRY_ON};
     if (!commander->hurried && (squad->morale.falling_back || stands_in_fire(commander, squad)))
         return sim_withdraw(commander, squad, FALL_BACK_STEPS);
     if (!squad->free)
         return (sim_intent){SIM_CARRY_ON};
+    if (besieging)
+        return sim_lead_besiegers(commander, squad);
+    if (besieged && !commander->sallying)
+        return sim_lead_garrison(commander, squad);
     return sim_type_shoots(squad->type) ? sim_lead_shooters(commander, squad)
                                         : sim_lead_fighters(commander, squad);
 }
@@ -113,6 +120,16 @@ size_t sim_commander_think(sim_commander *commander, const sim_view *view,
         orders[0] = sim_blank_order(commander, SIM_ORDER_AUTO_RESOLVE);
         return 1;
     }
-    sim_review_line(commander);
+    if (!commander->siege)
+        sim_review_line(commander);
+    else if (commander->side == SIM_ATTACKER)
+        sim_review_works(commander);
+    else
+        sim_review_garrison(commander);
+    if (sim_wants_drawbridge_down(commander) && commander->now >= commander->bridge_due) {
+        commander->bridge_due = commander->now + SIM_STALL_TICKS;
+        orders[0] = sim_blank_order(commander, SIM_ORDER_DRAWBRIDGE);
+        return 1;
+    }
     return lead_squads(commander, orders);
 }

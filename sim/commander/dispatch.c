@@ -44,14 +44,17 @@ static bool is_needless(const sim_commander *commander, const sim_squad *squad, 
     int way = sim_distance(squad->at, intent.to);
     if (settling)
         return true;
-    if (intent.verb == SIM_GO && way <= NEAR_ENOUGH && !marching && !chasing && !intent.target)
+    if (intent.exact && sim_same_point(intent.to, last->to) && any_member_is(commander, squad, SIM_WORKING))
+        return true;
+    if (intent.verb == SIM_GO && !intent.exact && way <= NEAR_ENOUGH && !marching && !chasing &&
+        !intent.target)
         return true;
     if (squad->events & SIM_EVENT_BLOCKED || intent.verb != last->verb)
         return false;
     if (intent.verb == SIM_STRIKE && sim_type_shoots(squad->type))
         return intent.target == last->target && squad->standing < squad->free && !chasing;
-    return sim_distance(intent.to, last->to) <= way / DRIFT_SHARE && marching && !chasing &&
-           (!intent.target || !squad->standing);
+    return sim_distance(intent.to, last->to) <= (intent.exact ? 0 : way / DRIFT_SHARE) && marching &&
+           !chasing && (!intent.target || !squad->standing);
 }
 
 /* After a mop-up, the original's groups ignore orders until other figures are selected with them. A squad

@@ -21,9 +21,9 @@ static claims count_claims(sim_commander *commander, const sim_squad *asking)
     for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++)
         if (sim_seen(commander, slot)->side == commander->side)
             result.on[sim_seen(commander, slot)->opponent]++;
-    SIM_EACH_SQUAD(commander, squad)
-    if (squad != asking && sim_type_fights(squad->type))
-        result.on[squad->intent.target] += (uint8_t)(squad->free - squad->standing);
+    SIM_EACH_SQUAD (commander, squad)
+        if (squad != asking && sim_type_fights(squad->type))
+            result.on[squad->intent.target] += (uint8_t)(squad->free - squad->standing);
     return result;
 }
 
@@ -154,7 +154,7 @@ static sim_intent flank(sim_commander *commander, const sim_squad *squad)
     return intent;
 }
 
-static sim_intent engage(sim_commander *commander, const sim_squad *squad, const sim_nearby *enemies)
+sim_intent sim_engage(sim_commander *commander, const sim_squad *squad, const sim_nearby *enemies)
 {
     /* With figures as obstacles, it finds a way round them or else fights those who bar it. */
     bool round_figures = sim_thinks_of(commander, SIM_IDEA_DETOURS) && !commander->hurried;
@@ -186,7 +186,7 @@ sim_intent sim_lead_fighters(sim_commander *commander, const sim_squad *squad)
     if (!guarding && sim_thinks_of(commander, SIM_IDEA_FLANKING))
         intent = flank(commander, squad);
     if (intent.verb == SIM_CARRY_ON && enemies.count)
-        intent = engage(commander, squad, &enemies);
+        intent = sim_engage(commander, squad, &enemies);
     if (intent.verb == SIM_CARRY_ON && guarding)
         intent = sim_march(commander, squad, squad->post);
     return intent;

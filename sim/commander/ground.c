@@ -13,38 +13,49 @@ bool sim_ground_is_alight(const sim_ground *ground, sim_point cell)
     return terrain == SIM_BURNING || terrain == SIM_KINDLING;
 }
 
-static bool can_enter(int terrain, sim_side side)
+bool sim_ground_is_castle(const sim_ground *ground, sim_point cell)
 {
-    (void)side;
-    return terrain < SIM_TERRAIN_COUNT && sim_terrain_kinds[terrain].walkable;
+    int terrain = ground->terrain[sim_cell_index(cell)];
+    return terrain == SIM_COURTYARD || terrain == SIM_WALL || terrain == SIM_KEEP || terrain == SIM_GATE ||
+           terrain == SIM_RUBBLE || terrain == SIM_BATTLEMENT;
+}
+
+static bool can_enter(const sim_ground *ground, sim_point from, sim_point to)
+{
+    int terrain = ground->terrain[sim_cell_index(to)];
+    if (ground->walker == SIM_AS_GARRISON && sim_ground_is_castle(ground, from) &&
+        !sim_ground_is_castle(ground, to))
+        return false;
+    return sim_terrain_kinds[terrain].walkable ||
+           terrain == (ground->walker == SIM_AS_ATTACKER ? SIM_FLAG : SIM_GATE);
 }
 
 /* The game plans no path along the field's edge, and nobody should walk into a fire. */
-static bool can_step(const sim_ground *ground, sim_side side, sim_point from, sim_point to)
+static bool can_step(const sim_ground *ground, sim_point from, sim_point to)
 {
     return sim_on_field(to) && (sim_inside_edge(from) || sim_inside_edge(to)) &&
-           can_enter(ground->terrain[sim_cell_index(to)], side) &&
+           can_enter(ground, from, to) &&
            abs(ground->heights[sim_cell_index(to)] - ground->heights[sim_cell_index(from)]) <= 1 &&
            (!sim_ground_is_alight(ground, to) || sim_ground_is_alight(ground, from));
 }
 
-static void find_exits(sim_ground *ground, sim_side side, int row)
+static void find_exits(sim_ground *ground, int row)
 {
     for (sim_point cell = sim_at(0, row); cell.x < SIM_FIELD_SIZE; cell.x++) {
         unsigned exits = 0;
         for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++)
-            exits |= (unsigned)can_step(ground, side, cell, sim_neighbour(cell, direction)) << direction;
+            exits |= (unsigned)can_step(ground, cell, sim_neighbour(cell, direction)) << direction;
         ground->exits[sim_cell_index(cell)] = (uint8_t)exits;
     }
 }
 
-bool sim_ground_survey(sim_ground *ground, const sim_view *view, sim_side side)
+bool sim_ground_survey(sim_ground *ground, const sim_view *view, sim_walker walker)
 {
     bool stale[SIM_FIELD_SIZE + 2] = {0}; /* Row y is at y + 1. */
     bool changed = false;
     for (int y = 0; y < SIM_FIELD_SIZE; y++) {
         int first = y * SIM_FIELD_SIZE;
-        if (!ground->surveyed ||
+        if (!ground->surveyed || ground->walker != walker ||
             memcmp(&ground->terrain[first], &view->terrain[first], SIM_FIELD_SIZE) != 0 ||
             memcmp(&ground->heights[first], &view->heights[first], SIM_FIELD_SIZE) != 0)
             changed = stale[y] = stale[y + 1] = stale[y + 2] = true;
@@ -52,11 +63,12 @@ bool sim_ground_survey(sim_ground *ground, const sim_view *view, sim_side side)
     if (!changed)
         return false;
     ground->surveyed = true;
+    ground->walker = walker;
     memcpy(ground->terrain, view->terrain, sizeof ground->terrain);
     memcpy(ground->heights, view->heights, sizeof ground->heights);
     for (int y = 0; y < SIM_FIELD_SIZE; y++)
         if (stale[y + 1])
-            find_exits(ground, side, y);
+            find_exits(ground, y);
     return true;
 }
 
@@ -80,9 +92,12 @@ sim_point sim_inland(sim_point cell)
 bool sim_ground_clear_shot(const sim_ground *ground, sim_point from, sim_point to)
 {
     int ceiling = ground->heights[sim_cell_index(from)] + 1;
-    for (int step = 1; step < sim_distance(from, to); step++) {
+    int length = sim_distance(from, to);
+    /* An arrow that meets a battlement still carries to the man on the wall just behind it. */
+    int last_wall = ground->heights[sim_cell_index(to)] > ceiling ? length - 2 : length - 1;
+    for (int step = 1; step < length; step++) {
         int cell = sim_cell_index(sim_along(from, to, step));
-        if (ground->terrain[cell] == SIM_CRAG || ground->heights[cell] > ceiling)
+        if (ground->terrain[cell] == SIM_CRAG || (ground->heights[cell] > ceiling && step <= last_wall))
             return false;
     }
     return true;

@@ -3,14 +3,25 @@
 
 #include "sim/view.h"
 
+/* Who walks, for gates and walls are not the same to all. */
+typedef enum {
+    SIM_AS_ATTACKER,
+    SIM_AS_DEFENDER,
+    SIM_AS_GARRISON /* Who stays inside the castle. */
+} sim_walker;
+
 typedef struct {
     bool surveyed;
+    sim_walker walker;
     uint8_t terrain[SIM_CELL_COUNT], heights[SIM_CELL_COUNT];
     uint8_t exits[SIM_CELL_COUNT]; /* A bit for each direction in which a soldier can step. */
 } sim_ground;
 
 /* Brings `ground`, which starts all zero, up to date. True if it had changed. */
-bool sim_ground_survey(sim_ground *ground, const sim_view *view, sim_side side);
+bool sim_ground_survey(sim_ground *ground, const sim_view *view, sim_walker walker);
+
+/* Whether a cell is within a castle's outer wall, or part of it. */
+bool sim_ground_is_castle(const sim_ground *ground, sim_point cell);
 
 bool sim_ground_is_alight(const sim_ground *ground, sim_point cell);
 

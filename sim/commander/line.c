@@ -91,8 +91,7 @@ static void post_rank(sim_commander *commander, rank which, int ahead)
     sim_squad *sorted[SIM_MAX_FIGURES];
     int count = 0;
     int width = 0;
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         if (!squad->count || !sim_is_soldier(squad->type) || rank_of(squad->type) != which)
             continue;
         int i = count++;
@@ -144,9 +143,9 @@ static sim_point heart_of_army(sim_commander *commander)
 {
     sim_nearby squads = {0};
     for (int pass = 0; pass < 2 && !squads.count; pass++)
-        SIM_EACH_SQUAD(commander, squad)
-    if (squad->count && (pass || sim_type_shoots(squad->type)))
-        sim_nearby_add(&squads, (int)(squad - commander->squads) + 1, squad->at);
+        SIM_EACH_SQUAD (commander, squad)
+            if (squad->count && (pass || sim_type_shoots(squad->type)))
+                sim_nearby_add(&squads, (int)(squad - commander->squads) + 1, squad->at);
     sim_point middle = middle_of(&squads, sim_at(0, 0), SIM_FIELD_SIZE);
     int nearest = sim_nearby_nearest(&squads, middle, SIM_FIELD_SIZE);
     return nearest ? commander->squads[nearest - 1].at : middle;
@@ -156,8 +155,7 @@ static bool is_in_place(sim_commander *commander)
 {
     int late = 0;
     int all = 0;
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         all += squad->count;
         late += sim_distance(squad->at, squad->post) > IN_PLACE ? squad->count : 0;
     }
@@ -186,8 +184,8 @@ static void advance(sim_commander *commander, sim_point enemy, int steps)
 static void storm(sim_commander *commander, uint32_t ticks)
 {
     if (!commander->line.storming)
-        SIM_EACH_SQUAD(commander, squad)
-    squad->due = commander->now;
+        SIM_EACH_SQUAD (commander, squad)
+            squad->due = commander->now;
     commander->line.storming = true;
     commander->line.storm_until = commander->now + ticks;
 }

@@ -6,8 +6,12 @@
 #include "sim/commander/morale.h"
 #include "sim/commander/nearby.h"
 #include "sim/commander/odds.h"
+#include "sim/commander/route.h"
 #include "sim/commander/skills.h"
 #include "sim/commander/weights.h"
+
+/* With no loss and no change to the ground for this long, something is stuck. */
+enum { SIM_STALL_TICKS = 4000 };
 
 typedef enum {
     SIM_EVENT_ATTACKED = 1 << 0,
@@ -22,7 +26,14 @@ typedef struct {
     sim_point to;
     uint8_t target; /* The enemy it is after, even if `to` is only on the way there; or 0. */
     bool break_off; /* Members leave any melee that they can outrun. */
+    bool exact;     /* The very cell matters. */
 } sim_intent;
+
+/* A besieger's piece of work. A point of (0,0) is not set. */
+typedef struct {
+    sim_point site;    /* The cell to dig or hack; for an engine, where it will stand. */
+    sim_point footing; /* Where soldiers stand to work on it. */
+} sim_job;
 
 /* Figures of one type that decide together. The game's groups follow from the orders that they are given. */
 typedef struct {
@@ -41,16 +52,24 @@ typedef struct {
     sim_point post;
     sim_intent intent; /* The last that was ordered. */
     uint32_t ordered_at;
+    sim_job job;
+    sim_point crossing; /* Where an engine needs the moat filled. */
 } sim_squad;
 
 typedef struct {
     bool formed;             /* The squads have posts. */
-    bool bounding; /* The posts were last moved forward. */
+    bool bounding;           /* The posts were last moved forward. */
     bool storming;           /* They have left them. */
     sim_point centre, front; /* `front` is a cell that it faces. */
     int gap;                 /* To the enemy, at the last review. */
     uint32_t due, moved_at, storm_until;
 } sim_line;
+
+typedef struct {
+    uint32_t due;
+    bool held[SIM_CELL_COUNT]; /* Where the besiegers can walk. */
+    sim_point breach;          /* What the catapults aim at. */
+} sim_works;
 
 struct sim_commander {
     sim_side side;
@@ -70,7 +89,8 @@ struct sim_commander {
     sim_nearby own_shooters;
     uint8_t occupant[SIM_CELL_COUNT]; /* Living figures only. */
     sim_ground ground;
-    sim_flood flood; /* Scratch space. */
+    sim_flood flood; /* Scratch space, as is the route. */
+    sim_route route;
 
     bool mustered;
     sim_squad squads[SIM_MAX_FIGURES];
@@ -78,6 +98,12 @@ struct sim_commander {
     uint8_t leader;
     bool leaderless;
     sim_line line;
+
+    bool siege;
+    sim_point flag;
+    sim_works works;
+    uint32_t bridge_due; /* When it may ask again for the drawbridge. */
+    bool sallying;       /* The garrison has gone over to the attack. */
 
     int credit; /* Ticks saved up for orders. */
 };
@@ -125,6 +151,20 @@ void sim_review_line(sim_commander *commander);
 /* fighters.c, shooters.c: a squad's decision. */
 sim_intent sim_lead_fighters(sim_commander *commander, const sim_squad *squad);
 sim_intent sim_lead_shooters(sim_commander *commander, const sim_squad *squad);
+
+/* Goes for the best of these enemies, of whom there is at least one; or carries on if it can reach none. */
+sim_intent sim_engage(sim_commander *commander, const sim_squad *squad, const sim_nearby *enemies);
+bool sim_enemy_in_sight(const sim_commander *commander, sim_point from, int range);
+
+/* works.c, engines.c, besiegers.c: attacking a castle. */
+void sim_review_works(sim_commander *commander);
+sim_intent sim_lead_engine(sim_commander *commander, sim_squad *engine);
+sim_intent sim_lead_besiegers(sim_commander *commander, const sim_squad *squad);
+
+/* garrison.c: holding one. */
+void sim_review_garrison(sim_commander *commander);
+bool sim_wants_drawbridge_down(const sim_commander *commander);
+sim_intent sim_lead_garrison(sim_commander *commander, sim_squad *squad);
 
 /* moves.c. These use the commander's flood. */
 /* Starts the flood at the squad; if `round_figures`, it goes round those that stand in the way. */

@@ -18,8 +18,11 @@ sim_flood *sim_flood_for(sim_commander *commander, const sim_squad *squad, bool 
         const sim_view_figure *figure = sim_seen(commander, slot);
         bool in_the_way = figure->side != commander->side || figure->activity == SIM_FIGHTING ||
                           (!sim_is_moving(figure) && !memchr(squad->members, slot, squad->count));
-        if (sim_view_is_living(figure) && in_the_way)
-            flood->closed[sim_cell_index(sim_cell_of(figure))] = true;
+        if (!sim_view_is_living(figure) || !(in_the_way || sim_is_engine(figure->type)))
+            continue;
+        for (sim_scan scan = sim_scan_start(sim_cell_of(figure), sim_is_engine(figure->type));
+             sim_scan_next(&scan);)
+            flood->closed[sim_cell_index(scan.at)] = true;
     }
     return flood;
 }

@@ -49,8 +49,7 @@ static uint8_t choose_leader(sim_commander *commander)
 {
     uint8_t leader = 0;
     int most = 0;
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         for (int i = 0; i < squad->count; i++) {
             const sim_view_figure *figure = sim_seen(commander, squad->members[i]);
             int staying_power =

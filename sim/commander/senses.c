@@ -149,13 +149,26 @@ static void look_round(const sim_commander *commander, sim_squad *squad)
 static void spread_dismay(sim_commander *commander, const sim_squad *broken)
 {
     bool has_leader = memchr(broken->members, commander->leader, broken->count);
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         if (squad != broken && has_leader)
             sim_morale_feel(&squad->morale, SIM_MOOD_LEADER_FELL_BACK, commander->now);
         else if (squad != broken && sim_distance(squad->at, broken->at) <= NEIGHBOUR_CELLS)
             sim_morale_feel(&squad->morale, SIM_MOOD_NEIGHBOUR_FELL_BACK, commander->now);
     }
+}
+
+static void survey(sim_commander *commander, const sim_view *view)
+{
+    const uint8_t *flag = commander->ground.surveyed ? NULL : memchr(view->terrain, SIM_FLAG, SIM_CELL_COUNT);
+    if (flag) {
+        commander->siege = true;
+        commander->flag = sim_cell_point((int)(flag - view->terrain));
+    }
+    sim_walker walker = commander->side == SIM_ATTACKER            ? SIM_AS_ATTACKER
+                        : commander->siege && !commander->sallying ? SIM_AS_GARRISON
+                                                                   : SIM_AS_DEFENDER;
+    if (sim_ground_survey(&commander->ground, view, walker))
+        commander->quiet_since = commander->now;
 }
 
 void sim_observe(sim_commander *commander, const sim_view *view)
@@ -165,21 +178,18 @@ void sim_observe(sim_commander *commander, const sim_view *view)
     if (!commander->started)
         memcpy(commander->before, view->figures, sizeof commander->before);
     commander->started = true;
-    if (sim_ground_survey(&commander->ground, view, commander->side))
-        commander->quiet_since = commander->now;
+    survey(commander, view);
     index_figures(commander);
     if (!commander->mustered)
         sim_muster(commander);
     commander->leaderless |= !sim_view_is_living(sim_seen(commander, commander->leader));
 
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         call_roll(commander, squad);
         locate(commander, squad);
         look_round(commander, squad);
     }
-    SIM_EACH_SQUAD(commander, squad)
-    {
+    SIM_EACH_SQUAD (commander, squad) {
         if (!squad->count || !sim_morale_settle(&squad->morale, commander->now))
             continue;
         squad->due = commander->now;

@@ -29,10 +29,10 @@ static bool is_doomed(sim_commander *commander, const sim_squad *asking, int slo
 {
     const sim_view_figure *enemy = sim_seen(commander, slot);
     int kills = 0;
-    SIM_EACH_SQUAD(commander, squad)
-    if (squad != asking && sim_type_shoots(squad->type) && squad->intent.verb == SIM_STRIKE &&
-        squad->intent.target == slot)
-        kills += squad->free * sim_kills_per_hundred_hits(squad->type, enemy->type);
+    SIM_EACH_SQUAD (commander, squad)
+        if (squad != asking && sim_type_shoots(squad->type) && squad->intent.verb == SIM_STRIKE &&
+            squad->intent.target == slot)
+            kills += squad->free * sim_kills_per_hundred_hits(squad->type, enemy->type);
     return kills * OVERKILL_VOLLEYS >= enemy->men * 100;
 }
 
@@ -84,12 +84,12 @@ static sim_intent aim(sim_commander *commander, const sim_squad *squad)
     return best ? strike(commander, best) : (sim_intent){SIM_CARRY_ON};
 }
 
-static int enemy_in_sight(const sim_commander *commander, sim_point from, int range)
+bool sim_enemy_in_sight(const sim_commander *commander, sim_point from, int range)
 {
     for (int i = 0; i < commander->enemies.count; i++)
         if (can_hit(commander, from, commander->enemies.cells[i], range))
-            return commander->enemies.slots[i];
-    return 0;
+            return true;
+    return false;
 }
 
 /* To the nearest cell within `steps` from which there is a clear shot. */
@@ -108,7 +108,7 @@ static sim_intent find_shot(sim_commander *commander, const sim_squad *squad, in
             break;
         sim_flood_spread(flood, walk + 1);
         if (walk < too_near || sim_block_distance(cell, squad->at) >= least || !sim_inside_edge(cell) ||
-            commander->occupant[flood->reached[i]] || !enemy_in_sight(commander, cell, range))
+            commander->occupant[flood->reached[i]] || !sim_enemy_in_sight(commander, cell, range))
             continue;
         best = cell;
         best_steps = walk;
@@ -147,7 +147,7 @@ sim_intent sim_lead_shooters(sim_commander *commander, const sim_squad *squad)
     bool idle = squad->standing == squad->free && commander->now - squad->moved_at > 300;
     if (commander->now - commander->enemy_hurt_at > 1000)
         range = sim_roll(&commander->dice, 2, range);
-    int seen = enemy_in_sight(commander, squad->at, idle ? range - 1 : range);
+    int seen = sim_enemy_in_sight(commander, squad->at, idle ? range - 1 : range);
     if (seen) {
         sim_intent intent = aim(commander, squad);
         /* Nobody shoots on the move. */

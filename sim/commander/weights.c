@@ -28,4 +28,11 @@ const sim_weights sim_commander_weights = {
     .outshot = 200,
     .joined = 15,
     .patience = 1200,
+
+    .storm_reach = 4,
+    .flag_rush = 6,
+    .cover_from = 13,
+    .ward_reach = 40,
+    .ward_post = 30,
+    .wall_gap = 7,
 };
