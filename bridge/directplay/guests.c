@@ -30,7 +30,7 @@ static dplay_peer *offer_for(dplay_node *node, dplay_address address)
 {
     dplay_peer *peer = dplay_peer_find(node, address);
     if (peer && !dplay_peer_is_idle(peer)) {
-        dplay_complain(node,
+        dplay_complain(node, "directplay_ignored",
                        "ignored %s, which is already in a session; two games behind one router need "
                        "different TCP ports",
                        dplay_show_address(address).text);
@@ -55,7 +55,7 @@ static bool may_dial_back(dplay_node *node, dplay_address address)
     enum { SOURCE_LIMIT_SHIFT = 22 };
     _Static_assert(DPLAY_SOURCE_LIMITS == 1 << (32 - SOURCE_LIMIT_SHIFT), "the hash must index the table");
     if (!dplay_is_game_port(node, address.port)) {
-        dplay_complain(node, "ignored %s: a game's TCP port must be from %u to %u",
+        dplay_complain(node, "directplay_ignored", "ignored %s: a game's TCP port must be from %u to %u",
                        dplay_show_address(address).text, (unsigned)node->options.lowest_port,
                        (unsigned)node->options.highest_port);
         return false;
@@ -64,14 +64,16 @@ static bool may_dial_back(dplay_node *node, dplay_address address)
     if (dplay_limit_take(source, node->now, DPLAY_SEARCHES_A_SECOND, DPLAY_SEARCH_BURST) &&
         dplay_limit_take(&node->all_searches, node->now, DPLAY_ALL_SEARCHES_A_SECOND, DPLAY_ALL_SEARCH_BURST))
         return true;
-    dplay_complain(node, "ignored %s: too many searches", dplay_show_address(address).text);
+    dplay_complain(node, "directplay_ignored", "ignored %s: too many searches",
+                   dplay_show_address(address).text);
     return false;
 }
 
 static void answer_search(dplay_peer *peer)
 {
     if (!peer->outbound)
-        dplay_log(peer->node, "answering a search from %s", dplay_show_address(peer->address).text);
+        dplay_log(peer->node, "directplay_search", "answering a search from %s",
+                  dplay_show_address(peer->address).text);
     dplay_buffer reply = {.size = 0};
     dplay_write_search_reply(&reply, &peer->session.me, &peer->session.description);
     peer->search_pending = false;
@@ -84,10 +86,11 @@ void dplay_take_search(dplay_node *node, uint32_t ip, const dplay_message *messa
     dplay_peer *peer = NULL;
     node->counters.searches++;
     if (!message->other_game && dplay_hears(node, ip) && may_dial_back(node, address)) {
-        if (count_peers(node).sessions < DPLAY_MAX_SESSIONS)
+        if (count_peers(node).sessions < node->options.max_sessions)
             peer = offer_for(node, address);
         else
-            dplay_complain(node, "ignored %s: the server is full", dplay_show_address(address).text);
+            dplay_complain(node, "directplay_ignored", "ignored %s: the server is full",
+                           dplay_show_address(address).text);
     }
     if (!peer) {
         node->counters.searches_dropped++;
@@ -98,7 +101,8 @@ void dplay_take_search(dplay_node *node, uint32_t ip, const dplay_message *messa
         answer_search(peer);
     } else if (!peer->search_pending) {
         peer->search_pending = true;
-        dplay_log(node, "%s is searching, and waits for a host of directplay.dial to be free",
+        dplay_log(node, "directplay_search",
+                  "%s is searching, and waits for a host of directplay.dial to be free",
                   dplay_show_address(address).text);
         dplay_search_for_hosts(node, true);
     }
@@ -117,7 +121,7 @@ void dplay_answer_pending_searches(dplay_node *node)
 static const char *make_room_for(dplay_peer *guest)
 {
     census count = count_peers(guest->node);
-    if (count.sessions >= DPLAY_MAX_SESSIONS)
+    if (count.sessions >= guest->node->options.max_sessions)
         return "the server is full";
     if (count.joining >= DPLAY_MAX_JOINING)
         return "too many joins are unfinished";
@@ -144,7 +148,8 @@ void dplay_take_join_request(dplay_link *link, const dplay_message *message)
     peer->search_pending = false;
     const char *obstacle = make_room_for(peer);
     if (obstacle) {
-        dplay_complain(node, "refused the join of %s: %s", dplay_show_address(address).text, obstacle);
+        dplay_complain(node, "directplay_join_failed", "refused the join of %s: %s",
+                       dplay_show_address(address).text, obstacle);
         dplay_buffer refusal = {.size = 0};
         dplay_write_id_reply(&refusal, &node->me, 0, DPLAY_NO_NEW_PLAYERS);
         dplay_peer_write(peer, &refusal);

@@ -56,7 +56,7 @@ void dplay_search_for_hosts(dplay_node *node, bool hurry)
         if (count.busy < count.named)
             search_for(node, host, node->searched_before && (missing || count.overdue > 0));
         if (report && count.found == 0)
-            dplay_log(node,
+            dplay_log(node, "directplay_host_missing",
                       "still looking for a host at %s; it must have pressed Create and be able to dial us",
                       dplay_show_address(host).text);
     }
@@ -77,7 +77,7 @@ static dplay_peer *host_at(dplay_node *node, dplay_address address, const dplay_
     if (count.found >= count.named || (peer && !dplay_peer_is_idle(peer)))
         return NULL;
     if (address.port == 0 || (!count.unusual && !dplay_is_game_port(node, address.port))) {
-        dplay_complain(node, "ignored the host at %s: that is not a game's TCP port",
+        dplay_complain(node, "directplay_ignored", "ignored the host at %s: that is not a game's TCP port",
                        dplay_show_address(address).text);
         return NULL;
     }
@@ -88,7 +88,7 @@ static dplay_peer *host_at(dplay_node *node, dplay_address address, const dplay_
     peer = dplay_peer_add(node, address, &session);
     if (peer) {
         peer->any_port = count.unusual;
-        dplay_log(node, "found a host at %s", dplay_show_address(address).text);
+        dplay_log(node, "directplay_host_found", "found a host at %s", dplay_show_address(address).text);
     }
     return peer;
 }

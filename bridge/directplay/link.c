@@ -43,7 +43,8 @@ dplay_link *dplay_node_accept(dplay_node *node, void *socket, uint32_t from_ip, 
         }
     }
     if (strangers >= DPLAY_MAX_STRANGERS || from_there >= DPLAY_MAX_PER_ADDRESS) {
-        dplay_complain(node, "turned away a connection from %s: too many are open that have not joined",
+        dplay_complain(node, "directplay_ignored",
+                       "turned away a connection from %s: too many are open that have not joined",
                        dplay_show_address((dplay_address){.ip = from_ip}).text);
         return NULL;
     }
@@ -125,7 +126,7 @@ static void break_link(dplay_link *link, const char *problem)
 {
     dplay_peer *peer = link->peer;
     link->node->counters.streams_broken++;
-    dplay_complain(link->node, "closed a bad stream from %s: %s",
+    dplay_complain(link->node, "directplay_bad_stream", "closed a bad stream from %s: %s",
                    dplay_show_address(peer ? peer->address : (dplay_address){.ip = link->ip}).text, problem);
     dplay_link_close(link);
     if (peer)

@@ -17,28 +17,28 @@ bool dplay_limit_take(dplay_limit *limit, uint64_t now, unsigned a_second, unsig
     return true;
 }
 
-static void log_line(dplay_node *node, bool trouble, const char *format, va_list arguments)
+static void log_line(dplay_node *node, bool trouble, const char *event, const char *format, va_list arguments)
 {
     if (!dplay_limit_take(trouble ? &node->complaints : &node->remarks, node->now, LOGS_A_SECOND, LOG_BURST))
         return;
     char text[LOG_LINE_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
-    node->listener.log(node->listener.context, trouble, text);
+    node->listener.log(node->listener.context, trouble, event, text);
 }
 
-void dplay_log(dplay_node *node, const char *format, ...)
+void dplay_log(dplay_node *node, const char *event, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    log_line(node, false, format, arguments);
+    log_line(node, false, event, format, arguments);
     va_end(arguments);
 }
 
-void dplay_complain(dplay_node *node, const char *format, ...)
+void dplay_complain(dplay_node *node, const char *event, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    log_line(node, true, format, arguments);
+    log_line(node, true, event, format, arguments);
     va_end(arguments);
 }
 
@@ -53,7 +53,8 @@ bool dplay_hears(dplay_node *node, uint32_t ip)
     for (size_t i = 0; i < options->host_count; i++)
         heard |= options->hosts[i].ip == ip;
     if (!heard)
-        dplay_complain(node, "ignored %s, which is outside the LAN; see directplay.allow and directplay.mode",
+        dplay_complain(node, "directplay_ignored",
+                       "ignored %s, which is outside the LAN; see directplay.allow and directplay.mode",
                        dplay_show_address((dplay_address){.ip = ip}).text);
     return heard;
 }
@@ -154,7 +155,8 @@ void dplay_node_datagram(dplay_node *node, dplay_address from, const uint8_t *by
     const char *problem = dplay_parse(bytes, size, &message);
     if (problem) {
         node->counters.messages_dropped++;
-        dplay_complain(node, "dropped a datagram from %s: %s", dplay_show_address(from).text, problem);
+        dplay_complain(node, "directplay_dropped", "dropped a datagram from %s: %s",
+                       dplay_show_address(from).text, problem);
     } else if (message.command == DPLAY_ENUM_SESSIONS) {
         dplay_take_search(node, from.ip, &message);
     } else if (message.command == DPLAY_PING || message.command == DPLAY_PING_REPLY) {

@@ -13,8 +13,7 @@
 
 enum {
     DPLAY_TICK_MS = 100,        /* How often dplay_node_tick() is due. */
-    DPLAY_MAX_SESSIONS = 2048,  /* Joining or joined. */
-    DPLAY_MAX_JOINING = 256,    /* Of those, unfinished joins. */
+    DPLAY_MAX_JOINING = 256,    /* Unfinished joins. */
     DPLAY_MAX_OFFERS = 256,     /* Games whose search was answered. The oldest makes room. */
     DPLAY_MAX_STRANGERS = 256,  /* Accepted connections that belong to no session. */
     DPLAY_MAX_PER_ADDRESS = 32, /* Of the strangers, those from one address. */
@@ -52,8 +51,8 @@ typedef struct {
     void (*frame)(void *context, dplay_peer *peer, bool addressed, const uint8_t *frame, size_t size);
     /* A peer that had joined, or that dplay_node_join_host() returned, is gone. Forget the pointer. */
     void (*left)(void *context, dplay_peer *peer, const char *reason);
-    /* A sentence for the operator. What strangers can cause is limited in rate. */
-    void (*log)(void *context, bool trouble, const char *text);
+    /* A sentence for the operator, under a stable name. These are limited in rate. */
+    void (*log)(void *context, bool trouble, const char *event, const char *text);
 } dplay_listener;
 
 /* The arrays are borrowed for the node's life. */
@@ -61,6 +60,7 @@ typedef struct {
     uint16_t tcp_port, udp_port;
     const char *session_name; /* Copied. */
     uint64_t seed;            /* Random; sessions' GUIDs and ids come from it. */
+    int max_sessions;         /* Joining or joined. */
     bool lan_only;            /* Hear only dplay_is_lan() addresses, `allowed` and `hosts`. */
     const dplay_range *allowed;
     size_t allowed_count;

@@ -52,7 +52,7 @@ static void report_failed_dial(dplay_peer *peer, dplay_loss how)
         [DPLAY_LOST_NO_SOCKET] = "this machine has no socket to spare; raise its limit on open files",
     };
     peer->node->counters.dials_failed++;
-    dplay_complain(peer->node, "%s %s failed while %s: %s",
+    dplay_complain(peer->node, "directplay_dial_failed", "%s %s failed while %s: %s",
                    peer->session.hosting ? "dial-back to" : "dialling",
                    dplay_show_address(peer->address).text, dplay_step_name(peer->session.step), causes[how]);
     peer->reported = true;
@@ -105,8 +105,9 @@ static void act(dplay_peer *peer, const dplay_output *out, const dplay_message *
         break;
     case DPLAY_EVENT_REFUSED:
         node->counters.messages_dropped++;
-        dplay_complain(node, "dropped a %s from %s: %s", dplay_command_name(message->command),
-                       dplay_show_address(peer->address).text, out->reason);
+        dplay_complain(node, "directplay_dropped", "dropped a %s from %s: %s",
+                       dplay_command_name(message->command), dplay_show_address(peer->address).text,
+                       out->reason);
         break;
     case DPLAY_EVENT_LEFT:
     case DPLAY_EVENT_FAILED:
@@ -141,10 +142,11 @@ void dplay_peer_end(dplay_peer *peer, const char *reason)
     if (peer->ended)
         return;
     if (step != DPLAY_IDLE && step < DPLAY_JOINED && !peer->reported)
-        dplay_complain(node, "the join with %s failed after %s: %s", dplay_show_address(peer->address).text,
-                       dplay_step_name(step), reason);
+        dplay_complain(node, "directplay_join_failed", "the join with %s failed after %s: %s",
+                       dplay_show_address(peer->address).text, dplay_step_name(step), reason);
     else if (step == DPLAY_IDLE && !peer->session.hosting)
-        dplay_log(node, "lost the host at %s: %s", dplay_show_address(peer->address).text, reason);
+        dplay_log(node, "directplay_host_lost", "lost the host at %s: %s",
+                  dplay_show_address(peer->address).text, reason);
     dplay_peer_leave(peer);
     if (peer->announced)
         node->listener.left(node->listener.context, peer, reason);

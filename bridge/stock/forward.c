@@ -16,15 +16,16 @@ void stock_drop(stock_player *from, const char *why)
 {
     from->relay->counters.dropped++;
     if (worth_a_line(++from->drops))
-        stock_log_player(from, true, "had a frame dropped (%llu so far): %s", (unsigned long long)from->drops,
-                         why);
+        stock_log_player(from, true, "relay_frame_dropped", "had a frame dropped (%llu so far): %s",
+                         (unsigned long long)from->drops, why);
 }
 
 void stock_doubt(stock_player *from, int id, const char *why)
 {
     from->relay->counters.doubtful++;
     if (!from->doubted[id])
-        stock_log_player(from, true, "sent an unusual frame 0x%02x, which is passed on: %s", id, why);
+        stock_log_player(from, true, "relay_frame_unusual",
+                         "sent an unusual frame 0x%02x, which is passed on: %s", id, why);
     from->doubted[id] = true;
 }
 
@@ -49,12 +50,13 @@ static void report(stock_table *table, unsigned news)
     const proto_relayed_outcome *outcome = &table->shown.match.outcome;
     if (news & STOCK_FIRST_DIFFERENCE) {
         table->players[0]->relay->counters.desyncs++;
-        stock_log_table(table, true, "desync: the games' checksums first differ at tick %d, in the %s",
+        stock_log_table(table, true, "relay_desync",
+                        "the games' checksums first differ at tick %d, in the %s",
                         (int)outcome->first_difference, stock_difference_name(outcome));
     }
     if ((news & STOCK_RESYNCED) && worth_a_line((uint64_t)outcome->resyncs))
-        stock_log_table(table, true, "the games resynchronise at tick %d (%d so far)", (int)outcome->tick,
-                        (int)outcome->resyncs);
+        stock_log_table(table, true, "relay_resync", "the games resynchronise at tick %d (%d so far)",
+                        (int)outcome->tick, (int)outcome->resyncs);
     if (news & STOCK_BATTLE_ENDED)
         stock_table_report_ending(table);
 }

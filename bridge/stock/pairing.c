@@ -35,8 +35,8 @@ static stock_player *longest_waiting(const stock_player *for_whom)
 static void log_waiting(const stock_player *player)
 {
     const char *suffix = suffix_of(player->name);
-    stock_log_player(player, false, "waits for an opponent%s%s", *suffix ? " whose name ends in -" : "",
-                     suffix);
+    stock_log_player(player, false, "relay_waiting", "waits for an opponent%s%s",
+                     *suffix ? " whose name ends in -" : "", suffix);
 }
 
 bool stock_find_opponent(stock_player *player)

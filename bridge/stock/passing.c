@@ -43,7 +43,7 @@ void stock_pass(stock_player *from, const stock_arrival *arrival)
     if (to_campaign && stock_match_end_battle(&table->shown.match, PROTO_RELAYED_ABANDONED, from->slot))
         stock_table_report_ending(table);
     if (msg->id == PROTO_START_CAMPAIGN && match->phase != PROTO_PHASE_BATTLE)
-        stock_log_table(table, false, "a campaign begins");
+        stock_log_table(table, false, "relay_campaign_started", "a campaign begins");
     stock_forward(from, arrival);
     if (starts_battle)
         stock_table_begin_battle(table, &msg->ready);

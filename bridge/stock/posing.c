@@ -124,7 +124,7 @@ static void start_if_both_have_shields(stock_player *player)
     if (!opponent || !opponent->shield || !player->shield)
         return;
     player->table->started = true;
-    stock_log_player(player, false, "meets %s at %s", opponent->name, opponent->link.address);
+    stock_log_player(player, false, "relay_paired", "meets %s at %s", opponent->name, opponent->link.address);
     send_roster(opponent);
     send_roster(player);
     invite_to_setup(player->slot == 1 ? player : opponent);
@@ -137,8 +137,8 @@ static bool reseat(stock_player *player)
         return false;
     player->must_reseat = false;
     player->reseated = true;
-    stock_log_player(player, false, "is welcomed again, to slot %d, because its opponent has the other",
-                     player->slot);
+    stock_log_player(player, false, "relay_reseated",
+                     "is welcomed again, to slot %d, because its opponent has the other", player->slot);
     send_welcome(player);
     return true;
 }

@@ -12,7 +12,7 @@ static stock_relay *relay_of(const stock_table *table)
     return table->players[0]->relay;
 }
 
-void stock_log_player(const stock_player *player, bool trouble, const char *format, ...)
+void stock_log_player(const stock_player *player, bool trouble, const char *event, const char *format, ...)
 {
     char text[LOG_LINE_SIZE];
     int length = snprintf(text, sizeof text, "%s at %s ", *player->name ? player->name : "the game",
@@ -22,10 +22,10 @@ void stock_log_player(const stock_player *player, bool trouble, const char *form
     vsnprintf(text + length, sizeof text - (size_t)length, format, arguments);
     va_end(arguments);
     const stock_observer *observer = &player->relay->observer;
-    observer->log(observer->context, player->table ? &player->table->shown : NULL, trouble, text);
+    observer->log(observer->context, player->table ? &player->table->shown : NULL, trouble, event, text);
 }
 
-void stock_log_table(const stock_table *table, bool trouble, const char *format, ...)
+void stock_log_table(const stock_table *table, bool trouble, const char *event, const char *format, ...)
 {
     char text[LOG_LINE_SIZE];
     va_list arguments;
@@ -33,7 +33,7 @@ void stock_log_table(const stock_table *table, bool trouble, const char *format,
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     const stock_observer *observer = &relay_of(table)->observer;
-    observer->log(observer->context, &table->shown, trouble, text);
+    observer->log(observer->context, &table->shown, trouble, event, text);
 }
 
 stock_player *stock_opponent(const stock_player *player)
@@ -94,7 +94,7 @@ void stock_table_begin_battle(stock_table *table, const proto_ready *go)
     stock_room *room = &table->shown;
     stock_match_begin_battle(&room->match, go);
     int defender = (int)go->defender_slot;
-    stock_log_table(table, false, "battle begins: %s; %s attacks %s",
+    stock_log_table(table, false, "relay_battle_started", "battle begins: %s; %s attacks %s",
                     stock_setup_title(&room->match.setup.setup_state).text,
                     room->names[stock_other_slot(defender) - 1], room->names[defender - 1]);
     observer->battle_began(observer->context, room);
@@ -105,7 +105,7 @@ void stock_table_report_ending(stock_table *table)
     const stock_observer *observer = &relay_of(table)->observer;
     const proto_relayed_outcome *outcome = &table->shown.match.outcome;
     stock_log_table(
-        table, false,
+        table, false, "relay_battle_ended",
         "battle ends at tick %d (%s): %d orders, %d pauses, %d resyncs, %d of %d checksums agree; "
         "winner unknown",
         (int)outcome->tick, proto_relayed_ending_names[outcome->ending], (int)outcome->orders,
@@ -166,7 +166,8 @@ bool stock_relay_pass_through(stock_relay *relay, const stock_link links[PROTO_S
     }
     guest->slot = 2;
     stock_table_seat(creator->table, guest);
-    stock_log_player(guest, false, "is passed through to the host at %s", creator->link.address);
+    stock_log_player(guest, false, "relay_paired", "is passed through to the host at %s",
+                     creator->link.address);
     players[STOCK_CREATOR] = creator;
     players[STOCK_GUEST] = guest;
     return true;
@@ -178,10 +179,10 @@ void stock_player_leave(stock_player *player, const char *reason, uint64_t now)
     stock_player *opponent = stock_opponent(player);
     player->relay->now = now;
     if (player->drops > 0)
-        stock_log_player(player, false, "is gone: %s; %llu of its frames were dropped", reason,
+        stock_log_player(player, false, "relay_left", "is gone: %s; %llu of its frames were dropped", reason,
                          (unsigned long long)player->drops);
     else
-        stock_log_player(player, false, "is gone: %s", reason);
+        stock_log_player(player, false, "relay_left", "is gone: %s", reason);
     if (table && stock_match_end_battle(&table->shown.match, PROTO_RELAYED_LEFT, player->slot == 1 ? 1 : 2))
         stock_table_report_ending(table);
     remove_player(player);

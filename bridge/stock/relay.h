@@ -43,8 +43,8 @@ typedef struct {
     void (*battle_began)(void *context, stock_room *room);
     void (*battle_message)(void *context, stock_room *room, int slot, const proto_msg *msg);
     void (*battle_ended)(void *context, stock_room *room);
-    /* A sentence for the operator. `room` may be NULL. */
-    void (*log)(void *context, const stock_room *room, bool trouble, const char *text);
+    /* A sentence for the operator, under a stable name. `room` may be NULL. */
+    void (*log)(void *context, const stock_room *room, bool trouble, const char *event, const char *text);
 } stock_observer;
 
 typedef struct {

@@ -58,10 +58,10 @@ void stock_table_begin_battle(stock_table *table, const proto_ready *go);
 void stock_table_report_ending(stock_table *table);
 stock_player *stock_opponent(const stock_player *player);
 /* The line begins with the player's name and address. */
-__attribute__((format(printf, 3, 4))) void stock_log_player(const stock_player *player, bool trouble,
-                                                            const char *format, ...);
-__attribute__((format(printf, 3, 4))) void stock_log_table(const stock_table *table, bool trouble,
-                                                           const char *format, ...);
+__attribute__((format(printf, 4, 5))) void stock_log_player(const stock_player *player, bool trouble,
+                                                            const char *event, const char *format, ...);
+__attribute__((format(printf, 4, 5))) void stock_log_table(const stock_table *table, bool trouble,
+                                                           const char *event, const char *format, ...);
 
 /* forward.c. stock_forward() returns what stock_match_follow() made of the message. */
 void stock_send(stock_player *to, bool addressed, const proto_msg *msg);

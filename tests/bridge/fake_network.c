@@ -119,9 +119,10 @@ static void on_left(void *context, dplay_peer *peer, const char *reason)
         machine->peer = NULL;
 }
 
-static void on_log(void *context, bool trouble, const char *text)
+static void on_log(void *context, bool trouble, const char *event, const char *text)
 {
     (void)trouble;
+    (void)event;
     fake_machine *machine = context;
     size_t length = strlen(machine->log);
     snprintf(machine->log + length, sizeof machine->log - length, "%s\n", text);
@@ -133,6 +134,7 @@ dplay_options fake_options(void)
                            .udp_port = FAKE_UDP_PORT,
                            .session_name = "Tiltyard",
                            .seed = 1,
+                           .max_sessions = 1000,
                            .lowest_port = DPLAY_LOWEST_PORT,
                            .highest_port = DPLAY_HIGHEST_PORT};
 }

@@ -75,12 +75,12 @@ static void battle_ended(void *context, stock_room *room)
     rig.battles_ended++;
 }
 
-static void log_line(void *context, const stock_room *room, bool trouble, const char *text)
+static void log_line(void *context, const stock_room *room, bool trouble, const char *event, const char *text)
 {
     (void)context;
     (void)room;
     size_t length = strlen(rig.log);
-    snprintf(rig.log + length, sizeof rig.log - length, "%s%s\n", trouble ? "! " : "", text);
+    snprintf(rig.log + length, sizeof rig.log - length, "%s%s: %s\n", trouble ? "! " : "", event, text);
 }
 
 void rig_start(void)

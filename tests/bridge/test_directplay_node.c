@@ -495,3 +495,16 @@ Test(directplay_node, damaged_joins_leave_nothing_behind)
     cr_assert_eq(server->leaves, server->joins);
     cr_assert_eq(server->open_sockets, 0);
 }
+
+Test(directplay_node, a_full_server_answers_no_search_and_refuses_a_join)
+{
+    dplay_options options = fake_options();
+    options.max_sessions = 1;
+    fake_machine *server = fake_add_node(server_ip, &options);
+    joined_game(IP(10, 0, 0, 2), server);
+    script late = new_game(IP(10, 0, 0, 3));
+    search(&late, server);
+    expect(&late, 0);
+    ask_to_join(&late, server);
+    cr_assert_eq(expect(&late, DPLAY_REQUEST_PLAYER_REPLY).result, DPLAY_NO_NEW_PLAYERS);
+}

@@ -72,7 +72,7 @@ Test(posed_battle, a_difference_is_reported_once_with_its_tick_and_kind)
     rig_go(seats);
     rig_fight(seats, 1);
     rig_leave(seats[1]);
-    assert_in(rig.log, "! desync: the games' checksums first differ at tick 1300, in the missiles");
+    assert_in(rig.log, "! relay_desync: the games' checksums first differ at tick 1300, in the missiles");
     cr_assert(ended->first_difference == 1300 && ended->differences == 1 && !ended->figures_differ);
     cr_assert(ended->ending == PROTO_RELAYED_LEFT && ended->ended_by == 2 && seats[0]->dismissed);
 }
