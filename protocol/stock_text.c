@@ -59,3 +59,13 @@ size_t proto_text_to_stock(const char *text, uint8_t *out, size_t most)
     }
     return count;
 }
+
+bool proto_stock_can_show(uint8_t byte)
+{
+    static const uint8_t ranges[][2] = {{' ', '!'}, {',', '.'},   {'0', '9'},   {'?', '?'},  {'A', 'Z'},
+                                        {'a', 'z'}, {0x80, 0x9a}, {0xa0, 0xa7}, {0xe1, 0xe1}};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
+        if (byte >= ranges[i][0] && byte <= ranges[i][1])
+            return true;
+    return false;
+}

@@ -5,7 +5,9 @@
 
 #include "protocol/json.h"
 #include "protocol/playback.h"
+#include "protocol/replay_relayed.h"
 #include "server/cli/cli.h"
+#include "server/cli/replay_relayed.h"
 #include "server/store/files.h"
 
 static server_status verify(const char *path, const proto_replay *replay)
@@ -106,6 +108,12 @@ static server_status run(int argc, char **argv)
     proto_buffer bytes = {0};
     proto_fault fault;
     int failure = store_read_file(path, PROTO_REPLAY_SIZE_MAX, &bytes);
+    if (!failure && proto_replay_is_relayed(bytes.bytes, bytes.size)) {
+        server_status status =
+            verifying ? cli_verify_relayed(path, &bytes) : cli_show_relayed(path, &bytes, json);
+        proto_buffer_free(&bytes);
+        return status;
+    }
     proto_replay *replay = failure ? NULL : proto_replay_read(bytes.bytes, bytes.size, &fault);
     proto_buffer_free(&bytes);
     if (!replay)

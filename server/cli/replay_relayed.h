@@ -1,0 +1,12 @@
+/* `tiltyard replay` for battles that stock games fought. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "protocol/buffer.h"
+#include "server/status.h"
+
+/* Such a battle cannot be fought again, so this compares the two games' checksums with each other. */
+server_status cli_verify_relayed(const char *path, const proto_buffer *file);
+
+server_status cli_show_relayed(const char *path, const proto_buffer *file, bool json);

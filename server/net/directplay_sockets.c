@@ -1,0 +1,417 @@
+#include "server/net/directplay_sockets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_QUEUED_BYTES = 256 << 10, /* For one game, beyond what the kernel holds: minutes of battle. */
+    FLUSH_TIMEOUT_MS = 5000,
+    BACKLOG = 512,
+    FREE_PORT_TRIES = 16,
+    MAX_DATAGRAM_SOCKETS =
+        4, /* The UDP port; the search port; and the search port on two kinds of broadcast. */
+};
+
+typedef struct connection {
+    uv_tcp_t tcp;
+    uv_connect_t dial;
+    struct connection *next, **from_previous;
+    directplay_sockets *sockets;
+    dplay_link *link; /* NULL once the node has let go. */
+    bool connected;
+    int dial_error; /* One that came at once; the node may not be told from inside its own call. */
+    uint64_t flush_deadline;
+} connection;
+
+typedef struct {
+    uv_udp_t udp;
+    dplay_range senders; /* It hears only these. */
+} datagram_socket;
+
+struct directplay_sockets {
+    uv_loop_t *loop;
+    uint32_t ip;
+    dplay_node *node;
+    uv_timer_t timer;
+    uv_tcp_t listeners[2];
+    datagram_socket datagram_sockets[MAX_DATAGRAM_SOCKETS]; /* We send from the first. */
+    size_t listener_count, datagram_socket_count;
+    connection *connections;
+    size_t open_handles;
+    /* A byte longer than any message, so that a longer datagram is seen to be wrong. */
+    char read_buffer[DPLAY_MAX_MESSAGE + 1];
+};
+
+static struct sockaddr_in to_sockaddr(dplay_address address)
+{
+    return (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = htonl(address.ip)};
+}
+
+static dplay_address from_sockaddr(const struct sockaddr_in *address)
+{
+    return (dplay_address){ntohl(address->sin_addr.s_addr), ntohs(address->sin_port)};
+}
+
+static void adopt_handle(directplay_sockets *sockets, void *handle)
+{
+    ((uv_handle_t *)handle)->data = sockets;
+    sockets->open_handles++;
+}
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    directplay_sockets *sockets = handle->data;
+    if (--sockets->open_handles == 0)
+        free(sockets);
+}
+
+static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+{
+    (void)suggested;
+    directplay_sockets *sockets = handle->data;
+    *buffer = uv_buf_init(sockets->read_buffer, sizeof sockets->read_buffer);
+}
+
+static connection *add_connection(directplay_sockets *sockets)
+{
+    connection *c = calloc(1, sizeof *c);
+    if (!c)
+        return NULL;
+    uv_tcp_init(sockets->loop, &c->tcp);
+    uv_tcp_nodelay(&c->tcp, 1);
+    adopt_handle(sockets, &c->tcp);
+    c->sockets = sockets;
+    c->next = sockets->connections;
+    if (c->next)
+        c->next->from_previous = &c->next;
+    c->from_previous = &sockets->connections;
+    return sockets->connections = c;
+}
+
+static void on_connection_closed(uv_handle_t *handle)
+{
+    connection *c = (connection *)handle;
+    *c->from_previous = c->next;
+    if (c->next)
+        c->next->from_previous = c->from_previous;
+    on_handle_closed(handle);
+    free(c);
+}
+
+static void close_connection(connection *c)
+{
+    if (!uv_is_closing((uv_handle_t *)&c->tcp))
+        uv_close((uv_handle_t *)&c->tcp, on_connection_closed);
+}
+
+static void report_loss(connection *c, int error)
+{
+    dplay_loss how = DPLAY_LOST_UNREACHABLE;
+    if (c->connected || error == UV_ECONNRESET)
+        how = DPLAY_LOST_CLOSED;
+    else if (error == UV_ECONNREFUSED)
+        how = DPLAY_LOST_REFUSED;
+    else if (error == UV_ETIMEDOUT)
+        how = DPLAY_LOST_TIMED_OUT;
+    else if (error == UV_EMFILE || error == UV_ENFILE || error == UV_ENOBUFS || error == UV_ENOMEM)
+        how = DPLAY_LOST_NO_SOCKET;
+    if (c->link)
+        dplay_link_lost(c->link, how, uv_now(c->sockets->loop));
+    close_connection(c);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
+{
+    connection *c = (connection *)stream;
+    if (size < 0)
+        report_loss(c, (int)size);
+    else if (c->link)
+        dplay_link_received(c->link, (const uint8_t *)buffer->base, (size_t)size, uv_now(stream->loop));
+}
+
+static void start_reading(connection *c)
+{
+    c->connected = true;
+    int error = uv_read_start((uv_stream_t *)&c->tcp, lend_buffer, on_read);
+    if (error)
+        report_loss(c, error);
+}
+
+static void on_dialled(uv_connect_t *request, int error)
+{
+    connection *c = (connection *)request->handle;
+    if (error || !c->link) {
+        report_loss(c, error);
+        return;
+    }
+    dplay_link_connected(c->link);
+    start_reading(c);
+}
+
+static void *dial(void *context, dplay_link *link, dplay_address to)
+{
+    directplay_sockets *sockets = context;
+    connection *c = add_connection(sockets);
+    if (!c)
+        return NULL;
+    c->link = link;
+    /* The game takes the address that we dial from for ours. */
+    struct sockaddr_in source = to_sockaddr((dplay_address){.ip = sockets->ip});
+    struct sockaddr_in target = to_sockaddr(to);
+    c->dial_error = sockets->ip ? uv_tcp_bind(&c->tcp, (struct sockaddr *)&source, 0) : 0;
+    if (!c->dial_error)
+        c->dial_error = uv_tcp_connect(&c->dial, &c->tcp, (struct sockaddr *)&target, on_dialled);
+    return c;
+}
+
+static void on_written(uv_write_t *request, int error)
+{
+    connection *c = (connection *)request->handle;
+    free(request);
+    if (!c->link && (error || uv_stream_get_write_queue_size((uv_stream_t *)&c->tcp) == 0))
+        close_connection(c);
+}
+
+/* A write that fails is not reported: the read side sees the same fault. */
+static bool write_bytes(void *context, void *socket, const uint8_t *bytes, size_t size)
+{
+    (void)context;
+    connection *c = socket;
+    uv_stream_t *stream = (uv_stream_t *)&c->tcp;
+    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
+    int written = c->dial_error ? c->dial_error : uv_try_write(stream, &buffer, 1);
+    if (written == UV_EAGAIN)
+        written = 0;
+    if (written < 0 || (size_t)written == size)
+        return true;
+
+    size_t rest = size - (size_t)written;
+    uv_write_t *request =
+        uv_stream_get_write_queue_size(stream) < MAX_QUEUED_BYTES ? malloc(sizeof *request + rest) : NULL;
+    if (!request)
+        return false;
+    buffer = uv_buf_init(memcpy(request + 1, bytes + written, rest), (unsigned)rest);
+    if (uv_write(request, stream, &buffer, 1, on_written))
+        free(request);
+    return true;
+}
+
+static void flush_and_close(void *context, void *socket)
+{
+    const directplay_sockets *sockets = context;
+    connection *c = socket;
+    c->link = NULL;
+    if (c->connected && uv_stream_get_write_queue_size((uv_stream_t *)&c->tcp) > 0)
+        c->flush_deadline = uv_now(sockets->loop) + FLUSH_TIMEOUT_MS;
+    else
+        close_connection(c);
+}
+
+static void send_datagram(void *context, dplay_address to, const uint8_t *bytes, size_t size)
+{
+    directplay_sockets *sockets = context;
+    struct sockaddr_in target = to_sockaddr(to);
+    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
+    /* Searches and pings are repeated, so one that cannot go now is not kept. */
+    uv_udp_try_send(&sockets->datagram_sockets[0].udp, &buffer, 1, (struct sockaddr *)&target);
+}
+
+static void on_connection(uv_stream_t *listener, int error)
+{
+    directplay_sockets *sockets = listener->data;
+    connection *c = error ? NULL : add_connection(sockets);
+    if (!c)
+        return;
+    struct sockaddr_in from = {0};
+    int size = sizeof from;
+    if (!uv_accept(listener, (uv_stream_t *)&c->tcp) &&
+        !uv_tcp_getpeername(&c->tcp, (struct sockaddr *)&from, &size))
+        c->link = dplay_node_accept(sockets->node, c, from_sockaddr(&from).ip, uv_now(sockets->loop));
+    if (c->link)
+        start_reading(c);
+    else
+        close_connection(c);
+}
+
+static void on_datagram(uv_udp_t *udp, ssize_t size, const uv_buf_t *buffer, const struct sockaddr *sender,
+                        unsigned flags)
+{
+    (void)flags;
+    if (size <= 0)
+        return;
+    directplay_sockets *sockets = udp->data;
+    dplay_address from = from_sockaddr((const struct sockaddr_in *)sender);
+    if (dplay_in_range(from.ip, ((datagram_socket *)udp)->senders))
+        dplay_node_datagram(sockets->node, from, (const uint8_t *)buffer->base, (size_t)size,
+                            uv_now(udp->loop));
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    directplay_sockets *sockets = timer->data;
+    uint64_t now = uv_now(sockets->loop);
+    for (connection *c = sockets->connections; c; c = c->next) {
+        if (c->link && c->dial_error)
+            report_loss(c, c->dial_error);
+        else if (!c->link && now >= c->flush_deadline)
+            close_connection(c);
+    }
+    dplay_node_tick(sockets->node, now);
+}
+
+static int listen_tcp(directplay_sockets *sockets, uint16_t *port)
+{
+    uv_tcp_t *listener = &sockets->listeners[sockets->listener_count++];
+    uv_tcp_init(sockets->loop, listener);
+    adopt_handle(sockets, listener);
+    struct sockaddr_in address = to_sockaddr((dplay_address){sockets->ip, *port});
+    int size = sizeof address;
+    int error = uv_tcp_bind(listener, (struct sockaddr *)&address, 0);
+    if (!error)
+        error = uv_listen((uv_stream_t *)listener, BACKLOG, on_connection);
+    if (!error)
+        error = uv_tcp_getsockname(listener, (struct sockaddr *)&address, &size);
+    *port = ntohs(address.sin_port);
+    return error;
+}
+
+static int listen_udp(directplay_sockets *sockets, uint32_t ip, uint16_t *port, dplay_range senders)
+{
+    datagram_socket *socket = &sockets->datagram_sockets[sockets->datagram_socket_count++];
+    socket->senders = senders;
+    uv_udp_init(sockets->loop, &socket->udp);
+    adopt_handle(sockets, &socket->udp);
+    struct sockaddr_in address = to_sockaddr((dplay_address){ip, *port});
+    int size = sizeof address;
+    /* Servers on other addresses of this machine may listen to the same broadcasts. */
+    int error =
+        uv_udp_bind(&socket->udp, (struct sockaddr *)&address, ip == sockets->ip ? 0 : UV_UDP_REUSEADDR);
+    if (!error)
+        error = uv_udp_recv_start(&socket->udp, lend_buffer, on_datagram);
+    if (!error)
+        error = uv_udp_getsockname(&socket->udp, (struct sockaddr *)&address, &size);
+    *port = ntohs(address.sin_port);
+    return error;
+}
+
+/* The network of the interface that has `ip`; the address alone if none has it. */
+static dplay_range network_of(uint32_t ip)
+{
+    dplay_range network = {ip, UINT32_MAX};
+    uv_interface_address_t *interfaces;
+    int count;
+    if (uv_interface_addresses(&interfaces, &count))
+        return network;
+    for (int i = 0; i < count; i++) {
+        dplay_range range = {from_sockaddr(&interfaces[i].address.address4).ip,
+                             from_sockaddr(&interfaces[i].netmask.netmask4).ip};
+        if (interfaces[i].address.address4.sin_family == AF_INET && dplay_in_range(ip, range))
+            network = range;
+    }
+    uv_free_interface_addresses(interfaces, count);
+    return network;
+}
+
+/* A socket that is bound to one address hears no broadcast, so the broadcast addresses get their own. Where
+ * they cannot be bound, a player can still type our address. */
+static void listen_to_broadcasts(directplay_sockets *sockets, uint16_t port, const dplay_listener *listener)
+{
+    dplay_range network = network_of(sockets->ip);
+    uint32_t directed = network.ip | ~network.mask;
+    int error = listen_udp(sockets, INADDR_BROADCAST, &port, network);
+    if (error) {
+        char text[160];
+        snprintf(text, sizeof text,
+                 "cannot hear broadcast searches (%s); players must type this server's address",
+                 uv_strerror(error));
+        listener->log(listener->context, true, "directplay_no_broadcast", text);
+    }
+    /* Not every network has one: a VPN often has none. */
+    if (directed != sockets->ip)
+        listen_udp(sockets, directed, &port, network);
+}
+
+static directplay_sockets *try_to_open(uv_loop_t *loop, uint32_t ip, directplay_ports *ports, char *error,
+                                       size_t error_size)
+{
+    directplay_sockets *sockets = calloc(1, sizeof *sockets);
+    if (!sockets) {
+        snprintf(error, error_size, "out of memory");
+        return NULL;
+    }
+    sockets->loop = loop;
+    sockets->ip = ip;
+    uv_timer_init(loop, &sockets->timer);
+    adopt_handle(sockets, &sockets->timer);
+
+    const struct {
+        bool tcp;
+        uint16_t *port;
+        const char *setting;
+    } wanted[] = {{false, &ports->udp, "udp_port"},
+                  {true, &ports->tcp, "tcp_port"},
+                  {true, &ports->search, "search_port"},
+                  {false, &ports->search, "search_port"}};
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+        uint16_t *port = wanted[i].port;
+        int failure =
+            wanted[i].tcp ? listen_tcp(sockets, port) : listen_udp(sockets, ip, port, (dplay_range){0});
+        if (failure) {
+            snprintf(error, error_size,
+                     "cannot listen on %s %s: %s. Change directplay.%s, or set directplay.mode to off",
+                     wanted[i].tcp ? "TCP" : "UDP", dplay_show_address((dplay_address){ip, *port}).text,
+                     uv_strerror(failure), wanted[i].setting);
+            directplay_sockets_close(sockets);
+            return NULL;
+        }
+    }
+    return sockets;
+}
+
+directplay_sockets *directplay_sockets_open(uv_loop_t *loop, uint32_t ip, directplay_ports *ports,
+                                            const dplay_options *options, const dplay_listener *listener,
+                                            char *error, size_t error_size)
+{
+    const directplay_ports wanted = *ports;
+    directplay_sockets *sockets = NULL;
+    /* A search port that was free for TCP may be taken for UDP. */
+    for (int tries = wanted.search ? 1 : FREE_PORT_TRIES; tries > 0 && !sockets; tries--) {
+        *ports = wanted;
+        sockets = try_to_open(loop, ip, ports, error, error_size);
+    }
+    if (!sockets)
+        return NULL;
+    if (ip)
+        listen_to_broadcasts(sockets, ports->search, listener);
+
+    dplay_options complete = *options;
+    complete.tcp_port = ports->tcp;
+    complete.udp_port = ports->udp;
+    dplay_network network = {sockets, dial, write_bytes, flush_and_close, send_datagram};
+    sockets->node = dplay_node_create(&complete, &network, listener, uv_now(loop));
+    if (!sockets->node) {
+        snprintf(error, error_size, "out of memory");
+        directplay_sockets_close(sockets);
+        return NULL;
+    }
+    uv_timer_start(&sockets->timer, on_tick, 0, DPLAY_TICK_MS);
+    return sockets;
+}
+
+dplay_node *directplay_sockets_node(directplay_sockets *sockets)
+{
+    return sockets->node;
+}
+
+void directplay_sockets_close(directplay_sockets *sockets)
+{
+    dplay_node_destroy(sockets->node);
+    for (connection *c = sockets->connections; c; c = c->next)
+        close_connection(c);
+    for (size_t i = 0; i < sockets->listener_count; i++)
+        uv_close((uv_handle_t *)&sockets->listeners[i], on_handle_closed);
+    for (size_t i = 0; i < sockets->datagram_socket_count; i++)
+        uv_close((uv_handle_t *)&sockets->datagram_sockets[i].udp, on_handle_closed);
+    uv_close((uv_handle_t *)&sockets->timer, on_handle_closed);
+}

@@ -1,0 +1,24 @@
+/* Gives a DirectPlay node its sockets and its clock. */
+#pragma once
+
+#include "bridge/directplay/node.h"
+
+#include <uv.h>
+
+typedef struct directplay_sockets directplay_sockets;
+
+typedef struct {
+    uint16_t search, tcp, udp;
+} directplay_ports;
+
+/* Listens on `ip` (0 for every address) and runs a node there; `options` needs no ports of its own. A port of
+ * 0 takes a free one, and `ports` is updated. Returns NULL, with a sentence in `error`, if a port cannot be
+ * had. Either way, the loop must run again to release what was closed. */
+directplay_sockets *directplay_sockets_open(uv_loop_t *loop, uint32_t ip, directplay_ports *ports,
+                                            const dplay_options *options, const dplay_listener *listener,
+                                            char *error, size_t error_size);
+
+dplay_node *directplay_sockets_node(directplay_sockets *sockets);
+
+/* Destroys the node, which leaves every session, and closes every socket. */
+void directplay_sockets_close(directplay_sockets *sockets);
