@@ -1,0 +1,166 @@
+"""Plays the recorded skirmish through the server, between peers that compare every byte with what Windows sends.
+
+usage: reference_peers.py SERVER_PROGRAM REFERENCE_MODULE CAPTURE {posing,passing}
+"""
+import contextlib
+import json
+import os
+import pathlib
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+
+program, reference, capture, scenario = sys.argv[1:]
+sys.dont_write_bytecode = True
+sys.path.insert(0, os.path.dirname(reference))
+import dplay
+
+JOIN, WELCOME, ROSTER, SHIELD_REQUEST, CHAT, TICK, STATE_HASH = 0x01, 0x02, 0x03, 0x05, 0x06, 0x0A, 0x0C
+SHIELD_GRANTED, ARMY, GAME_TYPE, SETUP_ENTER, SETUP_STATE, GO = 0x4D, 0x52, 0x54, 0x55, 0x56, 0x57
+ID_OFFSETS = {JOIN: [0], WELCOME: [0], ROSTER: [19, 23]}
+ALTERED_TICK = 6110
+FREE_PORTS = {"tcp_port": 0, "udp_port": 0}
+
+
+def json_lines(*command):
+    return [json.loads(line) for line in subprocess.check_output(command).splitlines()]
+
+
+def read_recording():
+    """The first copy of each frame. Both readers must find the same ones."""
+    theirs = [line for line in json_lines(sys.executable, "-B", reference, "dump", capture) if line["kind"] == "game"]
+    ours = [line for line in json_lines(program, "decode", capture, "--json") if "id" in line]
+    keys = ("id", "seq", "copy", "payload")
+    assert [[f[k] for k in keys] for f in ours] == [[f[k] for k in keys] for f in theirs]
+    return [{**f, "payload": bytes.fromhex(f["payload"])} for f in theirs if f["copy"] == 0]
+
+
+recording = read_recording()
+recorded_ids = [next(f["from"] for f in recording if f["id"] == first) for first in (WELCOME, JOIN)]
+battle_start = next(i for i, f in enumerate(recording) if f["id"] == GO) + 1
+battle_end = max(i for i, f in enumerate(recording) if f["id"] == TICK) + 1
+
+
+def recorded(frame_id):
+    return next(f["payload"] for f in recording if f["id"] == frame_id)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def serve(folder, *settings):
+    ports = [f"{name}=0" for name in ("enet.port", "sigs.port", "web.port", "admin.port", "directplay.search_port",
+                                      "directplay.tcp_port", "directplay.udp_port")]
+    settings = ["server.address=127.0.0.1", f"server.data_dir={folder}", "directplay.lowest_game_port=1024",
+                "directplay.highest_game_port=65535", *ports, *settings]
+    ready = folder / "ready"
+    with open(folder / "log", "wb") as log:
+        server = subprocess.Popen([program, "serve", "--ready-file", ready, *(f"--set={s}" for s in settings)], stderr=log)
+    try:
+        wait_for(ready.exists)
+        yield json.loads(ready.read_text())["directplay_search"]
+    except BaseException:
+        print((folder / "log").read_text(), file=sys.stderr)
+        raise
+    finally:
+        server.terminate()
+        server.wait(20)
+    assert server.returncode == 0, (folder / "log").read_text()
+
+
+def skip_to(peer, frame_id):
+    while (frame := peer.recv()).id != frame_id:
+        pass
+    return frame.payload
+
+
+def with_ids(frame, ids):
+    payload = bytearray(frame["payload"])
+    for at in ID_OFFSETS.get(frame["id"], []):
+        struct.pack_into("<I", payload, at, ids[recorded_ids.index(struct.unpack_from("<I", payload, at)[0])])
+    return bytes(payload)
+
+
+def altered(frame):
+    """The guest's figure sum, one too high at one tick."""
+    payload = bytearray(frame["payload"])
+    if frame["id"] == STATE_HASH and payload[:4] == struct.pack("<I", ALTERED_TICK | 2 << 24):
+        payload[6], payload[11] = (payload[6] + 1) % 256, (payload[11] + 1) % 256
+    return {**frame, "payload": bytes(payload)}
+
+
+def play(peers, frames):
+    """Each frame must reach the other peer next, once, with nothing changed but its ids."""
+    ids = [(peers[0].me.player_id, peers[0].peer.player_id), (peers[1].peer.player_id, peers[1].me.player_id)]
+    for frame in frames:
+        side = recorded_ids.index(frame["from"])
+        sender, receiver = peers[side], peers[1 - side]
+        copies = 1 if frame["id"] in (TICK, 0x43, GAME_TYPE) else 3
+        sender.send(frame["id"], with_ids(frame, ids[side]), to=frame["to"] and sender.peer.player_id, copies=copies)
+        got = receiver.recv()
+        assert (got.id, got.payload, bool(got.to)) == (frame["id"], with_ids(frame, ids[1 - side]), bool(frame["to"])), got
+
+
+def finish(folder, leaver, stayer, first_difference):
+    for peer in (leaver, stayer):
+        peer.ping()
+    leaver.leave()
+    try:
+        skip_to(stayer, None)
+    except dplay.PeerLeft:
+        pass
+    wait_for(lambda: list(folder.glob("replays/*.tyr")))
+    (path,) = folder.glob("replays/*.tyr")
+    (replay,) = json_lines(program, "replay", "show", path, "--json")
+    assert (replay["tick"], replay["sums"], replay["order_count"], replay["winner"]) == (16660, 128, 34, None), replay
+    assert (replay["ending"], replay.get("first_difference")) == ("fought", first_difference)
+    warnings = [line for line in (folder / "log").read_text().splitlines() if " warn " in line]
+    assert len(warnings) == (first_difference is not None), warnings
+    assert all(f"tick {first_difference}, in the figures" in line for line in warnings)
+
+
+def posing(folder):
+    with serve(folder) as port, dplay.Guest(bind="127.0.0.2", enum_port=port, **FREE_PORTS) as first, \
+            dplay.Guest(bind="127.0.0.3", enum_port=port, **FREE_PORTS) as second:
+        for slot, guest, via in ((1, first, "udp"), (2, second, "tcp")):
+            guest.find(via=via)
+            guest.join()
+            guest.send(JOIN, struct.pack("<I", guest.me.player_id) + recorded(JOIN)[4:], copies=3)
+            assert skip_to(guest, WELCOME)[36:44] == struct.pack("<II", 3 - slot, slot)
+            assert skip_to(guest, 0x09) == recorded(0x09)
+            guest.send(SHIELD_REQUEST, struct.pack("<II", slot, slot) + recorded(SHIELD_REQUEST)[8:], copies=3)
+            skip_to(guest, SHIELD_GRANTED)
+        for guest in (first, second):
+            skip_to(guest, GAME_TYPE)
+            guest.send(SETUP_ENTER, copies=3)
+        skip_to(first, SETUP_ENTER)
+        for frame_id in (SETUP_STATE, ARMY):
+            first.send(frame_id, recorded(frame_id), copies=3)
+            assert skip_to(second, frame_id) == recorded(frame_id)
+        for guest in (first, second):
+            guest.send(GO, recorded(GO), copies=3)
+        for guest in (first, second):
+            assert skip_to(guest, GO) == recorded(GO)
+        play([first, second], map(altered, recording[battle_start:battle_end + 1]))
+        finish(folder, first, second, ALTERED_TICK)
+
+
+def passing(folder):
+    with dplay.Host("127.0.0.2", enum_port=0, **FREE_PORTS) as host, \
+            serve(folder, f"directplay.dial=127.0.0.2:{host.enum_port}") as port, \
+            dplay.Guest(bind="127.0.0.3", enum_port=port, **FREE_PORTS) as guest:
+        guest.join()
+        host.accept()
+        play([host, guest], recording)
+        finish(folder, guest, host, None)
+
+
+with tempfile.TemporaryDirectory() as temporary:
+    {"posing": posing, "passing": passing}[scenario](pathlib.Path(temporary))
