@@ -33,7 +33,7 @@ const sim_terrain_kind sim_terrain_kinds[SIM_TERRAIN_COUNT] = {
     [SIM_FILLED_MOAT] = {"filled_moat", ':', .walkable = true},
     [SIM_RUBBLE] = {"rubble", '%', .walkable = true},
     [SIM_RAMP] = {"ramp", 'r', .walkable = true},
-    [SIM_RAMP_SIDE] = {"ramp_side", '!'},
+    [SIM_RAMP_SIDE] = {"ramp_side", '!', .walkable = false},
 };
 
 const sim_point sim_blank_markers[SIM_SIDE_COUNT] = {[SIM_ATTACKER] = {40, 60}, [SIM_DEFENDER] = {40, 20}};

@@ -61,6 +61,14 @@ const char *sim_catalog_add(sim_catalog *catalog, const sim_mapfile *battle)
     return NULL;
 }
 
+const char *sim_catalog_add_stock(sim_catalog *catalog, const sim_mapfile *battle)
+{
+    const sim_mapfile *namesake = sim_catalog_find(catalog, battle->name);
+    if (!namesake)
+        return sim_catalog_add(catalog, battle);
+    return namesake->origin.from_game ? "another file has given a battle of this name" : NULL;
+}
+
 const sim_mapfile *sim_catalog_find(const sim_catalog *catalog, const char *name)
 {
     size_t i = index_of(catalog, name);

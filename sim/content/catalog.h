@@ -23,6 +23,9 @@ void sim_catalog_close(sim_catalog *catalog);
  * played or held. */
 const char *sim_catalog_add(sim_catalog *catalog, const sim_mapfile *battle);
 
+/* The same for a battle from the game's files, which gives way to a map file of its name. */
+const char *sim_catalog_add_stock(sim_catalog *catalog, const sim_mapfile *battle);
+
 /* By name, in either letter case; or NULL. */
 const sim_mapfile *sim_catalog_find(const sim_catalog *catalog, const char *name);
 

@@ -129,7 +129,7 @@ static bool add_battle(const install *game, int row, sim_catalog *catalog)
         return report_battle(game, archive, &battle, error.cause);
     read_armies(game, SIM_GAME_TROOPS_HUMAN_DEFENDS, row, &battle, battle.origin.solo_armies[SIM_DEFENDER]);
     read_armies(game, SIM_GAME_TROOPS_HUMAN_ATTACKS, row, &battle, battle.origin.solo_armies[SIM_ATTACKER]);
-    const char *fault = sim_catalog_add(catalog, &battle);
+    const char *fault = sim_catalog_add_stock(catalog, &battle);
     return !fault || report_battle(game, SIM_GAME_TROOPS, &battle, fault);
 }
 

@@ -69,7 +69,7 @@ static bool add_battle(sim_catalog *catalog, const uint8_t *file, sim_mapfile *b
     if (!sim_game_armies(counts, counts + SIM_TROOP_TYPES, MOST_OF_A_TYPE, battle->armies, error) ||
         !sim_game_read_user_field(&layer, &battle->map, error))
         return false;
-    const char *fault = sim_catalog_add(catalog, battle);
+    const char *fault = sim_catalog_add_stock(catalog, battle);
     return !fault || sim_mapfile_fail(error, "%s", fault);
 }
 

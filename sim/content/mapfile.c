@@ -188,7 +188,7 @@ static bool read_castle_points(parser *p, castle_key key, const char *value)
         return false;
     /* Every lane needs a point, so fewer than four are used in turn. */
     for (int i = 0; i < (most == SIM_LANES ? most : list.count); i++)
-        points[i] = list.points[i % list.count];
+        points[i] = i < list.count ? list.points[i] : points[i - list.count];
     return true;
 }
 

@@ -49,7 +49,7 @@ static void put_anchors(uint8_t *layer, uint8_t side, int x, int y)
 static void fill(uint8_t *layer, int tile, int left, int top, int right, int bottom)
 {
     for (int y = top; y <= bottom; y++)
-        memset(test_layer_cell(layer, 0, left, y), tile, (size_t)(right - left + 1));
+        memset(test_layer_cell(layer, 0, left, y), tile, (size_t)right - (size_t)left + 1);
 }
 
 /* A moated square with a gate if it is of wood, and a drawbridge and a stair to its flag if of stone. */
