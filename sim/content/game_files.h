@@ -18,14 +18,14 @@ extern const char *const sim_game_file_names[]; /* In lower case. */
 enum { SIM_GAME_USER_FILE_SIZE = 133748, SIM_GAME_USER_BATTLES = 20 };
 
 typedef struct {
-    const char *name;  /* As it is on disk. */
-    const void *bytes; /* NULL if the file is absent. */
+    const char *path;  /* NULL if there is no such file. */
+    const void *bytes; /* NULL also if it could not be read, which is the caller's to report. */
     size_t size;
 } sim_game_file;
 
 /* Is told of each file or battle that is left out. A battle's fault begins with its name. */
 typedef struct {
-    void (*fault)(void *context, const char *file, const sim_mapfile_error *error);
+    void (*fault)(void *context, const char *path, const sim_mapfile_error *error);
     void *context;
 } sim_game_listener;
 

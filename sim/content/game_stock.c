@@ -25,8 +25,8 @@ typedef struct {
 
 static void report_file(const install *game, int kind, const sim_mapfile_error *error)
 {
-    const char *name = game->files[kind].name ? game->files[kind].name : sim_game_file_names[kind];
-    game->listener->fault(game->listener->context, name, error);
+    const char *path = game->files[kind].path ? game->files[kind].path : sim_game_file_names[kind];
+    game->listener->fault(game->listener->context, path, error);
 }
 
 static bool report_battle(const install *game, int kind, const sim_mapfile *battle, const char *cause)
@@ -63,7 +63,7 @@ static void open_files(install *game)
     for (int kind = 0; any && kind < SIM_GAME_FILE_KINDS; kind++) {
         sim_mapfile_error error;
         bool optional = kind > SIM_GAME_TROOPS && kind <= SIM_GAME_TEXTS;
-        if (optional && !game->files[kind].bytes)
+        if (!game->files[kind].bytes && (optional || game->files[kind].path))
             continue;
         game->usable[kind] = open_file(game, kind, &error);
         if (!game->usable[kind])

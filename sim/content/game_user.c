@@ -73,9 +73,15 @@ static bool add_battle(sim_catalog *catalog, const uint8_t *file, sim_mapfile *b
     return !fault || sim_mapfile_fail(error, "%s", fault);
 }
 
+static const char *name_of(const sim_game_file *file)
+{
+    const char *slash = strrchr(file->path, '/');
+    return slash ? slash + 1 : file->path;
+}
+
 static bool check_file(const sim_game_file *file, sim_mapfile_error *error)
 {
-    if (strlen(file->name) > SIM_GAME_FILE_NAME_MAX)
+    if (strlen(name_of(file)) > SIM_GAME_FILE_NAME_MAX)
         return sim_mapfile_fail(error, "the game cannot use a file name of more than %d bytes",
                                 SIM_GAME_FILE_NAME_MAX);
     return file->size == SIM_GAME_USER_FILE_SIZE ||
@@ -88,11 +94,11 @@ int sim_game_add_user_battles(sim_catalog *catalog, const sim_game_file *file,
 {
     sim_mapfile_error error;
     if (!check_file(file, &error)) {
-        listener->fault(listener->context, file->name, &error);
+        listener->fault(listener->context, file->path, &error);
         return 0;
     }
     sim_game_origin origin = {.from_game = true};
-    snprintf(origin.file, sizeof origin.file, "%s", file->name);
+    snprintf(origin.file, sizeof origin.file, "%s", name_of(file));
     for (size_t i = 0; i < file->size; i++)
         origin.file_sum += ((const uint8_t *)file->bytes)[i];
 
@@ -100,12 +106,12 @@ int sim_game_add_user_battles(sim_catalog *catalog, const sim_game_file *file,
     for (; origin.number < SIM_GAME_USER_BATTLES; origin.number++) {
         sim_mapfile battle = {.set = SIM_SET_USER, .origin = origin};
         sim_mapfile_error cause;
-        name_battle(file->name, &battle);
+        name_battle(origin.file, &battle);
         if (add_battle(catalog, file->bytes, &battle, &cause)) {
             added++;
         } else {
             sim_mapfile_fail(&error, "%s: %s", battle.name, cause.cause);
-            listener->fault(listener->context, file->name, &error);
+            listener->fault(listener->context, file->path, &error);
         }
     }
     return added;

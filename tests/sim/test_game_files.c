@@ -181,7 +181,7 @@ Test(game_files, files_with_like_names_keep_their_battles_apart)
                                         "a very long name indeed 1.skr", "a very long name indeed 2.skr"};
     load();
     for (int i = 0; i < 5; i++) {
-        files[USER].name = names[i];
+        files[USER].path = names[i];
         sim_game_add_user_battles(&catalog, &files[USER], &(sim_game_listener){note_fault, faults});
         expect_text_is_exact(catalog.battles[catalog.count - 1]);
     }

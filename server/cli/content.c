@@ -1,0 +1,209 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "server/cli/cli.h"
+#include "server/cli/map_svg.h"
+#include "server/store/game_dir.h"
+#include "server/store/maps.h"
+#include "sim/names.h"
+#include "sim/utf8.h"
+
+static const char command[] = "content";
+
+typedef enum { LIST, CHECK, PRINT, SVG } action;
+static const char *const action_names[] = {"list", "check", "print", "svg", NULL};
+
+typedef struct {
+    server_config config;
+    sim_catalog catalog;
+    json_t *problems; /* NULL unless JSON is wanted. */
+    int problem_count;
+} survey;
+
+/* A file's name need not be UTF-8, and JSON must. */
+static json_t *name_json(const char *name)
+{
+    char printable[PATH_MAX];
+    sim_utf8_copy(printable, sizeof printable, name);
+    return json_string(printable);
+}
+
+static void note_problem(void *context, const char *path, const sim_mapfile_error *error)
+{
+    survey *s = context;
+    s->problem_count++;
+    if (s->problems)
+        json_array_append_new(s->problems, json_pack("{s:o, s:i, s:s}", "file", name_json(path), "line",
+                                                     error->line, "cause", error->cause));
+    else
+        store_complain_of(path, error);
+}
+
+static json_t *battle_json(const sim_mapfile *battle)
+{
+    const sim_game_origin *origin = &battle->origin;
+    json_t *json =
+        json_pack("{s:s, s:s, s:s, s:s, s:b}", "name", battle->name, "title", battle->title, "description",
+                  battle->description, "set", sim_set_names[battle->set], "from_game", origin->from_game);
+    for (int side = 0; side < SIM_SIDE_COUNT; side++)
+        json_object_set_new(json, sim_side_names[side],
+                            cli_counts_json(&battle->armies[side], SIM_TROOP_TYPES));
+    if (origin->from_game)
+        json_object_set_new(json, "number", json_integer(origin->number));
+    if (origin->file[0]) {
+        json_object_set_new(json, "file", name_json(origin->file));
+        json_object_set_new(json, "file_sum", json_integer(origin->file_sum));
+    }
+    return json;
+}
+
+static server_status print_json(const survey *s)
+{
+    json_t *battles = json_array();
+    for (size_t i = 0; i < s->catalog.count; i++)
+        json_array_append_new(battles, battle_json(s->catalog.battles[i]));
+    return cli_print_json(json_pack("{s:o, s:O}", "battles", battles, "problems", s->problems));
+}
+
+static void print_table(const sim_catalog *catalog)
+{
+    int width = (int)strlen("NAME");
+    for (size_t i = 0; i < catalog->count; i++)
+        width = sim_max(width, (int)strlen(catalog->battles[i]->name));
+    printf("%-*s  SET      ATTACKER  DEFENDER  TITLE\n", width, "NAME");
+    for (size_t i = 0; i < catalog->count; i++) {
+        const sim_mapfile *battle = catalog->battles[i];
+        printf("%-*s  %-7s  %8d  %8d  %s\n", width, battle->name, sim_set_names[battle->set],
+               sim_army_men(&battle->armies[SIM_ATTACKER]), sim_army_men(&battle->armies[SIM_DEFENDER]),
+               battle->title);
+    }
+}
+
+/* `paths` ends with NULL. Without any, the subject is all that a server would load. */
+static server_status list_or_check(survey *s, action chosen, char **paths)
+{
+    const sim_game_listener listener = {note_problem, s};
+    server_status status = *paths ? SERVER_DONE : store_survey_catalog(&s->catalog, &s->config, &listener);
+    if (status != SERVER_DONE)
+        return status;
+    for (; *paths; paths++) {
+        if (store_has_extension(*paths, ".skr"))
+            store_add_user_file(&s->catalog, *paths, &listener);
+        else
+            store_add_map(&s->catalog, *paths, &listener, NULL);
+    }
+    if (s->problems) {
+        status = print_json(s);
+    } else {
+        if (chosen == LIST)
+            print_table(&s->catalog);
+        printf("%zu battle%s can be played; %d problem%s.\n", s->catalog.count,
+               s->catalog.count == 1 ? "" : "s", s->problem_count, s->problem_count == 1 ? "" : "s");
+    }
+    return status == SERVER_DONE && chosen == CHECK && s->problem_count ? SERVER_BAD_INPUT : status;
+}
+
+static server_status find_battle(survey *s, const char *wanted, sim_mapfile *out)
+{
+    if (store_has_extension(wanted, ".skr"))
+        return cli_bad_usage(
+            command, "a .skr file holds many battles; give its folder as --game-dir, and name one of them");
+    if (strpbrk(wanted, "./"))
+        return store_read_map(wanted, out);
+    server_status status =
+        store_survey_catalog(&s->catalog, &s->config, &(sim_game_listener){note_problem, s});
+    if (status != SERVER_DONE)
+        return status;
+    const sim_mapfile *found = sim_catalog_find(&s->catalog, wanted);
+    if (!found)
+        return server_complain(SERVER_BAD_INPUT,
+                               "there is no battle called \"%s\"; `tiltyard content` lists them", wanted);
+    *out = *found;
+    return SERVER_DONE;
+}
+
+static server_status show(survey *s, action chosen, const char *wanted)
+{
+    sim_mapfile battle;
+    char text[SIM_MAPFILE_WRITTEN_MAX];
+    server_status status = find_battle(s, wanted, &battle);
+    if (status == SERVER_DONE && chosen == SVG)
+        cli_write_map_svg(stdout, &battle);
+    else if (status == SERVER_DONE)
+        fwrite(text, 1, sim_mapfile_write(&battle, text), stdout);
+    return status;
+}
+
+static server_status read_options(int argc, char **argv, server_config *config, bool *json)
+{
+    static const struct option options[] = {
+        {"config", required_argument, NULL, 'c'},   {"set", required_argument, NULL, 's'},
+        {"game-dir", required_argument, NULL, 'g'}, {"maps-dir", required_argument, NULL, 'm'},
+        {"json", no_argument, NULL, 'j'},           {0},
+    };
+    cli_settings settings = {0};
+    const char *game_dir = NULL;
+    const char *maps_dir = NULL;
+    for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END;) {
+        if (option == 'c' && settings.file)
+            return cli_bad_usage(command, "--config can be given only once");
+        if (option == 'c')
+            settings.file = optarg;
+        else if (option == 's')
+            cli_settings_add(&settings, optarg);
+        else if (option == 'g')
+            game_dir = optarg;
+        else if (option == 'm')
+            maps_dir = optarg;
+        else if (option == 'j')
+            *json = true;
+        else
+            return SERVER_BAD_INPUT;
+    }
+    server_status status = cli_settings_load(&settings, config);
+    if (game_dir)
+        snprintf(config->server.game_dir, sizeof config->server.game_dir, "%s", game_dir);
+    if (maps_dir)
+        snprintf(config->server.maps_dir, sizeof config->server.maps_dir, "%s", maps_dir);
+    return status;
+}
+
+static server_status run(int argc, char **argv)
+{
+    survey s = {0};
+    bool json = false;
+    server_status status = read_options(argc, argv, &s.config, &json);
+    if (status != SERVER_DONE)
+        return status;
+    int chosen = optind < argc ? sim_name_index(action_names, argv[optind++]) : LIST;
+    if (chosen < 0)
+        return cli_bad_usage(command, "unknown action \"%s\"; use list, check, print or svg",
+                             argv[optind - 1]);
+    if (chosen >= PRINT && json)
+        return cli_bad_usage(command, "--json is for list and check");
+    if (chosen >= PRINT && cli_expect_arguments(argc, argv, 1, "the map") != SERVER_DONE)
+        return SERVER_BAD_INPUT;
+
+    s.problems = json ? json_array() : NULL;
+    status = chosen >= PRINT ? show(&s, chosen, argv[optind]) : list_or_check(&s, chosen, argv + optind);
+    json_decref(s.problems);
+    sim_catalog_close(&s.catalog);
+    return status;
+}
+
+const cli_command cli_content = {
+    command,
+    "[list|check [FILE]... | print MAP | svg MAP] [OPTION]...\n\n"
+    "  list   list the battles that a server would offer (the default)\n"
+    "  check  name what is wrong with them, and exit with 2 if anything is\n"
+    "  print  print a battle as a map file\n"
+    "  svg    draw it\n\n"
+    "FILE is a .map or .skr file to look at instead. MAP is a battle's name, or the path of a map file.\n\n"
+    "  --game-dir DIR     the folder of your own copy of the game\n"
+    "  --maps-dir DIR     a folder of .map files\n"
+    "  --config FILE      take both from a server's settings\n"
+    "  --set S.KEY=VALUE  override one setting\n"
+    "  --json             list or check as JSON",
+    "List, check, print and draw battles, the game's own among them.",
+    run,
+};

@@ -1,0 +1,15 @@
+/* The operator's own copy of the game, on disk. These block, so they are for commands and start-up. */
+#pragma once
+
+#include "server/status.h"
+#include "sim/content/game_files.h"
+
+/* Adds the battles of every game file in `folder`, whatever the letter case of its name. `listener` hears of
+ * what is left out, by path. Fails, having said why, only if the folder cannot be read. */
+server_status store_add_game_dir(sim_catalog *catalog, const char *folder, const sim_game_listener *listener);
+
+/* Adds the battles of one .skr file. */
+void store_add_user_file(sim_catalog *catalog, const char *path, const sim_game_listener *listener);
+
+/* In either letter case. `extension` includes the dot. */
+bool store_has_extension(const char *name, const char *extension);
