@@ -14,6 +14,10 @@ need_packages libcriterion-dev clang python3
 build_in "$TILTYARD_BUILD_DIR" -DTILTYARD_TESTS=ON "${options[@]}"
 TILTYARD_BUILD_DIR=$(cd "$TILTYARD_BUILD_DIR" && pwd)
 
+TMPDIR=$(mktemp -d)
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+
 cd "$TILTYARD_ROOT/tests"
 suites=("$@")
 if [ $# -eq 0 ]; then

@@ -42,6 +42,17 @@ char *test_read_file(const char *path, size_t *size)
     return bytes;
 }
 
+void *test_keep(void *memory)
+{
+    static void **kept;
+    static size_t count;
+    void **grown = realloc(kept, (count + 1) * sizeof *kept);
+    if (!grown)
+        abort();
+    kept = grown;
+    return kept[count++] = memory;
+}
+
 uint64_t test_random(uint64_t *state)
 {
     uint64_t z = *state += 0x9e3779b97f4a7c15U;

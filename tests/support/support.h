@@ -15,6 +15,9 @@ const char *test_shared_path(const char *name);
 /* A whole file with a NUL after it; free() it. Fails the test if it cannot be read. `size` may be NULL. */
 char *test_read_file(const char *path, size_t *size);
 
+/* Keeps `memory` reachable until the test ends, so that LeakSanitizer has nothing to say, and returns it. */
+void *test_keep(void *memory);
+
 /* SplitMix64. Start `state` at any seed. */
 uint64_t test_random(uint64_t *state);
 
