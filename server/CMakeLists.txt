@@ -1,8 +1,10 @@
-set(packages libuv libenet libsodium inih libpcap)
+set(packages libuv libenet libsodium inih libpcap libwebsockets)
 tiltyard_library(tiltyard_server GLOBS *.c */*.c EXCLUDE cli/main.c
                  USES tiltyard_protocol tiltyard_client tiltyard_bridge PACKAGES ${packages})
 # uv.h does not compile as strict C17.
 target_compile_definitions(tiltyard_server PUBLIC _GNU_SOURCE TILTYARD_VERSION="${PROJECT_VERSION}")
+tiltyard_embed(tiltyard_server web_page_files server/web/page.h ${CMAKE_CURRENT_SOURCE_DIR}/web/page
+               *.html *.js *.css *.svg)
 
 # Lists every `const TYPE name = ...` that starts a line of FOLDER's files in the array `LIST`.
 function(register folder header type list)

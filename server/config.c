@@ -12,7 +12,7 @@
 #include "sim/rules.h"
 #include "sim/utf8.h"
 
-typedef enum { NUMBER, CHOICE, SWITCH, TEXT, PATH, IPV4, RANGES, HOSTS } setting_kind;
+typedef enum { NUMBER, CHOICE, SWITCH, TEXT, PATH, IPV4, IPV6, URL, RANGES, HOSTS, NETWORKS } setting_kind;
 
 typedef struct {
     const char *name;
@@ -41,6 +41,14 @@ static const setting settings[] = {
     {PORT(enet.port, "2460")},
     {PORT(sigs.port, "2461")},
     {PORT(web.port, "2480")},
+    {SETTING(web.address6, IPV6, "auto")},
+    {SETTING(web.public_url, URL, "")},
+    {SETTING(web.origins, TEXT, "")},
+    {SETTING(web.proxies, NETWORKS, "")},
+    {SETTING(web.certificate, PATH, "")},
+    {SETTING(web.key, PATH, "")},
+    {SETTING(web.timeout_seconds, NUMBER, "15"), .min = 1, .max = 3600},
+    {SETTING(web.requests_per_second, NUMBER, "100"), .min = 1, .max = 100000},
     {PORT(admin.port, "2481")},
     {SETTING(directplay.mode, CHOICE, "lan"), .choices = directplay_modes},
     {SETTING(directplay.allow, RANGES, "")},
@@ -63,6 +71,7 @@ static const setting settings[] = {
     {SETTING(limits.clients_per_address, NUMBER, "256"), .min = 1, .max = 4000},
     {SETTING(limits.rooms, NUMBER, "1024"), .min = 1, .max = 4000},
     {SETTING(limits.spectators, NUMBER, "64"), .max = 4000},
+    {SETTING(limits.replay_viewers, NUMBER, "32"), .max = 4000},
     {SETTING(log.format, CHOICE, "text"), .choices = server_log_format_names},
     {SETTING(log.level, CHOICE, "info"), .choices = server_log_level_names},
 };
@@ -164,6 +173,54 @@ static bool read_list(reader *r, const setting *s, char *value, server_address_l
     return true;
 }
 
+bool server_parse_ip(const char *text, struct in6_addr *ip)
+{
+    *ip = (struct in6_addr){.s6_addr = {[10] = 0xff, [11] = 0xff}};
+    return inet_pton(AF_INET, text, &ip->s6_addr[12]) == 1 || inet_pton(AF_INET6, text, ip) == 1;
+}
+
+static bool read_ipv6(reader *r, const setting *s, const char *value, char *out)
+{
+    struct in6_addr ip;
+    if (strcmp(value, "auto") != 0 && strcmp(value, "off") != 0 && inet_pton(AF_INET6, value, &ip) != 1)
+        return fail(r, "%s must be auto, off or an IPv6 address such as ::1, not \"%.40s\"", s->name, value);
+    return read_text(r, s, value, out);
+}
+
+static bool read_url(reader *r, const setting *s, const char *value, char *out)
+{
+    const char *host = strncmp(value, "http://", 7) == 0 || strncmp(value, "https://", 8) == 0
+                           ? strchr(value, '/') + 2
+                           : NULL;
+    if (*value && (!host || !*host || *host == '/' || strpbrk(host, " ?#@%\\\"<>")))
+        return fail(r, "%s must be an address such as https://example.org/play/, not \"%.40s\"", s->name,
+                    value);
+    char url[SERVER_SETTING_MAX + 2];
+    snprintf(url, sizeof url, "%s%s", value, *value && value[strlen(value) - 1] != '/' ? "/" : "");
+    return read_text(r, s, url, out);
+}
+
+/* ADDRESS[/BITS] of either family, with commas between. */
+static bool read_networks(reader *r, const setting *s, char *value, server_network_list *list)
+{
+    list->count = 0;
+    for (char *item; (item = strsep(&value, ","));) {
+        char *address = sim_text_trim(strsep(&item, "/"));
+        int width = strchr(address, ':') ? 128 : 32;
+        int64_t bits = width;
+        if (!*address && !item)
+            continue;
+        if (list->count == SERVER_LIST_MAX)
+            return fail(r, "%s holds at most %d entries", s->name, SERVER_LIST_MAX);
+        if (!server_parse_ip(address, &list->items[list->count].ip))
+            return fail(r, "%s: \"%.40s\" is not an address such as 192.0.2.1 or ::1", s->name, address);
+        if (item && !sim_text_integer(item, 0, width, &bits))
+            return fail(r, "%s: \"%.40s\" is not a prefix length from 0 to %d", s->name, item, width);
+        list->items[list->count++].bits = 128 - width + (int)bits;
+    }
+    return true;
+}
+
 static char *unquoted(char *value)
 {
     size_t length = strlen(value);
@@ -194,6 +251,12 @@ static bool apply(reader *r, const setting *s, const char *typed)
         return read_path(r, s, value, member);
     case IPV4:
         return read_ipv4(r, s, value, &ip) && read_text(r, s, value, member);
+    case IPV6:
+        return read_ipv6(r, s, value, member);
+    case URL:
+        return read_url(r, s, value, member);
+    case NETWORKS:
+        return read_networks(r, s, value, member);
     default:
         return read_list(r, s, value, member);
     }

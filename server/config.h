@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,6 +10,7 @@
 #include "protocol/messages.h"
 
 enum { SERVER_CONFIG_VERSION = 1, SERVER_LIST_MAX = 64, SERVER_SETTING_MAX = 1024, SERVER_ADDRESS_MAX = 48 };
+enum { SERVER_URL_MAX = 512 };
 
 typedef enum { SERVER_DIRECTPLAY_OFF, SERVER_DIRECTPLAY_LAN, SERVER_DIRECTPLAY_ON } server_directplay_mode;
 
@@ -20,6 +22,18 @@ typedef struct {
     } items[SERVER_LIST_MAX];
     size_t count;
 } server_address_list;
+
+/* Ranges of either family. An IPv4 range is held as its part of ::ffff:0:0/96. */
+typedef struct {
+    struct {
+        struct in6_addr ip;
+        int bits;
+    } items[SERVER_LIST_MAX];
+    size_t count;
+} server_network_list;
+
+/* Reads an address of either family; an IPv4 one is mapped into ::ffff:0:0/96. */
+bool server_parse_ip(const char *text, struct in6_addr *ip);
 
 typedef struct {
     struct {
@@ -34,6 +48,12 @@ typedef struct {
     } enet, sigs, admin;
     struct {
         int port;
+        char address6[SERVER_ADDRESS_MAX]; /* "auto", "off" or an IPv6 address. */
+        char public_url[SERVER_URL_MAX];   /* Empty, or it ends with a slash. */
+        char origins[SERVER_SETTING_MAX + 1];
+        server_network_list proxies;
+        char certificate[PATH_MAX], key[PATH_MAX];
+        int timeout_seconds, requests_per_second;
     } web;
     struct {
         int mode; /* server_directplay_mode */
@@ -49,7 +69,7 @@ typedef struct {
         bool stand_in, mixed;
     } match;
     struct {
-        int clients, clients_per_address, rooms, spectators;
+        int clients, clients_per_address, rooms, spectators, replay_viewers;
     } limits;
     struct {
         int format, level; /* server_log_format, server_log_level */

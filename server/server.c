@@ -132,6 +132,8 @@ static server_status serve(runner *r, const char *ready_file)
     if (status != SERVER_DONE)
         stop(r);
     uv_run(r->shared.loop, UV_RUN_DEFAULT);
+    if (r->shared.after_loop.release)
+        r->shared.after_loop.release(r->shared.after_loop.state);
     return status;
 }
 

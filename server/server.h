@@ -22,6 +22,11 @@ typedef struct {
         int port;
     } ports[SERVER_PORTS_MAX];
     size_t port_count;
+    /* Set by a transport whose library can be released only once the loop has ended. */
+    struct {
+        void (*release)(void *state);
+        void *state;
+    } after_loop;
 } server_state;
 
 /* Serves until SIGINT or SIGTERM. Once listening, it writes the ports to `ready_file` unless that is NULL. */

@@ -1,0 +1,105 @@
+/* Who may connect, and how often. */
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/web/web.h"
+
+enum {
+    /* Past the limits on clients, so that the page still loads and can say that the server is full. */
+    SPARE_CONNECTIONS = 256,
+    SPARE_PER_ADDRESS = 32,
+    BURST_SECONDS = 10,
+};
+
+/* One subscriber holds a whole /64 of IPv6. */
+static size_t owner_bytes(const struct in6_addr *ip)
+{
+    return IN6_IS_ADDR_V4MAPPED(ip) || IN6_IS_ADDR_LOOPBACK(ip) ? sizeof *ip : sizeof *ip / 2;
+}
+
+bool web_address_crowded(const web_server *web, const struct in6_addr *client, size_t extra)
+{
+    size_t count = extra;
+    for (const web_connection *other = LIST_FIRST(&web->connections); other; other = LIST_NEXT(other, link))
+        count += memcmp(&other->client, client, owner_bytes(client)) == 0;
+    return count > (size_t)web->server->config->limits.clients_per_address + SPARE_PER_ADDRESS;
+}
+
+bool web_address_spend(web_server *web, const struct in6_addr *client)
+{
+    uint64_t hash;
+    crypto_shorthash((uint8_t *)&hash, client->s6_addr, owner_bytes(client), web->bucket_key);
+    room_time *repaid_at = &web->requests_repaid_at[hash % WEB_RATE_BUCKETS];
+    room_time now = server_now();
+    room_time next = (*repaid_at > now ? *repaid_at : now) +
+                     ROOM_SECOND / (room_time)web->server->config->web.requests_per_second;
+    if (next > now + BURST_SECONDS * ROOM_SECOND)
+        return false;
+    *repaid_at = next;
+    return true;
+}
+
+/* No request is waited for, and under TLS nothing can be said without the cost of a handshake. */
+static void turn_away(const web_server *web, int descriptor, const struct in6_addr *peer)
+{
+    static const char answer[] = "HTTP/1.1 503 Service Unavailable\r\n"
+                                 "content-type: text/plain\r\nretry-after: 10\r\nconnection: close\r\n"
+                                 "content-length: 37\r\n\r\n"
+                                 "The server is full. Try again later.\n";
+    char address[SERVER_ADDRESS_MAX];
+    web_ip_text(peer, address);
+    SERVER_LOG(web->server->log, SERVER_DEBUG, "web_connection_refused", LOG_TEXT("address", address));
+    if (!web->tls) {
+        /* Closing over an unread request would reset the connection, and lose the answer. */
+        char request[4096];
+        recv(descriptor, request, sizeof request, 0);
+        send(descriptor, answer, sizeof answer - 1, MSG_NOSIGNAL);
+    }
+    close(descriptor);
+}
+
+void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer)
+{
+    const server_config *config = web->server->config;
+    bool from_proxy = web_ip_within(&config->web.proxies, peer);
+    bool welcome =
+        web->connection_count < (size_t)config->limits.clients + SPARE_CONNECTIONS &&
+        (from_proxy || (!web_address_crowded(web, peer, 1) && (!web->tls || web_address_spend(web, peer))));
+    web_connection *connection = welcome ? malloc(sizeof *connection) : NULL;
+    if (!connection) {
+        turn_away(web, descriptor, peer);
+        return;
+    }
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    struct lws *wsi = lws_adopt_socket_vhost(web->vhost, descriptor); /* It closes one that it cannot take. */
+    if (!wsi) {
+        free(connection);
+        return;
+    }
+    *connection = (web_connection){.web = web,
+                                   .wsi = wsi,
+                                   .descriptor = descriptor,
+                                   .from_proxy = from_proxy,
+                                   .client = *peer,
+                                   .deadline = server_now() + web_timeout(web)};
+    lws_set_opaque_user_data(wsi, connection);
+    LIST_INSERT_HEAD(&web->connections, connection, link);
+    web->connection_count++;
+}
+
+/* libwebsockets then reads the end of the stream, and tidies up by its usual path. */
+void web_connection_cut(web_connection *connection)
+{
+    shutdown(connection->descriptor, SHUT_RDWR);
+}
+
+void web_connection_free(web_connection *connection)
+{
+    web_socket_closed(connection);
+    lws_set_opaque_user_data(connection->wsi, NULL);
+    LIST_REMOVE(connection, link);
+    connection->web->connection_count--;
+    free(connection);
+}

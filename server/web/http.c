@@ -1,0 +1,256 @@
+/* The routes of the web port. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/json.h"
+#include "server/web/page.h"
+#include "server/web/web.h"
+
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+enum { HEAD_MAX = 2048, PATH_LENGTH_MAX = 1024, HTTP_TOO_MANY_REQUESTS = 429 };
+
+/* An answer. A status of 0 is no answer yet. */
+typedef struct {
+    unsigned status;
+    const char *type;
+    const char *body;
+    size_t size;
+    char *owned; /* Freed once the answer is sent. */
+    const char *header, *value;
+} answer;
+
+static answer sentence(unsigned status, const char *text)
+{
+    return (answer){.status = status, .type = PLAIN_TEXT, .body = text, .size = strlen(text)};
+}
+
+/* Takes over `value`. */
+static answer json_answer(json_t *value)
+{
+    char *text = json_dumps(value, JSON_COMPACT);
+    json_decref(value);
+    if (!text)
+        return sentence(HTTP_STATUS_INTERNAL_SERVER_ERROR, "The server is out of memory.\n");
+    return (answer){.status = HTTP_STATUS_OK,
+                    .type = "application/json",
+                    .body = text,
+                    .size = strlen(text),
+                    .owned = text};
+}
+
+static answer get_health(const web_connection *connection, const web_request *request)
+{
+    (void)connection;
+    (void)request;
+    return sentence(HTTP_STATUS_OK, "ok\n");
+}
+
+static answer get_rooms(const web_connection *connection, const web_request *request)
+{
+    (void)request;
+    json_t *list = json_array();
+    proto_room_info rooms[PROTO_PAGE_MAX];
+    for (size_t offset = 0, count;
+         (count = room_lobby_rooms(connection->web->server->lobby, offset, rooms, PROTO_PAGE_MAX));
+         offset += count)
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(list, proto_record_json(&proto_room_info_record, &rooms[i]));
+    return json_answer(list);
+}
+
+static bool came_to_loopback(const web_connection *connection)
+{
+    struct sockaddr_storage local = {0};
+    if (getsockname(connection->descriptor, (struct sockaddr *)&local, &(socklen_t){sizeof local}) != 0)
+        return false;
+    struct in6_addr ip = web_ip_of(&local);
+    return web_ip_is_loopback(&ip) && web_ip_is_loopback(&connection->client);
+}
+
+static answer get_info(const web_connection *connection, const web_request *request)
+{
+    const web_server *web = connection->web;
+    char url[SERVER_URL_MAX];
+    char lan_url[SERVER_URL_MAX];
+    bool configured = web_configured_url(web, url);
+    if (!configured && *request->host)
+        snprintf(url, sizeof url, "%s://%s%s/", request->secure ? "https" : "http", request->host,
+                 request->prefix);
+    else if (!configured)
+        web_local_url(web, url);
+    bool has_lan = !configured && came_to_loopback(connection) && web_lan_url(web, lan_url);
+    return json_answer(json_pack("{ss ss ss ss*}", "name", web->server->config->server.name, "version",
+                                 TILTYARD_VERSION, "public_url", url, "lan_url", has_lan ? lan_url : NULL));
+}
+
+static answer get_socket(const web_connection *connection, const web_request *request)
+{
+    (void)connection;
+    (void)request;
+    return sentence(HTTP_STATUS_BAD_REQUEST, "This address takes only WebSocket connections.\n");
+}
+
+static const struct {
+    const char *path;
+    answer (*get)(const web_connection *connection, const web_request *request);
+} routes[] = {
+    {"/healthz", get_health},
+    {"/api/rooms", get_rooms},
+    {"/api/info", get_info},
+    {"/ws", get_socket},
+};
+
+static const char *type_of(const char *name)
+{
+    static const char *const types[][2] = {
+        {".html", "text/html; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".svg", "image/svg+xml"},
+    };
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; extension && i < sizeof types / sizeof *types; i++)
+        if (strcmp(extension, types[i][0]) == 0)
+            return types[i][1];
+    return "application/octet-stream";
+}
+
+/* A proxy may leave the path of web.public_url on a request, or take it off. */
+static const char *without_prefix(const web_server *web, const char *path)
+{
+    const char *host = strstr(web->server->config->web.public_url, "://");
+    const char *prefix = host ? strchr(host + strlen("://"), '/') : NULL;
+    size_t length = prefix ? strlen(prefix) - 1 : 0;
+    return length && strncmp(path, prefix, length) == 0 && (path[length] == '/' || path[length] == '\0')
+               ? path + length
+               : path;
+}
+
+static answer get(const web_connection *connection, const web_request *request, const char *whole_path)
+{
+    const char *path = without_prefix(connection->web, whole_path);
+    if (!*path) {
+        /* The page's links are relative, so its own address must end with a slash. */
+        answer moved = sentence(HTTP_STATUS_FOUND, "The page's address ends with a slash.\n");
+        moved.header = "location:";
+        moved.value = connection->web->server->config->web.public_url;
+        return moved;
+    }
+    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++)
+        if (strcmp(path, routes[i].path) == 0)
+            return routes[i].get(connection, request);
+    const char *name = strcmp(path, "/") == 0 ? "index.html" : path + 1;
+    for (const sim_embedded_file *file = web_page_files; file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            return (answer){
+                .status = HTTP_STATUS_OK, .type = type_of(name), .body = file->bytes, .size = file->size};
+    return sentence(HTTP_STATUS_NOT_FOUND, "There is nothing at this address.\n");
+}
+
+static bool has_header(const web_connection *connection, enum lws_token_indexes token)
+{
+    return lws_hdr_total_length(connection->wsi, token) > 0;
+}
+
+static bool write_head(struct lws *wsi, const answer *reply, bool last)
+{
+    const char *const headers[][2] = {
+        {"content-security-policy:", "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+                                     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
+        {"x-content-type-options:", "nosniff"},
+        {"referrer-policy:", "no-referrer"},
+        {"cache-control:", "no-cache"},
+        {last ? "connection:" : NULL, "close"},
+        {reply->header, reply->value},
+    };
+    uint8_t head[LWS_PRE + HEAD_MAX];
+    uint8_t *next = head + LWS_PRE;
+    uint8_t *end = head + sizeof head;
+    if (lws_add_http_common_headers(wsi, reply->status, reply->type, reply->size, &next, end) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof headers / sizeof *headers; i++)
+        if (headers[i][0] &&
+            lws_add_http_header_by_name(wsi, (const uint8_t *)headers[i][0], (const uint8_t *)headers[i][1],
+                                        (int)strlen(headers[i][1]), &next, end) != 0)
+            return false;
+    return lws_finalize_write_http_header(wsi, head + LWS_PRE, &next, end) == 0;
+}
+
+/* libwebsockets keeps what the socket does not take at once. Over HTTP/1 it only reads the body. */
+static bool send_answer(const web_connection *connection, answer reply, bool last)
+{
+    bool sent = write_head(connection->wsi, &reply, last) &&
+                (has_header(connection, WSI_TOKEN_HEAD_URI) || !reply.size ||
+                 lws_write(connection->wsi, (uint8_t *)reply.body, reply.size, LWS_WRITE_HTTP_FINAL) >= 0);
+    free(reply.owned);
+    return sent;
+}
+
+/* What every request must pass. */
+static answer screen(web_connection *connection, web_request *request)
+{
+    web_server *web = connection->web;
+    if (!web_request_read(connection, request))
+        return sentence(HTTP_STATUS_BAD_REQUEST, "A header of the request is not valid.\n");
+    if (!web_address_spend(web, &connection->client))
+        return sentence(HTTP_TOO_MANY_REQUESTS, "You are asking too fast. Wait a moment.\n");
+    if (connection->from_proxy && !web_ip_within(&web->server->config->web.proxies, &connection->client) &&
+        web_address_crowded(web, &connection->client, 0))
+        return sentence(HTTP_STATUS_SERVICE_UNAVAILABLE,
+                        "The server takes no more connections from your address.\n");
+    if (!has_header(connection, WSI_TOKEN_GET_URI) && !has_header(connection, WSI_TOKEN_HEAD_URI)) {
+        answer refusal = sentence(HTTP_STATUS_METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n");
+        refusal.header = "allow:";
+        refusal.value = "GET, HEAD";
+        return refusal;
+    }
+    return (answer){0};
+}
+
+int web_http_request(web_connection *connection, const char *path)
+{
+    web_request request;
+    answer reply = screen(connection, &request);
+    /* No body is read, so nothing that follows one could be understood. */
+    bool last = reply.status || has_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH) ||
+                has_header(connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING);
+    if (!reply.status)
+        reply = get(connection, &request, path);
+    connection->deadline = server_now() + web_timeout(connection->web);
+    if (!send_answer(connection, reply, last) || last)
+        return -1;
+    return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
+}
+
+static answer screen_upgrade(web_connection *connection, const char *protocol)
+{
+    web_request request;
+    char path[PATH_LENGTH_MAX];
+    answer refusal = screen(connection, &request);
+    if (refusal.status)
+        return refusal;
+    if (strcasecmp(protocol, "websocket") != 0)
+        return sentence(HTTP_STATUS_BAD_REQUEST, "Only HTTP/1.1 and WebSocket are served.\n");
+    if (lws_hdr_copy(connection->wsi, path, sizeof path, WSI_TOKEN_GET_URI) <= 0 ||
+        strcmp(without_prefix(connection->web, path), "/ws") != 0)
+        return sentence(HTTP_STATUS_NOT_FOUND, "The WebSocket is at /ws.\n");
+    if (!web_request_origin_allowed(connection, &request))
+        return sentence(HTTP_STATUS_FORBIDDEN, "Pages of that origin may not connect (web.origins).\n");
+    return (answer){0};
+}
+
+int web_http_upgrade(web_connection *connection, const char *protocol)
+{
+    answer refusal = screen_upgrade(connection, protocol);
+    if (!refusal.status)
+        return 0;
+    char address[SERVER_ADDRESS_MAX];
+    web_ip_text(&connection->client, address);
+    SERVER_LOG(connection->web->server->log,
+               refusal.status == HTTP_STATUS_FORBIDDEN ? SERVER_INFO : SERVER_DEBUG, "websocket_refused",
+               LOG_TEXT("address", address), LOG_NUMBER("status", refusal.status));
+    send_answer(connection, refusal, true);
+    return -1;
+}

@@ -1,0 +1,180 @@
+/* Native clients over WebSocket: JSON in text frames, MessagePack in binary ones. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/web/web.h"
+
+enum {
+    /* Larger than a legal message, so that a sender who is a little over is told so. */
+    INCOMING_MAX = 64 * 1024,
+    UNSENT_BYTES_MAX = 1024 * 1024,
+    PINGS_PER_TIMEOUT = 3,
+};
+
+typedef struct queued_message {
+    STAILQ_ENTRY(queued_message) link;
+    size_t size;
+    uint8_t bytes[]; /* The message follows LWS_PRE bytes of room for its frame's header. */
+} queued_message;
+
+struct web_socket {
+    room_client *client;
+    proto_form form; /* Of our messages: that of the client's first. */
+    bool form_known, ping_due, closing, broken;
+    room_time next_ping;
+    STAILQ_HEAD(, queued_message) queue;
+    size_t unsent_bytes;
+    size_t incoming_size;
+    uint8_t incoming[PROTO_CLIENT_MESSAGE_MAX];
+};
+
+static void link_send(void *link, room_outgoing *outgoing)
+{
+    web_connection *connection = link;
+    web_socket *socket = connection->socket;
+    if (socket->broken)
+        return;
+    const proto_buffer *bytes = room_outgoing_bytes(outgoing, socket->form);
+    bool room_for_it = !bytes->failed && socket->unsent_bytes < UNSENT_BYTES_MAX;
+    queued_message *message = room_for_it ? malloc(sizeof *message + LWS_PRE + bytes->size) : NULL;
+    if (!message) {
+        /* With a message missing the stream is of no use. The client can resume. */
+        char address[SERVER_ADDRESS_MAX];
+        web_ip_text(&connection->client, address);
+        SERVER_LOG(connection->web->server->log, SERVER_INFO, "client_not_reading",
+                   LOG_TEXT("address", address));
+        socket->broken = true;
+        web_connection_cut(connection);
+        return;
+    }
+    message->size = bytes->size;
+    memcpy(message->bytes + LWS_PRE, bytes->bytes, bytes->size);
+    STAILQ_INSERT_TAIL(&socket->queue, message, link);
+    socket->unsent_bytes += message->size;
+    lws_callback_on_writable(connection->wsi);
+}
+
+static void link_close(void *link)
+{
+    web_connection *connection = link;
+    connection->socket->closing = true;
+    lws_callback_on_writable(connection->wsi);
+}
+
+static const room_link_ops link_ops = {link_send, link_close};
+
+bool web_socket_open(web_connection *connection)
+{
+    char address[SERVER_ADDRESS_MAX];
+    web_ip_text(&connection->client, address);
+    web_socket *socket = connection->web->closing ? NULL : calloc(1, sizeof *socket);
+    if (!socket)
+        return false;
+    socket->client =
+        room_client_create(connection->web->server->lobby, &link_ops, connection, address, server_now());
+    if (!socket->client) {
+        free(socket);
+        return false;
+    }
+    socket->form = PROTO_JSON;
+    STAILQ_INIT(&socket->queue);
+    connection->socket = socket;
+    web_socket_heard(connection);
+    return true;
+}
+
+void web_socket_heard(web_connection *connection)
+{
+    /* One that has been dismissed cannot stay on by talking. */
+    if (connection->socket->closing)
+        return;
+    room_time now = server_now();
+    connection->deadline = now + web_timeout(connection->web);
+    connection->socket->next_ping = now + web_timeout(connection->web) / PINGS_PER_TIMEOUT;
+}
+
+void web_socket_ping_if_quiet(web_connection *connection, room_time now)
+{
+    web_socket *socket = connection->socket;
+    if (now < socket->next_ping)
+        return;
+    socket->next_ping = ROOM_NEVER;
+    socket->ping_due = true;
+    lws_callback_on_writable(connection->wsi);
+}
+
+bool web_socket_receive(web_connection *connection, const void *bytes, size_t size)
+{
+    web_socket *socket = connection->socket;
+    struct lws *wsi = connection->wsi;
+    if (size && socket->incoming_size + size <= sizeof socket->incoming)
+        memcpy(socket->incoming + socket->incoming_size, bytes, size);
+    socket->incoming_size += size;
+    if (socket->incoming_size > INCOMING_MAX) {
+        lws_close_reason(wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
+        return false;
+    }
+    if (!lws_is_final_fragment(wsi))
+        return true;
+    proto_form form = lws_frame_is_binary(wsi) ? PROTO_MSGPACK : PROTO_JSON;
+    if (!socket->form_known)
+        socket->form = form;
+    socket->form_known = true;
+    web_socket_heard(connection);
+    room_client_receive(socket->client, socket->incoming, socket->incoming_size, form, server_now());
+    socket->incoming_size = 0;
+    return true;
+}
+
+static bool write_next(web_socket *socket, struct lws *wsi)
+{
+    if (socket->ping_due) {
+        uint8_t empty[LWS_PRE + 1];
+        socket->ping_due = false;
+        return lws_write(wsi, empty + LWS_PRE, 0, LWS_WRITE_PING) >= 0;
+    }
+    queued_message *message = STAILQ_FIRST(&socket->queue);
+    STAILQ_REMOVE_HEAD(&socket->queue, link);
+    socket->unsent_bytes -= message->size;
+    int written = lws_write(wsi, message->bytes + LWS_PRE, message->size,
+                            socket->form == PROTO_JSON ? LWS_WRITE_TEXT : LWS_WRITE_BINARY);
+    free(message);
+    return written >= 0;
+}
+
+static bool has_unsent(const web_socket *socket)
+{
+    return socket->ping_due || !STAILQ_EMPTY(&socket->queue);
+}
+
+bool web_socket_write(web_connection *connection)
+{
+    web_socket *socket = connection->socket;
+    struct lws *wsi = connection->wsi;
+    if (socket->closing && !has_unsent(socket)) {
+        lws_close_reason(wsi, connection->web->closing ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_NORMAL,
+                         NULL, 0);
+        return false;
+    }
+    while (has_unsent(socket) && !lws_partial_buffered(wsi))
+        if (!write_next(socket, wsi))
+            return false;
+    if (has_unsent(socket) || socket->closing)
+        lws_callback_on_writable(wsi);
+    return true;
+}
+
+void web_socket_closed(web_connection *connection)
+{
+    web_socket *socket = connection->socket;
+    if (!socket)
+        return;
+    socket->broken = true;
+    room_client_destroy(socket->client, server_now());
+    for (queued_message *message = STAILQ_FIRST(&socket->queue), *next; message; message = next) {
+        next = STAILQ_NEXT(message, link);
+        free(message);
+    }
+    free(socket);
+    connection->socket = NULL;
+}

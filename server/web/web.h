@@ -1,0 +1,104 @@
+/* The insides of the web listener, shared by the files of this folder. We accept, count and time connections
+ * ourselves, and hand each to libwebsockets for TLS, HTTP and WebSocket framing. */
+#pragma once
+
+#include <libwebsockets.h>
+#include <sodium.h>
+
+#include "server/server.h"
+
+enum { WEB_IPV4, WEB_IPV6, WEB_FAMILIES };
+enum { WEB_RATE_BUCKETS = 4096, WEB_HOST_MAX = 264, WEB_PREFIX_MAX = 128 };
+
+typedef struct web_server web_server;
+typedef struct web_socket web_socket;
+
+typedef struct web_connection {
+    web_server *web;
+    struct lws *wsi;
+    int descriptor;
+    bool from_proxy;
+    /* Whom it counts against: the peer, or the client that a proxy named. IPv4 is mapped. */
+    struct in6_addr client;
+    room_time deadline;
+    web_socket *socket; /* NULL unless it is an open WebSocket. */
+    LIST_ENTRY(web_connection) link;
+} web_connection;
+
+typedef struct {
+    web_server *web;
+    uv_poll_t poll;
+    int descriptor; /* -1 if this family is not served. */
+} web_listener;
+
+struct web_server {
+    server_state *server;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    bool tls, closing;
+    int port;
+    web_listener listeners[WEB_FAMILIES];
+    uv_timer_t sweep;
+    LIST_HEAD(, web_connection) connections;
+    size_t connection_count;
+    /* Addresses share the buckets by a keyed hash, so that the table is bounded. */
+    room_time requests_repaid_at[WEB_RATE_BUCKETS];
+    uint8_t bucket_key[crypto_shorthash_KEYBYTES];
+};
+
+static inline room_time web_timeout(const web_server *web)
+{
+    return (room_time)web->server->config->web.timeout_seconds * ROOM_SECOND;
+}
+
+/* listen.c: the listening sockets. */
+server_status web_listen(web_server *web);
+/* Takes up accepting again, if a lack of descriptors had stopped it. */
+void web_listen_resume(web_server *web);
+void web_listen_close(web_server *web);
+
+/* connection.c: who may connect, and for how long. */
+/* Takes over the descriptor, and may refuse it. */
+void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer);
+/* Ends it on a later turn of the loop, without a goodbye. */
+void web_connection_cut(web_connection *connection);
+void web_connection_free(web_connection *connection);
+/* Whether `client` holds more connections than it may, once `extra` more are added. */
+bool web_address_crowded(const web_server *web, const struct in6_addr *client, size_t extra);
+/* Counts a request. False if `client` makes them too fast. */
+bool web_address_spend(web_server *web, const struct in6_addr *client);
+
+/* address.c */
+struct in6_addr web_ip_of(const struct sockaddr_storage *address);
+void web_ip_text(const struct in6_addr *ip, char text[SERVER_ADDRESS_MAX]);
+bool web_ip_within(const server_network_list *networks, const struct in6_addr *ip);
+bool web_ip_is_loopback(const struct in6_addr *ip);
+/* The address to open on this machine. */
+void web_local_url(const web_server *web, char url[SERVER_URL_MAX]);
+/* The address that the settings give to the world. False if they give none. */
+bool web_configured_url(const web_server *web, char url[SERVER_URL_MAX]);
+/* The address for others on this machine's network. False if the server does not listen on one. */
+bool web_lan_url(const web_server *web, char url[SERVER_URL_MAX]);
+
+/* request.c: a request as its client made it, before any proxy. */
+typedef struct {
+    bool secure;
+    char host[WEB_HOST_MAX];     /* With its port, if it has one. */
+    char prefix[WEB_PREFIX_MAX]; /* What a proxy took off the path: empty, or "/like/this". */
+} web_request;
+
+/* Also sets the connection's client. False if a header is not valid. */
+bool web_request_read(web_connection *connection, web_request *request);
+bool web_request_origin_allowed(const web_connection *connection, const web_request *request);
+
+/* http.c: the routes. Both return what the libwebsockets callback should. */
+int web_http_request(web_connection *connection, const char *path);
+int web_http_upgrade(web_connection *connection, const char *protocol);
+
+/* socket.c: native clients over WebSocket. Those that return false want the connection closed. */
+bool web_socket_open(web_connection *connection);
+bool web_socket_receive(web_connection *connection, const void *bytes, size_t size);
+bool web_socket_write(web_connection *connection);
+void web_socket_heard(web_connection *connection);
+void web_socket_ping_if_quiet(web_connection *connection, room_time now);
+void web_socket_closed(web_connection *connection);
