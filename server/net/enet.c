@@ -15,6 +15,7 @@ enum {
     EVENTS_PER_TURN = 1024,
     SILENCE_LEAST_MS = 5000,
     SILENCE_MOST_MS = 10000,
+    GOODBYE_MS = 500,
     /* Larger than a legal message, so that a sender who is a little over is told so. */
     INCOMING_MAX = 64 * 1024,
     UNSENT_BYTES_MAX = 512 * 1024,
@@ -27,7 +28,8 @@ typedef struct {
     uv_poll_t readable;
     uv_timer_t service_timer;
     uv_prepare_t before_sleep;
-    int open_handles;
+    int open_handles, links;
+    room_time close_by; /* 0 until the server stops. */
     bool unflushed;
     uint8_t cookie_key[crypto_shorthash_KEYBYTES];
 } enet_listener;
@@ -138,7 +140,7 @@ static void on_connect(enet_listener *listener, ENetPeer *peer)
 {
     char address[SERVER_ADDRESS_MAX];
     enet_address_get_host_ip(&peer->address, address, sizeof address);
-    enet_link *link = calloc(1, sizeof *link);
+    enet_link *link = listener->close_by ? NULL : calloc(1, sizeof *link);
     room_client *client =
         link ? room_client_create(listener->server->lobby, &link_ops, link, address, server_now()) : NULL;
     if (!client) {
@@ -148,6 +150,7 @@ static void on_connect(enet_listener *listener, ENetPeer *peer)
     }
     *link = (enet_link){listener, peer, client, 0};
     peer->data = link;
+    listener->links++;
     /* ENet 1.3.17 takes the client's MTU, whatever the host's is. */
     if (peer->mtu > PROTO_ENET_MTU)
         peer->mtu = PROTO_ENET_MTU;
@@ -161,8 +164,32 @@ static void on_disconnect(ENetPeer *peer)
     if (!link)
         return;
     peer->data = NULL;
+    link->listener->links--;
     room_client_destroy(link->client, server_now());
     free(link);
+}
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    enet_listener *listener = handle->data;
+    if (--listener->open_handles > 0)
+        return;
+    enet_host_destroy(listener->host);
+    free(listener);
+}
+
+static void finish_closing(enet_listener *listener)
+{
+    ENetHost *host = listener->host;
+    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+        enet_peer_disconnect_now(peer, 0);
+        on_disconnect(peer);
+    }
+    uv_handle_t *handles[] = {(uv_handle_t *)&listener->readable, (uv_handle_t *)&listener->service_timer,
+                              (uv_handle_t *)&listener->before_sleep};
+    for (listener->open_handles = 0; listener->open_handles < (int)(sizeof handles / sizeof *handles);
+         listener->open_handles++)
+        uv_close(handles[listener->open_handles], on_handle_closed);
 }
 
 static void on_service_timer(uv_timer_t *timer);
@@ -187,7 +214,11 @@ static void service(enet_listener *listener)
         }
     }
     servicing = NULL;
-    uv_timer_start(&listener->service_timer, on_service_timer, events == EVENTS_PER_TURN ? 1 : SERVICE_MS, 0);
+    if (listener->close_by && (listener->links == 0 || server_now() >= listener->close_by))
+        finish_closing(listener);
+    else
+        uv_timer_start(&listener->service_timer, on_service_timer, events == EVENTS_PER_TURN ? 1 : SERVICE_MS,
+                       0);
 }
 
 static void on_service_timer(uv_timer_t *timer)
@@ -198,10 +229,10 @@ static void on_service_timer(uv_timer_t *timer)
 static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)events;
-    service(poll->data);
     /* libuv stops polling a socket that reports an error. */
     if (status < 0)
         uv_poll_start(poll, UV_READABLE, on_readable);
+    service(poll->data);
 }
 
 /* All that one turn of the loop queued goes out together. */
@@ -253,29 +284,12 @@ static server_status open_listener(server_state *server, void **state)
     return SERVER_DONE;
 }
 
-static void on_handle_closed(uv_handle_t *handle)
-{
-    enet_listener *listener = handle->data;
-    if (--listener->open_handles > 0)
-        return;
-    enet_host_destroy(listener->host);
-    free(listener);
-}
-
+/* A client drops what it has not yet read when the disconnect comes, so each has a moment to read why. */
 static void close_listener(void *state)
 {
     enet_listener *listener = state;
-    ENetHost *host = listener->host;
-    enet_host_flush(host);
-    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
-        enet_peer_disconnect_now(peer, 0);
-        on_disconnect(peer);
-    }
-    uv_handle_t *handles[] = {(uv_handle_t *)&listener->readable, (uv_handle_t *)&listener->service_timer,
-                              (uv_handle_t *)&listener->before_sleep};
-    for (listener->open_handles = 0; listener->open_handles < (int)(sizeof handles / sizeof *handles);
-         listener->open_handles++)
-        uv_close(handles[listener->open_handles], on_handle_closed);
+    listener->close_by = server_now() + GOODBYE_MS * ROOM_MILLISECOND;
+    service(listener);
 }
 
 const server_transport net_enet = {open_listener, close_listener};

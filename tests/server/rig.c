@@ -1,0 +1,193 @@
+#include "tests/server/rig.h"
+
+#include <criterion/criterion.h>
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "protocol/playback.h"
+#include "protocol/stream.h"
+#include "tests/support/support.h"
+
+player *ann, *bob;
+
+static server_config config;
+static sim_catalog catalog;
+static room_lobby *lobby;
+static room_time now = 1000 * ROOM_SECOND;
+static proto_buffer replay;
+static int replay_count;
+
+static void save_replay(void *context, const char *name, proto_buffer *file)
+{
+    (void)context;
+    (void)name;
+    proto_buffer_free(&replay);
+    replay = *file;
+    *file = (proto_buffer){0};
+    replay_count++;
+}
+
+static int64_t unix_time(void)
+{
+    return (int64_t)(now / ROOM_SECOND);
+}
+
+void rig_start(const char *const *settings)
+{
+    server_config_error error;
+    server_config_defaults(&config);
+    config.match.countdown_ticks = 0;
+    for (; settings && *settings; settings++)
+        cr_assert(server_config_assign(&config, *settings, &error), "%s", error.text);
+    cr_assert(sodium_init() >= 0 && sim_catalog_open(&catalog));
+    lobby = room_lobby_create(&(room_host){
+        .config = &config, .catalog = &catalog, .save_replay = save_replay, .unix_time = unix_time});
+}
+
+room_lobby *rig_lobby(void)
+{
+    return lobby;
+}
+
+void rig_wait(room_time duration)
+{
+    room_time end = now + duration;
+    for (room_time wake; (wake = room_lobby_wake_time(lobby)) <= end;) {
+        now = wake > now ? wake : now;
+        room_lobby_advance(lobby, now);
+    }
+    now = end;
+}
+
+void rig_jump(room_time duration)
+{
+    now += duration;
+    rig_wait(0);
+}
+
+int rig_replay_count(void)
+{
+    return replay_count;
+}
+
+proto_result rig_verified_replay(void)
+{
+    static proto_playback playback;
+    proto_fault fault = {0};
+    proto_replay *read = proto_replay_read(replay.bytes, replay.size, &fault);
+    cr_assert(read && proto_playback_verify(&playback, read, &fault), "%s", fault.sentence);
+    proto_result result = read->result;
+    proto_replay_free(read);
+    return result;
+}
+
+static void check_view(player *p, const proto_msg *msg)
+{
+    static sim_view actual;
+    const room_battle *battle = p->client->room->battle;
+    sim_view_capture(&actual, &battle->sim);
+    /* A snapshot is of the last update, so that the next delta fits it. */
+    if (!proto_apply_frame(&p->view, msg) ||
+        !sim_view_equal(&p->view, msg->id == PROTO_DELTA ? &actual : &battle->sent))
+        cr_assert_fail("the client's view differs at tick %u", battle->sim.tick);
+}
+
+static void link_send(void *link, room_outgoing *outgoing)
+{
+    static proto_scratch scratch;
+    player *p = link;
+    proto_msg msg;
+    proto_fault fault = {0};
+    const proto_buffer *bytes = room_outgoing_bytes(outgoing, PROTO_MSGPACK);
+    if (p->closed || !proto_decode(bytes->bytes, bytes->size, PROTO_MSGPACK, &scratch, &msg, &fault))
+        cr_assert_fail("\"%s\" was sent after the close, or is not valid: %s",
+                       proto_op_name(outgoing->msg->id), fault.sentence);
+    p->last[msg.id] = msg;
+    p->count[msg.id]++;
+    p->total++;
+    if (msg.id == PROTO_SNAPSHOT || msg.id == PROTO_DELTA)
+        check_view(p, &msg);
+    if (msg.id == PROTO_ROOMS && msg.page.rooms.count)
+        p->first_room = *(const proto_room_info *)msg.page.rooms.data;
+    if (msg.id == PROTO_ROOM_STATE) {
+        const proto_seat_info *seats = msg.room_state.seats.data;
+        memset(p->seats, 0, sizeof p->seats);
+        for (size_t i = 0; i < msg.room_state.seats.count; i++)
+            p->seats[seats[i].slot - 1] = seats[i];
+    }
+}
+
+static void link_close(void *link)
+{
+    ((player *)link)->closed = true;
+}
+
+player *rig_connect_raw(void)
+{
+    static const room_link_ops ops = {.send = link_send, .close = link_close};
+    player *p = test_keep(calloc(1, sizeof *p));
+    p->client = room_client_create(lobby, &ops, p, "127.0.0.1", now);
+    return p;
+}
+
+player *rig_connect(const char *name)
+{
+    player *p = rig_connect_raw();
+    SAY(p, "{'op':'hello','version':1,'name':'%s'}", name);
+    return p;
+}
+
+void rig_drop(player *p)
+{
+    p->closed = true;
+    room_client_destroy(p->client, now);
+    p->client = NULL;
+}
+
+const char *rig_send(player *p, const char *format, ...)
+{
+    char text[2 * PROTO_CLIENT_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (char *quote; (quote = strchr(text, '\''));)
+        *quote = '"';
+    int errors = p->count[PROTO_ERROR];
+    room_client_receive(p->client, text, strlen(text), PROTO_JSON, now);
+    return p->count[PROTO_ERROR] == errors ? "ok" : p->last[PROTO_ERROR].error.code;
+}
+
+void rig_seat_both(const char *const *settings)
+{
+    rig_start(settings);
+    ann = rig_connect("Ann");
+    bob = rig_connect("Bob");
+    SAY(ann, "{'op':'create_room','room':'r'}");
+    SAY(bob, "{'op':'join_room','room':'r'}");
+}
+
+void rig_begin_battle(const char *const *settings)
+{
+    rig_seat_both(settings);
+    SAY(ann, "{'op':'ready'}");
+    SAY(bob, "{'op':'ready'}");
+    cr_assert_eq(rig_state(ann)->phase, PROTO_PHASE_BATTLE);
+}
+
+const sim_battle *rig_battle(const player *p)
+{
+    return &p->client->room->battle->sim;
+}
+
+const proto_setup_state *rig_setup(const player *p)
+{
+    return &p->last[PROTO_SETUP_STATE].setup_state;
+}
+
+const proto_room_state *rig_state(const player *p)
+{
+    return &p->last[PROTO_ROOM_STATE].room_state;
+}

@@ -1,0 +1,54 @@
+/* A lobby with in-memory clients and a clock that the test turns. Messages are written as JSON with single
+ * quotes, and everything that a client is sent has been through the MessagePack codec. */
+#pragma once
+
+#include "server/room/battle.h"
+#include "tests/support/process.h"
+
+typedef struct {
+    room_client *client; /* NULL once it has dropped. */
+    bool closed;
+    proto_msg last[PROTO_ID_COUNT]; /* Without their spans, but for the three below. */
+    proto_seat_info seats[PROTO_SEATS];
+    proto_room_info first_room;
+    int count[PROTO_ID_COUNT], total;
+    sim_view view;
+} player;
+
+/* `settings` may be NULL. There is no countdown unless they ask for one. */
+void rig_start(const char *const *settings);
+room_lobby *rig_lobby(void);
+
+/* Turns the clock, waking the lobby exactly when it asks to be woken. */
+void rig_wait(room_time duration);
+/* Turns the clock without waking the lobby until the end. */
+void rig_jump(room_time duration);
+
+int rig_replay_count(void);
+/* Checks that the latest replay verifies, and gives its result. */
+proto_result rig_verified_replay(void);
+
+player *rig_connect_raw(void);
+/* With the hello done. */
+player *rig_connect(const char *name);
+void rig_drop(player *p);
+
+/* Sends a message without turning the clock, and gives the code of the refusal, or "ok". */
+__attribute__((format(printf, 2, 3))) const char *rig_send(player *p, const char *format, ...);
+
+#define SAY(p, ...) \
+    cr_assert_str_eq(rig_send(p, __VA_ARGS__), "ok", "%s", (p)->last[PROTO_ERROR].error.message)
+#define REFUSED(code, p, ...)                                                                 \
+    do {                                                                                      \
+        const char *got = rig_send(p, __VA_ARGS__);                                           \
+        cr_expect_str_eq(got, code, "got %s: %s", got, (p)->last[PROTO_ERROR].error.message); \
+    } while (0)
+
+/* Ann in slot 1 (the defender) and Bob in slot 2, in the room "r". */
+extern player *ann, *bob;
+void rig_seat_both(const char *const *settings);
+void rig_begin_battle(const char *const *settings);
+
+const sim_battle *rig_battle(const player *p);
+const proto_setup_state *rig_setup(const player *p);
+const proto_room_state *rig_state(const player *p);

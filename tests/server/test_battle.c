@@ -1,0 +1,345 @@
+/* The rig checks every client's view against the server's on every update, in all of these. */
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "tests/server/rig.h"
+#include "tests/support/support.h"
+
+static const proto_result *result_of(const player *p)
+{
+    cr_assert_gt(p->count[PROTO_RESULT], 0);
+    return &p->last[PROTO_RESULT].result;
+}
+
+static player *resume(const player *was)
+{
+    player *p = rig_connect("Someone");
+    SAY(p, "{'op':'resume','token':'%s'}", was->last[PROTO_ENTERED].entered.token);
+    return p;
+}
+
+static void wait_for_result(const player *p)
+{
+    for (int seconds = 0; seconds < 1500 && rig_state(p)->phase == PROTO_PHASE_BATTLE; seconds++)
+        rig_wait(ROOM_SECOND);
+    cr_expect_str_eq(rig_verified_replay().hash, result_of(p)->hash);
+}
+
+Test(battle, ticks_do_not_drift_however_late_the_wakes)
+{
+    rig_begin_battle(ARGS("match.countdown_ticks=249"));
+    rig_wait(3 * ROOM_SECOND - 1);
+    cr_expect(rig_battle(ann)->tick == 0 && rig_state(ann)->hold == PROTO_HOLD_COUNTDOWN);
+    rig_wait(1 + 10 * ROOM_SECOND);
+    cr_expect_eq(rig_battle(ann)->tick, 830);
+    cr_expect(ann->count[PROTO_DELTA] >= 199 && ann->count[PROTO_DELTA] <= 201);
+
+    uint64_t random = 1;
+    for (room_time left = 100 * ROOM_SECOND, step; left > 0; left -= step) {
+        step = (room_time)test_random_in(&random, 1, left < 90000 ? (int64_t)left : 90000);
+        rig_jump(step);
+    }
+    cr_expect_eq(rig_battle(ann)->tick, 9130);
+    rig_jump(3600 * ROOM_SECOND);
+    cr_expect_eq(rig_battle(ann)->tick, 9130, "a suspended server goes on from where it was");
+}
+
+Test(battle, an_order_acts_on_the_next_tick_or_when_it_is_due)
+{
+    rig_begin_battle(ARGS("match.ticks_per_second=100"));
+    const sim_battle *battle = rig_battle(bob);
+    rig_wait(ROOM_SECOND);
+    SAY(bob, "{'op':'order','figures':[1],'x':7,'y':8,'due':150}");
+    SAY(bob, "{'op':'select','figures':[1]}");
+    SAY(bob, "{'op':'order','x':5,'y':6,'serial':1}");
+    SAY(bob, "{'op':'order','x':9,'y':9,'serial':1,'repeat':true}");
+    static const struct {
+        int wait_ms;
+        sim_point goal;
+    } steps[] = {{10, {5, 6}}, {480, {5, 6}}, {10, {7, 8}}};
+    for (int i = 0; i < 3; i++) {
+        rig_wait((room_time)steps[i].wait_ms * ROOM_MILLISECOND);
+        cr_expect(sim_same_point(battle->groups[battle->figures[1].group].goal, steps[i].goal), "step %d", i);
+    }
+    int enemy = battle->sides[SIM_DEFENDER].first_figure;
+    SAY(bob, "{'op':'order','target':%d}", enemy);
+    rig_wait(10 * ROOM_MILLISECOND);
+    cr_expect(sim_same_point(battle->groups[battle->figures[1].group].goal, battle->figures[enemy].at));
+}
+
+Test(battle, bad_orders_are_refused_and_leave_no_trace)
+{
+    rig_begin_battle(ARGS("match.rules=gog"));
+    player *twins[] = {rig_connect("A"), rig_connect("B")};
+    for (int i = 0; i < 2; i++) {
+        SAY(twins[i], "{'op':'quick_match'}");
+        SAY(twins[i], "{'op':'ready'}");
+    }
+    rig_wait(ROOM_SECOND);
+    REFUSED("not_yours", ann, "{'op':'order','figures':[1],'x':1,'y':1}");
+    REFUSED("not_yours", ann, "{'op':'select','figures':[1]}");
+    REFUSED("not_yours", ann, "{'op':'regroup','figures':[80]}");
+    REFUSED("not_yours", ann, "{'op':'charge','slot':2}");
+    REFUSED("not_allowed", ann, "{'op':'retreat'}");
+    REFUSED("not_allowed", ann, "{'op':'drawbridge'}");
+    REFUSED("bad_order", bob, "{'op':'order','x':1,'y':1}");
+    REFUSED("bad_order", bob, "{'op':'order','figures':[1],'x':1}");
+    REFUSED("bad_order", bob, "{'op':'order','figures':[1],'target':2}");
+    REFUSED("bad_order", bob, "{'op':'order','figures':[1],'x':1,'y':1,'target':800}");
+    REFUSED("order_late", bob, "{'op':'order','figures':[1],'x':1,'y':1,'due':83}");
+    REFUSED("wrong_phase", bob, "{'op':'tiers','tiers':[0,0]}");
+    rig_wait(ROOM_SECOND);
+    cr_expect_eq(sim_battle_hash(rig_battle(ann)), sim_battle_hash(rig_battle(twins[0])));
+}
+
+Test(battle, the_queue_of_future_orders_is_bounded_and_leaves_room_to_end)
+{
+    rig_begin_battle(NULL);
+    for (int i = 0; i < ROOM_QUEUED_ORDERS_PER_SEAT; i++) {
+        SAY(bob, "{'op':'regroup','figures':[1],'due':99999}");
+        SAY(ann, "{'op':'regroup','figures':[%d],'due':99999}",
+            rig_battle(ann)->sides[SIM_DEFENDER].first_figure);
+        rig_wait(20 * ROOM_MILLISECOND);
+    }
+    REFUSED("too_fast", bob, "{'op':'charge'}");
+    SAY(ann, "{'op':'retreat'}");
+    cr_expect_eq(rig_verified_replay().winner, SIM_ATTACKER);
+}
+
+Test(battle, is_fought_to_a_result_watched_late_and_fought_again)
+{
+    rig_begin_battle(NULL);
+    SAY(ann, "{'op':'charge'}");
+    SAY(bob, "{'op':'charge'}");
+    REFUSED("not_allowed", bob, "{'op':'charge'}");
+    rig_wait(12345 * ROOM_MILLISECOND);
+    player *cy = rig_connect("Cy");
+    SAY(cy, "{'op':'join_room','room':'r','spectate':true}");
+    wait_for_result(cy);
+    const proto_result *result = result_of(ann);
+    const proto_side_result *winner = result->winner == SIM_ATTACKER ? &result->attacker : &result->defender;
+    cr_expect(cy->count[PROTO_DELTA] > 100 && cy->view.tick == result->tick && winner->rating > 500);
+    cr_expect_str_eq(result->attacker.name, "Bob");
+
+    player *di = rig_connect("Di");
+    SAY(di, "{'op':'join_room','room':'r','spectate':true}");
+    cr_expect_eq(result_of(di)->tick, result->tick);
+    SAY(ann, "{'op':'setup_enter'}");
+    cr_expect(rig_state(bob)->phase == PROTO_PHASE_SETUP && !rig_setup(bob)->ready[0]);
+    SAY(ann, "{'op':'ready'}");
+    SAY(bob, "{'op':'ready'}");
+    SAY(bob, "{'op':'charge'}");
+    cr_expect(cy->count[PROTO_TAKE_FIELD] == 2 && cy->view.tick == 0);
+}
+
+Test(battle, pauses_are_few_and_short)
+{
+    rig_begin_battle(NULL);
+    for (int left = 2; left >= 0; left--) {
+        uint32_t tick = rig_battle(ann)->tick;
+        SAY(bob, "{'op':'pause','paused':true}");
+        cr_expect(rig_state(ann)->hold_slot == 2 && rig_state(ann)->hold_ms == 60000 &&
+                  ann->seats[1].pauses_left == left);
+        REFUSED("paused", bob, "{'op':'order','figures':[1],'x':1,'y':1}");
+        SAY(bob, "{'op':'select','figures':[1]}");
+        rig_wait(59 * ROOM_SECOND);
+        SAY(bob, "{'op':'pause','paused':true}");
+        rig_wait(2 * ROOM_SECOND);
+        cr_expect_eq(rig_battle(ann)->tick, tick + 83);
+    }
+    REFUSED("no_pauses_left", bob, "{'op':'pause','paused':true}");
+    SAY(ann, "{'op':'pause','paused':true}");
+    SAY(bob, "{'op':'pause','paused':false}");
+    cr_expect_eq(rig_state(ann)->hold, PROTO_HOLD_NONE);
+}
+
+Test(battle, auto_calculation_needs_both)
+{
+    rig_begin_battle(NULL);
+    SAY(ann, "{'op':'auto_resolve'}");
+    cr_expect(bob->seats[0].wants_auto_resolve);
+    SAY(ann, "{'op':'auto_resolve','withdraw':true}");
+    SAY(bob, "{'op':'auto_resolve'}");
+    SAY(bob, "{'op':'pause','paused':true}");
+    cr_expect_eq(rig_state(ann)->phase, PROTO_PHASE_BATTLE);
+    SAY(ann, "{'op':'auto_resolve'}");
+    proto_result result = rig_verified_replay();
+    cr_expect(result.ending == SIM_END_AUTO_RESOLVED && result.winner == SIM_ATTACKER &&
+              result.attacker.survivors[0] == 12);
+}
+
+Test(battle, waits_for_a_dropped_player_who_resumes)
+{
+    rig_begin_battle(NULL);
+    SAY(ann, "{'op':'charge'}");
+    rig_wait(20 * ROOM_SECOND);
+    rig_drop(bob);
+    cr_expect(rig_state(ann)->hold == PROTO_HOLD_MISSING && ann->seats[1].seat_kept_ms == 120000 &&
+              !ann->seats[1].connected);
+    rig_wait(100 * ROOM_SECOND);
+    bob = resume(bob);
+    cr_expect(bob->view.tick == 1660 && bob->last[PROTO_ENTERED].entered.slot == 2 &&
+              ann->seats[1].connected);
+    cr_expect_str_eq(ann->seats[1].name, "Bob");
+
+    /* The second absence has only 20 s of waiting left, though the seat is kept for as long. */
+    rig_drop(bob);
+    rig_wait(30 * ROOM_SECOND);
+    cr_expect_eq(rig_battle(ann)->tick, 1660 + 830);
+    bob = resume(bob);
+    player *elsewhere = resume(bob);
+    cr_expect(bob->closed && strcmp(bob->last[PROTO_ERROR].error.code, "replaced") == 0);
+    wait_for_result(elsewhere);
+}
+
+Test(battle, a_player_who_stays_away_or_leaves_forfeits)
+{
+    rig_begin_battle(NULL);
+    rig_drop(ann);
+    rig_wait(120 * ROOM_SECOND);
+    cr_expect(result_of(bob)->ending == SIM_END_FORFEIT && rig_verified_replay().winner == SIM_ATTACKER);
+
+    ann = rig_connect("Ann");
+    SAY(ann, "{'op':'join_room','room':'r'}");
+    SAY(ann, "{'op':'ready'}");
+    SAY(bob, "{'op':'ready'}");
+    rig_drop(ann);
+    SAY(bob, "{'op':'leave_room'}");
+    cr_expect_eq(result_of(resume(ann))->winner, SIM_DEFENDER, "she hears of the result that she missed");
+}
+
+Test(battle, that_both_have_left_is_saved_without_a_winner)
+{
+    rig_begin_battle(NULL);
+    rig_drop(ann);
+    rig_drop(bob);
+    rig_wait(121 * ROOM_SECOND);
+    cr_expect(rig_verified_replay().winner == SIM_NO_SIDE && rig_replay_count() == 1 &&
+              rig_lobby()->room_count == 0);
+}
+
+static void alone_in_a_room(void)
+{
+    rig_start(NULL);
+    ann = rig_connect("Ann");
+    SAY(ann, "{'op':'create_room'}");
+}
+
+Test(bots, either_kind_can_be_seated_and_unseated)
+{
+    alone_in_a_room();
+    SAY(ann, "{'op':'seat_bot','bot':'classic'}");
+    SAY(ann, "{'op':'seat_bot','bot':'none'}");
+    cr_expect_eq(rig_state(ann)->seats.count, 1);
+    SAY(ann, "{'op':'seat_bot','bot':'commander','skill':'knight'}");
+    cr_expect_str_eq(ann->seats[1].name, "Commander (knight)");
+    SAY(ann, "{'op':'ready'}");
+    SAY(ann, "{'op':'pause','paused':true}");
+    rig_wait(600 * ROOM_SECOND);
+    cr_expect_eq(rig_battle(ann)->tick, 0, "a bot waits without limit");
+    SAY(ann, "{'op':'pause','paused':false}");
+    wait_for_result(ann);
+    cr_expect(result_of(ann)->winner == SIM_ATTACKER && result_of(ann)->ending == SIM_END_DESTROYED);
+}
+
+Test(bots, two_fight_a_siege_before_a_spectator)
+{
+    alone_in_a_room();
+    SAY(ann, "{'op':'setup_click','kind':3,'argument':2}");
+    SAY(ann, "{'op':'seat_bot','bot':'classic'}");
+    SAY(ann, "{'op':'seat_bot','bot':'commander','slot':1}");
+    cr_expect_eq(ann->last[PROTO_ENTERED].entered.slot, 0);
+    wait_for_result(ann);
+    cr_expect_neq(result_of(ann)->winner, SIM_NO_SIDE);
+    SAY(ann, "{'op':'leave_room'}");
+    cr_expect_eq(rig_lobby()->room_count, 0);
+}
+
+Test(bots, a_stand_in_leads_until_the_player_returns)
+{
+    rig_begin_battle(ARGS("match.stand_in=on"));
+    const room_fighter *fighter = room_fighter_of(ann->client->room, 2);
+    rig_wait(5 * ROOM_SECOND);
+    cr_expect_eq(fighter->given, 0);
+    rig_drop(bob);
+    rig_wait(10 * ROOM_SECOND);
+    cr_expect(rig_battle(ann)->tick == 15 * 83 && fighter->given > 0);
+    bob = resume(bob);
+    int given = fighter->given;
+    rig_wait(20 * ROOM_SECOND);
+    cr_expect_eq(fighter->given, given);
+    rig_drop(bob);
+    wait_for_result(ann);
+    cr_expect_eq(result_of(ann)->ending, SIM_END_DESTROYED);
+}
+
+Test(bots, an_assistant_leads_what_the_player_has_not_ordered)
+{
+    rig_seat_both(NULL);
+    SAY(bob, "{'op':'seat_options','assist':true}");
+    SAY(ann, "{'op':'ready'}");
+    SAY(bob, "{'op':'ready'}");
+    SAY(bob, "{'op':'order','figures':[1],'x':70,'y':75}");
+    rig_wait(40 * ROOM_SECOND);
+    cr_expect(sim_same_point(rig_battle(bob)->figures[1].at, sim_at(70, 75)));
+    cr_expect_gt(room_fighter_of(bob->client->room, 2)->given, 3);
+    SAY(bob, "{'op':'charge'}");
+}
+
+Test(rooms, no_sequence_of_messages_breaks_a_room)
+{
+    static const char *const messages[] = {
+        "{'op':'quick_match'}",
+        "{'op':'join_room','room':'r','create':true}",
+        "{'op':'join_room','room':'r','spectate':true}",
+        "{'op':'leave_room'}",
+        "{'op':'ready'}",
+        "{'op':'ready'}",
+        "{'op':'ready'}",
+        "{'op':'setup_enter'}",
+        "{'op':'setup_click','kind':4}",
+        "{'op':'setup_click','kind':3,'argument':2}",
+        "{'op':'setup_click','kind':2,'argument':1}",
+        "{'op':'seat_bot','bot':'commander'}",
+        "{'op':'seat_bot','bot':'classic','slot':1}",
+        "{'op':'seat_bot','bot':'none'}",
+        "{'op':'seat_options','assist':true,'stand_in':true}",
+        "{'op':'charge'}",
+        "{'op':'retreat'}",
+        "{'op':'retreat','due':200}",
+        "{'op':'drawbridge'}",
+        "{'op':'auto_resolve'}",
+        "{'op':'pause','paused':true}",
+        "{'op':'pause','paused':false}",
+        "{'op':'order','figures':[1,2],'x':40,'y':30}",
+        "{'op':'get_preview'}",
+    };
+    enum { PLAYERS = 5, MESSAGES = sizeof messages / sizeof *messages };
+    rig_start(ARGS("match.resume_seconds=3", "match.pause_seconds=2"));
+    player *p[PLAYERS];
+    for (int i = 0; i < PLAYERS; i++)
+        p[i] = rig_connect("P");
+    uint64_t random = 7;
+    for (int step = 0, checked = 0; step < 6000; step++) {
+        player **who = &p[test_random_in(&random, 0, PLAYERS - 1)];
+        int64_t choice = test_random_in(&random, 0, MESSAGES);
+        if (choice < MESSAGES && !(*who)->closed) {
+            rig_send(*who, "%s", messages[choice]);
+        } else {
+            const char *token = (*who)->last[PROTO_ENTERED].entered.token;
+            rig_drop(*who);
+            rig_wait((room_time)test_random_in(&random, 0, 4) * ROOM_SECOND);
+            *who = rig_connect("P");
+            rig_send(*who, "{'op':'resume','token':'%s'}", token);
+        }
+        rig_wait(50 * ROOM_MILLISECOND);
+        if (checked < rig_replay_count())
+            rig_verified_replay();
+        checked = rig_replay_count();
+    }
+    cr_expect_gt(rig_replay_count(), 30);
+    for (int i = 0; i < PLAYERS; i++)
+        rig_drop(p[i]);
+    rig_wait(1500 * ROOM_SECOND);
+    cr_expect(rig_lobby()->room_count == 0 && rig_lobby()->client_count == 0);
+}

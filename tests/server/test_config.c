@@ -1,0 +1,67 @@
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "server/config.h"
+#include "sim/rules.h"
+#include "tests/support/process.h"
+#include "tests/support/support.h"
+
+static server_config config;
+static server_config_error error;
+
+static bool parse(const char *text)
+{
+    server_config_defaults(&config);
+    return server_config_parse(&config, "etc/a.ini", text, strlen(text), &error);
+}
+
+Test(config, defaults)
+{
+    server_config_defaults(&config);
+    cr_expect(config.enet.port == 2460 && config.sigs.port == 2461 && config.web.port == 2480 &&
+              config.admin.port == 2481);
+    cr_expect(config.directplay.search_port == 47624 && config.directplay.tcp_port == 2300 &&
+              config.directplay.udp_port == 2350);
+    cr_expect(config.directplay.mode == SERVER_DIRECTPLAY_LAN && config.match.ticks_per_second == 83 &&
+              config.match.rules == SIM_RULES_FAIR);
+    cr_expect_str_eq(config.server.address, "0.0.0.0");
+}
+
+Test(config, a_file_from_notepad_reads_as_a_clean_one)
+{
+    cr_assert(parse("\xef\xbb\xbf; note\r\n [ Server ] \r\nNAME = \"Caf\xc3\xa9\"  "
+                    "\r\n\tdata_dir=state\r\ngame_dir = /g\r\n\r\n"
+                    "[MATCH]\r\n  Rules = GOG # why\r\n  stand_in : Yes\r\n[directplay]\r\ndial = 192.0.2.1 "
+                    ", 192.0.2.2:99,\r\nallow=198.51.100.0/24"),
+              "%s", error.text);
+    cr_expect_str_eq(config.server.name, "Caf\xc3\xa9");
+    cr_expect(strcmp(config.server.data_dir, "etc/state") == 0 && strcmp(config.server.game_dir, "/g") == 0);
+    cr_expect(config.match.rules == SIM_RULES_GOG && config.match.stand_in);
+    const server_address_list *dial = &config.directplay.dial;
+    cr_expect(dial->count == 2 && dial->items[0].ip == 0xc0000201 && dial->items[0].suffix == 0 &&
+              dial->items[1].suffix == 99);
+    cr_expect_eq(config.directplay.allow.items[0].suffix, 24);
+}
+
+Test(config, a_fault_is_named_with_its_line)
+{
+    static const char *const cases[][2] = {
+        {"[enet]\n\nport = 70000", "etc/a.ini:3: enet.port must be a whole number from 0 to 65535"},
+        {"[enet]\nport = 24 60", "etc/a.ini:2: enet.port must be"},
+        {"[enet]\nprot = 1", "etc/a.ini:2: there is no setting \"enet.prot\""},
+        {"[enet]\nport = 1\nPort = 2", "etc/a.ini:3: enet.port was already given on line 2"},
+        {"[enet\nport = 1", "etc/a.ini:1: expected key = value"},
+        {"[match]\nrules = chess", "etc/a.ini:2: match.rules must be gog, retail or fair"},
+        {"[server]\naddress = example.org",
+         "etc/a.ini:2: server.address: \"example.org\" is not an IPv4 address"},
+        {"[server]\nversion = 2", "etc/a.ini:2: server.version"},
+        {"[directplay]\nallow = 192.0.2.0/33", "etc/a.ini:2: directplay.allow: \"33\""},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        cr_expect(!parse(cases[i][0]) && strncmp(error.text, cases[i][1], strlen(cases[i][1])) == 0, "%s",
+                  error.text);
+    cr_expect(parse(test_format("[server]\ngame_dir = /%0900d", 0)) && strlen(config.server.game_dir) == 901);
+    cr_expect(!parse(test_format("[server]\ngame_dir = /%09000d", 0)) &&
+              strstr(error.text, ":2: the line is longer"));
+    cr_expect(!server_config_assign(&config, "enet.port", &error) && strstr(error.text, "SECTION.KEY=VALUE"));
+}
