@@ -31,10 +31,10 @@ bool sim_arena_play(sim_battle *battle, const sim_bot bots[SIM_SIDE_COUNT], uint
                     sim_arena_link link);
 
 typedef enum {
-    SIM_VENUE_BUILT_IN,   /* The catalog's field maps in turn; both sides get one of its armies, varied. */
-    SIM_VENUE_GENERATED,  /* A new map and a new army for each pair of battles. */
-    SIM_VENUE_OWN_ARMIES, /* The catalog's field battles as they are. */
-    SIM_VENUE_CASTLES,    /* The catalog's sieges in turn, with their own armies, varied. */
+    SIM_VENUE_BUILT_IN,  /* The catalog's field maps in turn; both sides get one of its armies, varied. */
+    SIM_VENUE_GENERATED, /* A new map and a new army for each pair of battles. */
+    SIM_VENUE_CATALOG,   /* All the catalog's battles in turn, as they are. */
+    SIM_VENUE_CASTLES,   /* The catalog's sieges in turn, with their own armies, varied. */
 } sim_venue;
 extern const char *const sim_venue_names[];
 

@@ -46,7 +46,7 @@ static sim_intent take_shelter(sim_commander *commander, const sim_squad *squad)
         if (sim_inside_edge(cell) && (i == 0 || !flood->closed[flood->reached[i]]) &&
             !is_under_fire(commander, cell) && !is_in_engines_way(commander, cell)) {
             sim_intent intent = sim_follow_flood(commander, cell);
-            intent.exact = i > 0;
+            intent.exact = i > 0 && !commander->hurried;
             return intent;
         }
         sim_flood_spread(flood, sim_flood_steps(flood, cell) + 1);
@@ -54,7 +54,8 @@ static sim_intent take_shelter(sim_commander *commander, const sim_squad *squad)
     return (sim_intent){SIM_CARRY_ON};
 }
 
-/* Sent from afar, diggers would start on whichever part of the moat they met first. */
+/* Sent from afar, diggers would start on whichever part of the moat they met first, and hackers would
+ * give up a way that ends on a gate. */
 static sim_intent do_job(sim_commander *commander, const sim_squad *squad)
 {
     const sim_job *job = &squad->job;
@@ -62,7 +63,8 @@ static sim_intent do_job(sim_commander *commander, const sim_squad *squad)
     if (!sim_flood_reach(flood, job->footing))
         return (sim_intent){SIM_CARRY_ON};
     int facing = sim_heading(job->footing, job->site);
-    bool lined_up = sim_aim(squad->at, job->site) == facing &&
+    bool lined_up = commander->ground.terrain[sim_cell_index(job->site)] == SIM_MOAT &&
+                    sim_aim(squad->at, job->site) == facing &&
                     sim_same_point(sim_flood_leg(flood, job->footing, 0), job->footing);
     if (sim_flood_steps(flood, job->footing) > WORKING_DISTANCE && !lined_up)
         return sim_follow_flood(commander, job->footing);
@@ -122,7 +124,7 @@ static bool is_time_to_shoot(sim_commander *commander)
     return alone || commander->now - commander->quiet_since >= SIM_STALL_TICKS;
 }
 
-static bool has_fighters(sim_commander *commander)
+bool sim_has_fighters(sim_commander *commander)
 {
     SIM_EACH_SQUAD (commander, squad)
         if (squad->count && sim_type_fights(squad->type))
@@ -136,7 +138,7 @@ sim_intent sim_lead_besiegers(sim_commander *commander, const sim_squad *squad)
         !enemies_on_held_ground(commander, squad->at, INTERRUPTING_STEPS).count)
         return do_job(commander, squad);
     bool open = commander->works.held[sim_cell_index(commander->flag)];
-    if (sim_type_fights(squad->type) || (open && !has_fighters(commander)))
+    if (sim_type_fights(squad->type) || (open && !sim_has_fighters(commander)))
         return lead_stormers(commander, squad);
     if (open || is_time_to_shoot(commander) ||
         enemies_on_held_ground(commander, squad->at, sim_type_range(squad->type)).count)

@@ -3,7 +3,7 @@
 
 enum {
     MOST_DECISIONS = 6, /* In one think, which keeps it cheap. */
-    MOST_HURRIED_ORDERS = 2,
+
     EVENT_URGENCY = 200, /* An event counts as being this many ticks overdue. */
     FALL_BACK_STEPS = 6,
     /* Twice the stalemate limit of the rules that have one. */
@@ -63,6 +63,12 @@ static bool stands_in_fire(const sim_commander *commander, const sim_squad *squa
     return false;
 }
 
+static bool is_jammed(const sim_commander *commander, const sim_squad *squad)
+{
+    return (squad->events & SIM_EVENT_BLOCKED || squad->unheeded) && !sim_point_is_set(squad->job.site) &&
+           commander->now - commander->quiet_since >= SIM_STALL_TICKS / 2;
+}
+
 static sim_intent decide(sim_commander *commander, sim_squad *squad)
 {
     bool besieging = commander->siege && commander->side == SIM_ATTACKER;
@@ -75,9 +81,11 @@ static sim_intent decide(sim_commander *commander, sim_squad *squad)
         return sim_withdraw(commander, squad, FALL_BACK_STEPS);
     if (!squad->free)
         return (sim_intent){SIM_CARRY_ON};
+    if (is_jammed(commander, squad) && sim_roll(&commander->dice, 0, 1))
+        return sim_mill_about(commander, squad);
     if (besieging)
         return sim_lead_besiegers(commander, squad);
-    if (besieged && !commander->sallying)
+    if (besieged)
         return sim_lead_garrison(commander, squad);
     return sim_type_shoots(squad->type) ? sim_lead_shooters(commander, squad)
                                         : sim_lead_fighters(commander, squad);
@@ -86,16 +94,17 @@ static sim_intent decide(sim_commander *commander, sim_squad *squad)
 static size_t lead_squads(sim_commander *commander, sim_order *orders)
 {
     const sim_doctrine *doctrine = &commander->doctrine;
-    size_t most = commander->hurried ? MOST_HURRIED_ORDERS : SIM_COMMANDER_MOST_ORDERS - 1;
+    size_t most = commander->hurried ? 1 : SIM_COMMANDER_MOST_ORDERS;
     size_t count = 0;
     for (int i = 0; i < MOST_DECISIONS && count < most && commander->credit >= doctrine->ticks_per_order;
          i++) {
         sim_squad *squad = most_urgent(commander);
         if (!squad)
             break;
-        size_t given = sim_dispatch(commander, squad, decide(commander, squad), &orders[count]);
-        count += given;
-        commander->credit -= (int)given * doctrine->ticks_per_order;
+        if (sim_dispatch(commander, squad, decide(commander, squad), &orders[count])) {
+            count++;
+            commander->credit -= doctrine->ticks_per_order;
+        }
         squad->events = 0;
         /* The spread keeps the same squad from always being first, whose order is the likeliest to arrive. */
         squad->due = commander->now + (uint32_t)sim_roll(&commander->dice, doctrine->heartbeat * 3 / 4,

@@ -3,7 +3,7 @@
 
 enum {
     SETTLING_TICKS = 40, /* An order takes about this long to show. */
-    IGNORED_TICKS = 100,
+    UNHEEDED_ORDERS = 2, /* One may simply have been lost. */
     NEAR_ENOUGH = 1,
     DRIFT_SHARE = 4, /* A goal may drift by this share of the way to it before it needs a new order. */
 };
@@ -57,16 +57,17 @@ static bool is_needless(const sim_commander *commander, const sim_squad *squad, 
            !chasing && (!intent.target || !squad->standing);
 }
 
-/* After a mop-up, the original's groups ignore orders until other figures are selected with them. A squad
- * that has not stirred since its last order may be one. This splits its group, or merges it if it is one
- * figure, so that the order after makes a new group. */
-static bool shake_up(const sim_commander *commander, const sim_squad *squad, const sim_order *order,
-                     sim_order *out)
+static bool seems_deaf(const sim_commander *commander, const sim_squad *squad)
 {
-    if (squad->intent.verb == SIM_CARRY_ON || squad->moved_at > squad->ordered_at ||
-        squad->standing < squad->free ||
-        commander->now - squad->ordered_at < IGNORED_TICKS + 2 * (uint32_t)commander->interval)
-        return false;
+    return sim_is_soldier(squad->type) && squad->intent.verb != SIM_CARRY_ON &&
+           squad->moved_at <= squad->ordered_at && squad->standing == squad->free &&
+           commander->now - squad->ordered_at >= (uint32_t)commander->interval + SETTLING_TICKS;
+}
+
+/* After a mop-up, the original's groups ignore orders until they are selected differently. This splits such a
+ * group, or joins a lone figure to another, so that the squad's next order makes a new one. */
+static void make_shake_up(const sim_commander *commander, sim_order *order)
+{
     int first = 0;
     int chosen = 0;
     int stranger = 0;
@@ -80,28 +81,29 @@ static bool shake_up(const sim_commander *commander, const sim_squad *squad, con
             stranger = slot;
         }
     }
-    *out = sim_blank_order(commander, SIM_ORDER_REGROUP);
-    sim_select(&out->figures, first);
+    *order = sim_blank_order(commander, SIM_ORDER_REGROUP);
+    sim_select(&order->figures, first);
     if (chosen == 1 && stranger)
-        sim_select(&out->figures, stranger);
-    return chosen > 1 || stranger;
+        sim_select(&order->figures, stranger);
 }
 
-size_t sim_dispatch(sim_commander *commander, sim_squad *squad, sim_intent intent,
-                    sim_order orders[SIM_ORDERS_PER_INTENT])
+bool sim_dispatch(sim_commander *commander, sim_squad *squad, sim_intent intent, sim_order *order)
 {
     if (intent.verb == SIM_CARRY_ON || is_needless(commander, squad, intent))
-        return 0;
-    sim_order order = sim_blank_order(commander, intent.verb == SIM_GO ? SIM_ORDER_MOVE : SIM_ORDER_ATTACK);
-    order.to = intent.to;
-    order.target = intent.verb == SIM_STRIKE ? intent.target : 0;
-    order.figures = choose_figures(commander, squad, intent.break_off);
-    if (sim_selection_empty(&order.figures))
-        return 0;
+        return false;
+    *order = sim_blank_order(commander, intent.verb == SIM_GO ? SIM_ORDER_MOVE : SIM_ORDER_ATTACK);
+    order->to = intent.to;
+    order->target = intent.verb == SIM_STRIKE ? intent.target : 0;
+    order->figures = choose_figures(commander, squad, intent.break_off);
+    if (sim_selection_empty(&order->figures))
+        return false;
 
-    size_t count = shake_up(commander, squad, &order, &orders[0]);
-    orders[count++] = order;
+    squad->unheeded = seems_deaf(commander, squad) ? squad->unheeded + 1 : 0;
+    if (squad->unheeded == UNHEEDED_ORDERS) {
+        make_shake_up(commander, order);
+        intent = (sim_intent){SIM_CARRY_ON};
+    }
     squad->intent = intent;
     squad->ordered_at = commander->now;
-    return count;
+    return true;
 }

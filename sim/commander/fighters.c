@@ -8,7 +8,7 @@ enum {
     AT_HAND = 2,
     FLANKER_PACE = 1,
     FLANK_BERTH = 2,
-    ENOUGH_ATTACKERS = 5,
+
 };
 
 typedef struct {

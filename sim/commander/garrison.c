@@ -5,12 +5,16 @@
 
 enum {
     WALL_HEIGHT = 2,
-    SORTIE_PERCENT = 300, /* Of the besiegers' worth. */
-    SORTIE_AFTER = 2 * SIM_STALL_TICKS,
+    /* It sallies when nobody has been hurt for so many ticks: early if it has the odds on its side. */
+    EARLY_SORTIE = 2000,
+    LATE_SORTIE = 10000,
+    SORTIE_ODDS = 3,
     OIL_REACH = 8,
     OIL_WORTH = 3, /* A figure that stands still counts 2, and one on the move 1. */
     MOVE_GAIN = 3, /* Cells nearer the enemy that make a new place on the wall worth the walk. */
     FLAG_GUARD_REACH = 3,
+    LAST_STAND = 8, /* Cells from the flag. */
+    AT_HAND = 2,
 };
 
 static int worth_of(const sim_commander *commander, sim_side side)
@@ -26,10 +30,12 @@ static int worth_of(const sim_commander *commander, sim_side side)
 
 void sim_review_garrison(sim_commander *commander)
 {
-    commander->sallying |= commander->now - commander->quiet_since >= SORTIE_AFTER ||
-                           (commander->now - commander->quiet_since >= SIM_STALL_TICKS / 2 &&
-                            100 * (int64_t)worth_of(commander, SIM_DEFENDER) >=
-                                SORTIE_PERCENT * (int64_t)worth_of(commander, SIM_ATTACKER));
+    bool far_stronger = worth_of(commander, SIM_DEFENDER) >= SORTIE_ODDS * worth_of(commander, SIM_ATTACKER);
+    if (commander->sallying ||
+        commander->now - commander->anyone_hurt_at < (far_stronger ? EARLY_SORTIE : LATE_SORTIE))
+        return;
+    commander->sallying = true;
+    commander->mustered = false;
 }
 
 bool sim_wants_drawbridge_down(const sim_commander *commander)
@@ -55,6 +61,22 @@ static sim_point point_of_attack(const sim_commander *commander)
         }
     }
     return point;
+}
+
+static bool is_entered(const sim_commander *commander)
+{
+
+    for (int i = 0; i < commander->enemies.count; i++)
+        if (sim_ground_is_castle(&commander->ground, commander->enemies.cells[i]))
+            return true;
+    return false;
+}
+
+/* Once the enemy is inside, bows and oil gather where the way to the flag ends. */
+static sim_point point_to_man(const sim_commander *commander)
+{
+    return is_entered(commander) ? sim_neighbour(sim_neighbour(commander->flag, SIM_SOUTH), SIM_SOUTH)
+                                 : point_of_attack(commander);
 }
 
 static bool is_claimed(sim_commander *commander, const sim_squad *asking, sim_point cell)
@@ -135,9 +157,10 @@ static sim_intent lead_pot(sim_commander *commander, sim_squad *pot)
         }
     }
     /* Any move off the keep would pour it. */
-    if (pour.verb != SIM_CARRY_ON || commander->ground.terrain[sim_cell_index(pot->at)] == SIM_KEEP)
+    if (pour.verb != SIM_CARRY_ON || commander->sallying ||
+        commander->ground.terrain[sim_cell_index(pot->at)] == SIM_KEEP)
         return pour;
-    sim_intent move = take_post(commander, pot, point_of_attack(commander), true);
+    sim_intent move = take_post(commander, pot, point_to_man(commander), true);
     return would_pour(commander, pot->at, move.to) ? pour : move;
 }
 
@@ -145,9 +168,18 @@ static sim_intent lead_bows(sim_commander *commander, sim_squad *squad)
 {
     bool on_wall = commander->ground.heights[sim_cell_index(squad->at)] >= WALL_HEIGHT;
     int range = sim_type_range(squad->type);
-    if (sim_enemy_in_sight(commander, squad->at, on_wall ? range : range / 2))
+    bool retiring = is_entered(commander) && sim_distance(squad->at, commander->flag) > LAST_STAND;
+    if (!retiring && sim_enemy_in_sight(commander, squad->at, on_wall ? range : range / 2))
         return sim_lead_shooters(commander, squad);
-    return take_post(commander, squad, point_of_attack(commander), true);
+    return take_post(commander, squad, point_to_man(commander), true);
+}
+
+/* Fighters who filed along a wall to meet him would be shot down from outside, so they wait below. */
+static bool is_worth_meeting(const sim_commander *commander, const sim_squad *squad, sim_point cell)
+{
+    return sim_ground_is_castle(&commander->ground, cell) &&
+           (commander->ground.terrain[sim_cell_index(cell)] != SIM_WALL ||
+            sim_distance(cell, squad->at) <= AT_HAND || sim_distance(cell, commander->flag) <= LAST_STAND);
 }
 
 static sim_intent lead_guards(sim_commander *commander, sim_squad *squad)
@@ -156,11 +188,11 @@ static sim_intent lead_guards(sim_commander *commander, sim_squad *squad)
     bool flag_guard = memchr(squad->members, commander->leader, squad->count);
     sim_nearby intruders = {0};
     for (int i = 0; i < commander->enemies.count; i++) {
+        int slot = commander->enemies.slots[i];
         sim_point cell = commander->enemies.cells[i];
-        if (sim_ground_is_castle(&commander->ground, cell) &&
-            sim_is_soldier(sim_seen(commander, commander->enemies.slots[i])->type) &&
-            sim_distance(cell, commander->flag) <= (flag_guard ? FLAG_GUARD_REACH : weights->ward_reach))
-            sim_nearby_add(&intruders, commander->enemies.slots[i], cell);
+        if (sim_is_soldier(sim_seen(commander, slot)->type) && is_worth_meeting(commander, squad, cell) &&
+            (!flag_guard || sim_distance(cell, commander->flag) <= FLAG_GUARD_REACH))
+            sim_nearby_add(&intruders, slot, cell);
     }
     sim_intent intent =
         intruders.count ? sim_engage(commander, squad, &intruders) : (sim_intent){SIM_CARRY_ON};
@@ -173,11 +205,42 @@ static sim_intent lead_guards(sim_commander *commander, sim_squad *squad)
                      distance ? sim_along(commander->flag, threat, sim_max(forward, 1)) : threat, false);
 }
 
+static bool row_fits(const sim_commander *commander, const sim_squad *squad, sim_point middle)
+{
+    for (int i = 0; i < squad->free; i++) {
+        sim_point cell = sim_at(middle.x - (squad->free - 1) / 2 + i, middle.y);
+        if (!sim_inside_edge(cell))
+            return false;
+        int index = sim_cell_index(cell);
+        int occupant = commander->occupant[index];
+        if (!sim_terrain_kinds[commander->ground.terrain[index]].walkable ||
+            commander->ground.heights[index] || (occupant && !memchr(squad->members, occupant, squad->count)))
+            return false;
+    }
+    return true;
+}
+
+/* The game sends a garrison's group out of the castle only to where its whole formation fits. */
+static sim_intent sally(sim_commander *commander, const sim_squad *squad)
+{
+    bool shoots = sim_type_shoots(squad->type);
+    sim_intent intent = shoots ? sim_lead_shooters(commander, squad) : sim_lead_fighters(commander, squad);
+    if (intent.verb == SIM_CARRY_ON || (shoots && intent.verb == SIM_STRIKE) ||
+        sim_ground_is_castle(&commander->ground, intent.to))
+        return intent;
+    for (sim_scan scan = sim_scan_start(intent.to, AT_HAND); sim_scan_next(&scan);)
+        if (row_fits(commander, squad, scan.at) && !(intent.target && sim_same_point(scan.at, squad->at)))
+            return (sim_intent){SIM_GO, scan.at, .target = intent.target};
+    return intent;
+}
+
 sim_intent sim_lead_garrison(sim_commander *commander, sim_squad *squad)
 {
     if (squad->type == SIM_OIL)
         return lead_pot(commander, squad);
     if (!sim_is_soldier(squad->type))
         return (sim_intent){SIM_CARRY_ON};
+    if (commander->sallying)
+        return sally(commander, squad);
     return sim_type_shoots(squad->type) ? lead_bows(commander, squad) : lead_guards(commander, squad);
 }

@@ -197,6 +197,8 @@ static bool is_time_to_storm(const sim_commander *commander, const army_summary 
     const sim_line *line = &commander->line;
     if (line->gap > weights->stand_off + ALARM_GAP)
         return false;
+    if (!sim_thinks_of(commander, SIM_IDEA_GUARDS))
+        return line->gap <= weights->stand_off;
     return (enemy->fire * 100 > own->fire * weights->outshot && !awaited) ||
            (enemy->busy && enemy->busy * 100 >= enemy->fighters * weights->joined) ||
            (!own->has_archers && !awaited && line->gap <= weights->stand_off);

@@ -52,6 +52,7 @@ typedef struct {
     sim_point post;
     sim_intent intent; /* The last that was ordered. */
     uint32_t ordered_at;
+    int unheeded; /* Orders in a row at which nobody stirred. */
     sim_job job;
     sim_point crossing; /* Where an engine needs the moat filled. */
 } sim_squad;
@@ -84,7 +85,8 @@ struct sim_commander {
     int interval; /* The usual number of ticks between views. */
     bool hurried; /* Views are so far apart that only a few broad orders make sense. */
     int full_men; /* The most men seen in one figure. */
-    uint32_t quiet_since, enemy_hurt_at;
+    uint32_t enemy_hurt_at, anyone_hurt_at;
+    uint32_t quiet_since;               /* The last loss, or change to the ground. */
     sim_nearby enemies, enemy_fighters; /* The fighters are those who are not in a melee. */
     sim_nearby own_shooters;
     uint8_t occupant[SIM_CELL_COUNT]; /* Living figures only. */
@@ -157,6 +159,7 @@ sim_intent sim_engage(sim_commander *commander, const sim_squad *squad, const si
 bool sim_enemy_in_sight(const sim_commander *commander, sim_point from, int range);
 
 /* works.c, engines.c, besiegers.c: attacking a castle. */
+bool sim_has_fighters(sim_commander *commander);
 void sim_review_works(sim_commander *commander);
 sim_intent sim_lead_engine(sim_commander *commander, sim_squad *engine);
 sim_intent sim_lead_besiegers(sim_commander *commander, const sim_squad *squad);
@@ -173,11 +176,11 @@ sim_flood *sim_flood_for(sim_commander *commander, const sim_squad *squad, bool 
 sim_intent sim_follow_flood(const sim_commander *commander, sim_point to);
 /* The next leg to a cell, or to the nearest one that can be reached. */
 sim_intent sim_march(sim_commander *commander, const sim_squad *squad, sim_point to);
+/* To any cell near by, which loosens a jam. */
+sim_intent sim_mill_about(sim_commander *commander, const sim_squad *squad);
 /* To the safest cell within `steps`. */
 sim_intent sim_withdraw(sim_commander *commander, const sim_squad *squad, int steps);
 
-/* dispatch.c: writes the orders for an intent, if it needs any, and returns their number. */
-enum { SIM_ORDERS_PER_INTENT = 2 };
-size_t sim_dispatch(sim_commander *commander, sim_squad *squad, sim_intent intent,
-                    sim_order orders[SIM_ORDERS_PER_INTENT]);
+/* dispatch.c: writes the order for an intent. False if it needs none. */
+bool sim_dispatch(sim_commander *commander, sim_squad *squad, sim_intent intent, sim_order *order);
 sim_order sim_blank_order(const sim_commander *commander, sim_order_kind kind);

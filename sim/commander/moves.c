@@ -6,7 +6,7 @@
 enum {
     SHORTEST_LEG = 6,
     HURRIED_LEG = 20, /* The game never gives up on a way of this length. */
-    DETOUR_STEPS = 12,
+
     SAFE_DISTANCE = 20,
 };
 
@@ -53,6 +53,14 @@ sim_intent sim_march(sim_commander *commander, const sim_squad *squad, sim_point
     }
     sim_flood *flood = sim_flood_for(commander, squad, false);
     return sim_follow_flood(commander, sim_flood_reach(flood, to) ? to : nearest_reached(flood, to));
+}
+
+sim_intent sim_mill_about(sim_commander *commander, const sim_squad *squad)
+{
+    sim_flood *flood = sim_flood_for(commander, squad, true);
+    sim_flood_spread(flood, SHORTEST_LEG);
+    int cell = flood->reached[sim_roll(&commander->dice, 0, flood->count - 1)];
+    return (sim_intent){SIM_GO, .to = sim_cell_point(cell)};
 }
 
 static int safety(const sim_commander *commander, sim_point cell)

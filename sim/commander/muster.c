@@ -1,12 +1,18 @@
 /* Dividing the army into squads, and naming its leader. */
 #include "sim/commander/mind.h"
 
-enum { SQUAD_SPREAD = 10 /* Figures farther apart than this do not make a squad. */ };
+enum {
+    SQUAD_SPREAD = 10, /* Figures farther apart than this do not make a squad. */
+    SALLY_SQUAD = 3,
+};
 
 static int squad_limit(const sim_commander *commander, int type)
 {
     if (!sim_is_soldier(type))
         return 1;
+    /* A garrison's group leaves the castle only if its whole formation fits where it is sent. */
+    if (commander->sallying)
+        return SALLY_SQUAD;
     if (commander->hurried)
         return SIM_MAX_FIGURES;
     return sim_type_shoots(type) ? commander->doctrine.shooters : commander->doctrine.fighters;
@@ -39,6 +45,8 @@ static void raise_squad(sim_commander *commander, int first, bool waiting[SIM_MA
         if (waiting[slot] && belongs_with(commander, founder, sim_seen(commander, slot))) {
             waiting[slot] = false;
             squad->members[squad->count++] = (uint8_t)slot;
+            /* A squad with any foot in it can dig. */
+            squad->type = squad->type == SIM_KNIGHT ? sim_seen(commander, slot)->type : squad->type;
             squad->strength += sim_seen(commander, slot)->men;
         }
     }

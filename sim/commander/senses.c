@@ -17,7 +17,7 @@ static const int alarm_rings[] = {15, 8, 5, 3};
 static void keep_time(sim_commander *commander, uint32_t tick)
 {
     if (!commander->started || tick < commander->now) {
-        commander->now = commander->quiet_since = commander->enemy_hurt_at = tick;
+        commander->now = commander->quiet_since = commander->enemy_hurt_at = commander->anyone_hurt_at = tick;
         commander->mustered = false;
     }
     uint32_t elapsed = tick - commander->now;
@@ -39,7 +39,8 @@ static void index_figures(sim_commander *commander)
     for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++) {
         const sim_view_figure *figure = sim_seen(commander, slot);
         const sim_view_figure *before = &commander->before[slot];
-        lost[before->side] += before->activity == SIM_ABSENT ? 0 : before->men - figure->men;
+        if (sim_view_is_living(before) && sim_is_soldier(before->type))
+            lost[before->side] += before->men - figure->men;
         if (!sim_view_is_living(figure))
             continue;
         sim_point cell = sim_cell_of(figure);
@@ -54,7 +55,7 @@ static void index_figures(sim_commander *commander)
         }
     }
     if (lost[SIM_ATTACKER] || lost[SIM_DEFENDER])
-        commander->quiet_since = commander->now;
+        commander->quiet_since = commander->anyone_hurt_at = commander->now;
     if (lost[sim_other_side(commander->side)])
         commander->enemy_hurt_at = commander->now;
 }

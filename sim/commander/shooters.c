@@ -86,8 +86,11 @@ static sim_intent aim(sim_commander *commander, const sim_squad *squad)
 
 bool sim_enemy_in_sight(const sim_commander *commander, sim_point from, int range)
 {
+    /* Machines are worth arrows only while they threaten one's own walls. */
+    bool machines_count = commander->ground.walker == SIM_AS_GARRISON;
     for (int i = 0; i < commander->enemies.count; i++)
-        if (can_hit(commander, from, commander->enemies.cells[i], range))
+        if (can_hit(commander, from, commander->enemies.cells[i], range) &&
+            (machines_count || sim_is_soldier(sim_seen(commander, commander->enemies.slots[i])->type)))
             return true;
     return false;
 }

@@ -3,15 +3,15 @@
 const char *const sim_skill_names[] = {"peasant", "squire", "knight", "lord", NULL};
 
 enum {
-    SQUIRE_IDEAS = SIM_IDEA_EVENTS | SIM_IDEA_DETOURS | SIM_IDEA_JOINING,
-    KNIGHT_IDEAS = SQUIRE_IDEAS | SIM_IDEA_PAIRING | SIM_IDEA_FOCUS | SIM_IDEA_FLANKING,
-    LORD_IDEAS = KNIGHT_IDEAS | SIM_IDEA_LINE | SIM_IDEA_SACRIFICE | SIM_IDEA_SKIRMISH,
+    SQUIRE_IDEAS = SIM_IDEAS_OF_A_SQUAD | SIM_IDEA_JOINING,
+    KNIGHT_IDEAS = SQUIRE_IDEAS | SIM_IDEA_FOCUS | SIM_IDEA_FLANKING | SIM_IDEA_LINE,
+    LORD_IDEAS = KNIGHT_IDEAS | SIM_IDEA_GUARDS | SIM_IDEA_SACRIFICE | SIM_IDEA_SKIRMISH,
 };
 
 const sim_doctrine sim_doctrines[] = {
     /* Ideas, heartbeat, ticks per order, and figures to a squad of fighters and of shooters. */
     [SIM_SKILL_PEASANT] = {0, 600, 150, 12, 12},
     [SIM_SKILL_SQUIRE] = {SQUIRE_IDEAS, 300, 90, 8, 8},
-    [SIM_SKILL_KNIGHT] = {KNIGHT_IDEAS, 150, 40, 3, 4},
+    [SIM_SKILL_KNIGHT] = {KNIGHT_IDEAS, 200, 60, 5, 6},
     [SIM_SKILL_LORD] = {LORD_IDEAS, 100, 25, 3, 4},
 };

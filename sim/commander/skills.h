@@ -9,11 +9,12 @@ typedef enum {
     SIM_IDEA_DETOURS = 1 << 2,   /* Finds a way round figures that block it, or fights through them. */
     SIM_IDEA_JOINING = 1 << 3,   /* Joins a friend's fight, and heads for where an enemy is going. */
     SIM_IDEA_FOCUS = 1 << 4,     /* Aims volleys, and sends no more at an enemy than it takes. */
-    SIM_IDEA_LINE = 1 << 5,      /* Advances in line, with guards that screen the missile troops. */
+    SIM_IDEA_LINE = 1 << 5,      /* Advances in line, with armoured troops to screen the missile troops. */
     SIM_IDEA_FLANKING = 1 << 6,  /* Sends fast troops round the enemy's line at its missile troops. */
     SIM_IDEA_SACRIFICE = 1 << 7, /* Spends cheap troops to keep the enemy from its missile troops. */
     SIM_IDEA_SKIRMISH = 1 << 8,  /* Draws missile troops back from foot that they can outrun. */
-    /* A squad needs no leader for these. */
+    SIM_IDEA_GUARDS = 1 << 9,    /* Holds that line at bowshot: guards strike, and return to their posts. */
+                                 /* A squad needs no leader for these. */
     SIM_IDEAS_OF_A_SQUAD = SIM_IDEA_EVENTS | SIM_IDEA_PAIRING | SIM_IDEA_DETOURS,
 } sim_idea;
 

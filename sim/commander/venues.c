@@ -2,7 +2,7 @@
 #include "sim/commander/arena.h"
 #include "sim/commander/dice.h"
 
-const char *const sim_venue_names[] = {"built-in", "generated", "own-armies", "castles", NULL};
+const char *const sim_venue_names[] = {"built-in", "generated", "catalog", "castles", NULL};
 
 enum {
     VARIATION_PERCENT = 25,
@@ -93,12 +93,13 @@ static void generate_map(sim_map *map, sim_dice *dice)
     }
 }
 
-static const sim_mapfile *nth_battle(const sim_catalog *catalog, bool siege, int number)
+static const sim_mapfile *nth_battle(const sim_catalog *catalog, sim_venue venue, int number)
 {
     const sim_mapfile *fitting[SIM_CATALOG_MAX];
     int count = 0;
     for (size_t i = 0; i < catalog->count; i++)
-        if ((catalog->battles[i]->set == SIM_SET_SIEGE) == siege)
+        if (venue == SIM_VENUE_CATALOG ||
+            catalog->battles[i]->map.castle.present == (venue == SIM_VENUE_CASTLES))
             fitting[count++] = catalog->battles[i];
     return count ? fitting[number % count] : NULL;
 }
@@ -111,7 +112,7 @@ bool sim_arena_setup(const sim_catalog *catalog, sim_venue venue, uint32_t seed,
         generate_map(&out->map, &dice);
         out->armies[SIM_ATTACKER] = out->armies[SIM_DEFENDER] = generate_army(&dice);
     } else {
-        const sim_mapfile *battle = nth_battle(catalog, venue == SIM_VENUE_CASTLES, number);
+        const sim_mapfile *battle = nth_battle(catalog, venue, number);
         if (!battle)
             return false;
         *out = sim_setup_of(battle, SIM_RULES_FAIR);

@@ -1,20 +1,20 @@
 #include "sim/commander/weights.h"
 
 const sim_weights sim_commander_weights = {
-    .edge = 65,
+    .edge = 85,
     .shooter = 5,
     .weakness = 20,
     .joining = 25,
-    .crowding = 12,
+    .crowding = 14,
     .support = 0,
     .menace = 25,
     .loyalty = 10,
     .lead = 4,
     .guard_reach = 4,
     .menace_reach = 7,
-    .flank_detour = 18,
+    .flank_detour = 15,
 
-    .moving_target = 60,
+    .moving_target = 70,
     .new_target = 180,
     .flee_within = 2,
     .flee_by = 4,
@@ -32,7 +32,7 @@ const sim_weights sim_commander_weights = {
     .storm_reach = 4,
     .flag_rush = 6,
     .cover_from = 13,
-    .ward_reach = 40,
+
     .ward_post = 30,
-    .wall_gap = 7,
+    .wall_gap = 4,
 };

@@ -34,9 +34,9 @@ typedef struct {
     int storm_reach; /* Stormers fight enemies this near instead of making for the flag... */
     int flag_rush;   /* ...unless that is this near. */
     int cover_from;  /* The besieger's bows join in once his fighters are this near to the garrison. */
-    int ward_reach;  /* A garrison's fighters go for intruders this near to the flag. */
-    int ward_post;   /* They wait at most this far from it... */
+    int ward_post;   /* A garrison's fighters wait at most this far from the flag... */
     int wall_gap;    /* ...and this far from the enemy outside. */
+
 } sim_weights;
 
 extern const sim_weights sim_commander_weights;

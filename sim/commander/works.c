@@ -137,6 +137,7 @@ static void hire(sim_commander *commander, sim_point site, sim_job jobs[SIM_MAX_
         if (sim_same_point(taken, site))
             return;
         if (squad->count && sim_is_soldier(squad->type) && !sim_point_is_set(taken) &&
+            !(commander->hurried && sim_type_shoots(squad->type) && sim_has_fighters(commander)) &&
             !squad->morale.falling_back &&
             (squad->type != SIM_KNIGHT || terrain_at(commander, site) != SIM_MOAT) &&
             (!best || unfitness(squad, site) < unfitness(best, site)))
