@@ -116,7 +116,10 @@ static bool read_map_key(parser *p, const char *name, char *value)
         return false;
     switch (key) {
     case KEY_VERSION:
-        return sim_text_integer(value, 1, SIM_MAPFILE_VERSION, &version) ||
+        if (!sim_text_integer(value, 1, INT32_MAX, &version))
+            return fail(p, "the version must be a plain number, with no quotes or comment, not: %.20s",
+                        value);
+        return version <= SIM_MAPFILE_VERSION ||
                fail(p, "the file is of version %.20s, and this program reads version %d", value,
                     SIM_MAPFILE_VERSION);
     case KEY_NAME:

@@ -112,6 +112,8 @@ static void fill(const sim_map *map, uint8_t *surfaces, int (*rule)(site))
         sim_point centre = sim_cell_point(count > 0 ? changed[--count] : next++);
         SIM_EACH_IN_SQUARE (centre, radius, cell) {
             int i = sim_cell_index(cell);
+            if (surfaces[i] && surfaces[i] != SIM_SURFACE_ARCH && surfaces[i] != SIM_SURFACE_APRON)
+                continue; /* No fill changes any other. */
             int surface = rule(site_at(map, surfaces, cell));
             if (surface != surfaces[i])
                 changed[count++] = (uint16_t)i;

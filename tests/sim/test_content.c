@@ -88,6 +88,7 @@ Test(content, a_bad_map_names_the_line_and_the_cause)
         const char *cause;
     } cases[] = {
         {"version = 1", "version = 2", 2, "version 2"},
+        {"version = 1", "version = 1 # new", 2, "no quotes or comment"},
         {"version = 1", "", 0, "needs \"version = 1\""},
         {"name = pond", "name = a pond", 3, "letters, digits and hyphens"},
         {"knights = 10", "nights = 10", 6, "\"nights\""},
