@@ -51,9 +51,12 @@ static bool is_directplay_port(uint16_t port)
     return port == DPLAY_SEARCH_PORT || (port >= DPLAY_LOWEST_PORT && port <= DPLAY_HIGHEST_PORT);
 }
 
+/* The token, a possible size, and the address family that follows them: too much for chance. */
 static bool begins_message(const uint8_t *bytes, size_t size)
 {
-    return size >= sizeof(uint32_t) && dplay_declared_size(bytes) != 0;
+    static const uint8_t ipv4[] = {2, 0};
+    return size >= sizeof(uint32_t) + sizeof ipv4 && dplay_declared_size(bytes) != 0 &&
+           memcmp(bytes + sizeof(uint32_t), ipv4, sizeof ipv4) == 0;
 }
 
 static void report(capture_traffic *traffic, const flow *f, capture_event_kind kind, size_t size)
@@ -80,6 +83,7 @@ static void cut_messages(capture_traffic *traffic, flow *f, const uint8_t *bytes
         f->directplay = true;
         report(traffic, f, CAPTURE_MESSAGE, f->stream.size);
     }
+    f->directplay |= begins_message(f->stream.message, f->stream.size);
     if (state == DPLAY_STREAM_BROKEN) {
         if (f->directplay)
             report(traffic, f, CAPTURE_BROKEN, 0);

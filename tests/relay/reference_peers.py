@@ -62,7 +62,8 @@ def serve(folder, *settings):
                 "directplay.highest_game_port=65535", *ports, *settings]
     ready = folder / "ready"
     with open(folder / "log", "wb") as log:
-        server = subprocess.Popen([program, "serve", "--ready-file", ready, *(f"--set={s}" for s in settings)], stderr=log)
+        server = subprocess.Popen([program, "serve", "--ready-file", ready, *(f"--set={s}" for s in settings)],
+                                  stdout=log, stderr=log)
     try:
         wait_for(ready.exists)
         yield json.loads(ready.read_text())["directplay_search"]
