@@ -37,6 +37,9 @@ typedef enum {
     PROTO_ERR_ORDER_LATE,
     PROTO_ERR_PAUSED,
     PROTO_ERR_NO_PAUSES_LEFT,
+    /* Replays. */
+    PROTO_ERR_NO_SUCH_REPLAY,
+    PROTO_ERR_UNPLAYABLE,
     /* The end of a connection. */
     PROTO_ERR_TOO_MANY_FAULTS,
     PROTO_ERR_REPLACED,

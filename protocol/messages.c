@@ -11,6 +11,7 @@ const char *const proto_phase_names[] = {"setup", "battle", "result", NULL};
 const char *const proto_winner_names[] = {"attacker", "defender", "none", NULL};
 static const char *const bot_names[] = {"none", "classic", "commander", NULL};
 static const char *const hold_names[] = {"none", "countdown", "pause", "missing", NULL};
+static const char *const action_names[] = {"play", "pause", "speed", "seek", NULL};
 
 enum {
     LAST_CELL = SIM_FIELD_SIZE - 1,
@@ -308,10 +309,26 @@ DESCRIBE(proto_room_info_record,
 static DESCRIBE(battle_info, {MAP_NAME}, {TITLE}, {DESCRIPTION}, {INT(set, 0, LAST_SET)}, {U32(battle)});
 #undef T
 
+#define REPLAY_NAME TEXT(replay, 1, PROTO_REPLAY_NAME_MAX)
+#define T proto_replay_summary
+static DESCRIBE(replay_summary,
+    {REPLAY_NAME},
+    {INT(started, 0, (proto_int)1 << 40)},
+    {ROOM_NAME(room)},
+    {TITLE},
+    {TEXTS(players, sizeof(proto_name) - 1)},
+    {ENUM(winner, proto_winner_names)},
+    {INT(winner_slot, 1, PROTO_SEATS)},
+    {U32(length)},
+    {INT(ticks_per_second, 1, PROTO_MOST_TICKS_PER_SECOND)},
+    {BOOL(playable)});
+#undef T
+
 #define T proto_page
 static DESCRIBE(page_request, {U32(offset)});
 static DESCRIBE(rooms, {U32(offset)}, {U32(total)}, {LIST(rooms, proto_room_info_record, PROTO_PAGE_MAX)});
 static DESCRIBE(battles, {U32(offset)}, {U32(total)}, {LIST(battles, battle_info, PROTO_PAGE_MAX)});
+static DESCRIBE(replays, {U32(offset)}, {U32(total)}, {LIST(replays, replay_summary, PROTO_PAGE_MAX)});
 #undef T
 
 #define T proto_entry
@@ -388,7 +405,23 @@ DESCRIBE(proto_result_record,
     {TEXT(hash, PROTO_HASH_LENGTH, PROTO_HASH_LENGTH)},
     {RECORD(attacker, side_result)},
     {RECORD(defender, side_result)},
-    {TEXT(replay, 1, 64)});
+    {REPLAY_NAME});
+#undef T
+
+#define T proto_replay_state
+static DESCRIBE(watch_replay, {REPLAY_NAME, REQUIRED});
+static DESCRIBE(replay_state,
+    {REPLAY_NAME},
+    {INT(tick, 0, PROTO_MOST_TICKS)},
+    {INT(length, 0, PROTO_MOST_TICKS)},
+    {BOOL(playing)},
+    {INT(speed, 1, PROTO_MOST_SPEED)},
+    {BOOL(seeking)},
+    {RECORD(result, proto_result_record), REQUIRED});
+#undef T
+
+#define T proto_replay_control
+static DESCRIBE(replay_control, {ENUM(action, action_names), REQUIRED}, {U32(value)});
 #undef T
 
 #define OPAQUE(bytes) \
@@ -522,6 +555,11 @@ static const proto_message_type types[PROTO_ID_COUNT] = {
     [PROTO_SNAPSHOT] = {.name = "snapshot", .record = &snapshot},
     [PROTO_DELTA] = {.name = "delta", .record = &delta},
     [PROTO_RESULT] = {.name = "result", .record = &proto_result_record},
+    [PROTO_LIST_REPLAYS] = {.name = "list_replays", .record = &page_request},
+    [PROTO_REPLAYS] = {.name = "replays", .record = &replays},
+    [PROTO_WATCH_REPLAY] = {.name = "watch_replay", .record = &watch_replay},
+    [PROTO_REPLAY_STATE] = {.name = "replay_state", .record = &replay_state},
+    [PROTO_REPLAY_CONTROL] = {.name = "replay_control", .record = &replay_control},
 };
 /* clang-format on */
 

@@ -21,6 +21,8 @@ enum {
     PROTO_PAGE_MAX = 50, /* Entries of a list in one message. */
     PROTO_MOST_TICKS = 0xffffff,
     PROTO_MOST_TICKS_PER_SECOND = 10000,
+    PROTO_REPLAY_NAME_MAX = 64,
+    PROTO_MOST_SPEED = 10000, /* Of a replay, in percent. */
     PROTO_SEATS = 2,
     PROTO_STOCK_SLOTS = 5, /* A campaign seats five. */
     PROTO_SHIELDS = 5,
@@ -98,6 +100,11 @@ typedef enum {
     PROTO_SNAPSHOT = 0x96,
     PROTO_DELTA = 0x97,
     PROTO_RESULT = 0x98,
+    PROTO_LIST_REPLAYS = 0x99,
+    PROTO_REPLAYS = 0x9a,
+    PROTO_WATCH_REPLAY = 0x9b,
+    PROTO_REPLAY_STATE = 0x9c,
+    PROTO_REPLAY_CONTROL = 0x9d,
     PROTO_ID_COUNT = 0x100,
 } proto_id;
 
@@ -281,11 +288,12 @@ typedef struct {
     bool fatal;
 } proto_error;
 
-/* List_rooms, list_battles, and their answers. */
+/* List_rooms, list_battles, list_replays, and their answers. */
 typedef struct {
     proto_int offset, total;
     proto_span rooms;   /* Of proto_room_info. */
     proto_span battles; /* Of proto_battle_info. */
+    proto_span replays; /* Of proto_replay_summary. */
 } proto_page;
 
 typedef enum { PROTO_ROOM_HOSTED, PROTO_ROOM_RELAYED, PROTO_ROOM_MIXED } proto_room_kind;
@@ -358,10 +366,35 @@ extern const char *const proto_winner_names[]; /* By sim_side. */
 typedef struct {
     proto_int winner, ending, tick;
     char hash[PROTO_HASH_LENGTH + 1];
-    char replay[65]; /* The name of its file, less the extension. */
+    char replay[PROTO_REPLAY_NAME_MAX + 1]; /* The name of its file, less the extension. */
     proto_side_result attacker, defender;
 } proto_result;
 extern const proto_record proto_result_record;
+
+typedef struct {
+    char replay[PROTO_REPLAY_NAME_MAX + 1];
+    proto_int started; /* Seconds since 1970. */
+    proto_room_name room;
+    char title[SIM_MAP_TITLE_MAX + 1];
+    proto_name players[PROTO_SEATS];
+    proto_int winner, winner_slot;
+    proto_int length, ticks_per_second;
+    bool playable;
+} proto_replay_summary;
+
+/* Also watch_replay, which has only the name. */
+typedef struct {
+    char replay[PROTO_REPLAY_NAME_MAX + 1];
+    proto_int tick, length, speed; /* While it is seeking, `tick` is where to. */
+    bool playing, seeking;
+    proto_result result;
+} proto_replay_state;
+
+typedef enum { PROTO_ACTION_PLAY, PROTO_ACTION_PAUSE, PROTO_ACTION_SPEED, PROTO_ACTION_SEEK } proto_action;
+
+typedef struct {
+    proto_int action, value;
+} proto_replay_control;
 
 /* What a stock frame holds besides its fields. */
 typedef struct {
@@ -413,6 +446,8 @@ typedef struct {
         proto_choice choice;
         proto_frame frame;
         proto_result result;
+        proto_replay_state replay_state;
+        proto_replay_control replay_control;
     };
     proto_stock_extras stock;
 } proto_msg;

@@ -11,12 +11,15 @@
 #include "server/net/transport.h"
 #include "server/store/files.h"
 #include "server/store/maps.h"
+#include "server/store/replay_index.h"
+#include "server/store/replay_load.h"
 
 enum { TRANSPORTS_MAX = 8, STOP_SIGNALS = 2 };
 
 typedef struct {
     server_state shared;
     sim_catalog catalog;
+    store_index index;
     void *transports[TRANSPORTS_MAX];
     uv_timer_t clock;
     uv_prepare_t before_sleep;
@@ -69,6 +72,7 @@ static void stop(runner *r)
         if (r->transports[i])
             server_transports[i]->close(r->transports[i]);
     store_replays_close(r->shared.replays);
+    store_index_close(&r->index);
     uv_close((uv_handle_t *)&r->clock, NULL);
     uv_close((uv_handle_t *)&r->before_sleep, NULL);
     for (int i = 0; i < STOP_SIGNALS; i++) {
@@ -121,10 +125,34 @@ static server_status announce(const server_state *server, const char *ready_file
     return SERVER_DONE;
 }
 
+static void list_replays(void *context)
+{
+    store_index_refresh(&((runner *)context)->index);
+}
+
+static void on_replays_listed(void *lobby, const proto_replay_summary *replays, size_t count)
+{
+    room_lobby_replays_listed(lobby, replays, count);
+}
+
+static void on_replay_loaded(void *viewer, proto_replay *replay, const proto_fault *fault)
+{
+    room_viewer_loaded(viewer, replay, fault, server_now());
+}
+
+static bool load_replay(void *context, const char *name, room_viewer *viewer)
+{
+    const server_state *server = &((runner *)context)->shared;
+    return store_load_replay(server->loop, server->replay_folder, name,
+                             store_replays_unsaved(server->replays, name), on_replay_loaded, viewer);
+}
+
 static server_status serve(runner *r, const char *ready_file)
 {
     server_status status = SERVER_DONE;
     start_handles(r);
+    store_index_open(&r->index, r->shared.loop, r->shared.replay_folder, on_replays_listed, r->shared.lobby);
+    room_lobby_use_archive(r->shared.lobby, &(room_archive){r, list_replays, load_replay});
     for (int i = 0; server_transports[i] && status == SERVER_DONE; i++)
         status = server_transports[i]->open(&r->shared, &r->transports[i]);
     if (status == SERVER_DONE)

@@ -81,6 +81,8 @@ static void withdraw(room_client *client)
     client->closed = true;
     if (client->room)
         room_remove(client, true);
+    if (client->viewer)
+        room_viewer_leave(client);
     TAILQ_REMOVE(client->greeted ? &lobby->clients : &lobby->arriving, client, in_lobby);
     lobby->client_count -= client->greeted;
 }
@@ -135,7 +137,7 @@ bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault
     return true;
 }
 
-static void refuse(room_client *client, proto_id refused, const proto_fault *fault)
+void room_client_refuse(room_client *client, proto_id refused, const proto_fault *fault)
 {
     room_lobby *lobby = client->lobby;
     if (!client->greeted && (fault->code == PROTO_ERR_VERSION || fault->code == PROTO_ERR_SERVER_FULL)) {
@@ -172,5 +174,5 @@ void room_client_receive(room_client *client, const void *bytes, size_t size, pr
     proto_msg msg = {0};
     proto_fault fault;
     if (!admit_message(client, bytes, size, form, &msg, &fault) || !room_dispatch(client, &msg, &fault))
-        refuse(client, msg.id, &fault);
+        room_client_refuse(client, msg.id, &fault);
 }

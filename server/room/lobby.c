@@ -17,6 +17,7 @@ room_lobby *room_lobby_create(const room_host *host)
     TAILQ_INIT(&lobby->clients);
     TAILQ_INIT(&lobby->rooms);
     TAILQ_INIT(&lobby->listings);
+    TAILQ_INIT(&lobby->viewers);
     return lobby;
 }
 
@@ -64,6 +65,7 @@ void room_lobby_advance(room_lobby *lobby, room_time now)
         next = TAILQ_NEXT(room, in_lobby);
         room_advance(room);
     }
+    room_viewers_advance(lobby);
 }
 
 proto_greeting room_lobby_status(const room_lobby *lobby)
@@ -137,5 +139,40 @@ bool room_on_list_battles(room_client *client, const proto_msg *msg, proto_fault
     room_send(client, &(proto_msg){.id = PROTO_BATTLES,
                                    .page = {msg->page.offset, (proto_int)catalog->count,
                                             .battles = {battles, count}}});
+    return true;
+}
+
+void room_lobby_use_archive(room_lobby *lobby, const room_archive *archive)
+{
+    lobby->archive = *archive;
+}
+
+void room_lobby_replays_listed(room_lobby *lobby, const proto_replay_summary *replays, size_t count)
+{
+    for (room_client *client = TAILQ_FIRST(&lobby->clients); client; client = TAILQ_NEXT(client, in_lobby)) {
+        if (!client->awaits_replays)
+            continue;
+        client->awaits_replays = false;
+        size_t offset = (size_t)client->replays_offset;
+        proto_msg msg = {.id = PROTO_REPLAYS, .page = {client->replays_offset, (proto_int)count}};
+        if (offset < count)
+            msg.page.replays = (proto_span){
+                replays + offset, count - offset < PROTO_PAGE_MAX ? count - offset : PROTO_PAGE_MAX};
+        room_send(client, &msg);
+    }
+}
+
+bool room_on_list_replays(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    room_lobby *lobby = client->lobby;
+    if (client->awaits_replays && client->replays_offset != msg->page.offset)
+        return proto_fail(fault, PROTO_ERR_TOO_FAST,
+                          "Wait for one page of replays before you ask for another.");
+    client->awaits_replays = true;
+    client->replays_offset = msg->page.offset;
+    if (lobby->archive.list)
+        lobby->archive.list(lobby->archive.context);
+    else
+        room_lobby_replays_listed(lobby, NULL, 0);
     return true;
 }

@@ -5,6 +5,7 @@
 #include <sys/queue.h>
 
 #include "protocol/native.h"
+#include "protocol/replay.h"
 #include "server/config.h"
 #include "server/log.h"
 #include "sim/content/catalog.h"
@@ -57,6 +58,25 @@ void room_lobby_unlist(room_lobby *lobby, room_listing *listing);
 
 /* Describes the listed rooms from `offset` on, oldest first, and returns how many it wrote. */
 size_t room_lobby_rooms(const room_lobby *lobby, size_t offset, proto_room_info *out, size_t capacity);
+
+/* Stored replays. Each request is answered by a later call, never from within the request. */
+typedef struct room_viewer room_viewer;
+typedef struct {
+    void *context;
+    /* Answered by room_lobby_replays_listed(); one answer may serve several requests. */
+    void (*list)(void *context);
+    /* Answered by room_viewer_loaded(), unless it returns false for lack of memory. `name` is unchecked. */
+    bool (*load)(void *context, const char *name, room_viewer *viewer);
+} room_archive;
+
+/* A lobby that is given no archive has no replays. */
+void room_lobby_use_archive(room_lobby *lobby, const room_archive *archive);
+
+/* `replays` are the public ones, newest first. */
+void room_lobby_replays_listed(room_lobby *lobby, const proto_replay_summary *replays, size_t count);
+
+/* Takes over `replay`. If that is NULL, `fault` says why. */
+void room_viewer_loaded(room_viewer *viewer, proto_replay *replay, const proto_fault *fault, room_time now);
 
 /* A message on its way to one client or many. It is encoded at most once in each form. */
 typedef struct {

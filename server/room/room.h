@@ -29,7 +29,10 @@ struct room_client {
     room_time connected_at;
     room_allowance messages, faults;
     room_hosted *room;
-    int slot; /* In its room: 1, 2, or 0 for a spectator. */
+    int slot;            /* In its room: 1, 2, or 0 for a spectator. */
+    room_viewer *viewer; /* Of a replay; it is then in no room. */
+    bool awaits_replays;
+    proto_int replays_offset;
     TAILQ_ENTRY(room_client) in_lobby, in_room;
 };
 TAILQ_HEAD(room_clients, room_client);
@@ -79,7 +82,9 @@ struct room_lobby {
     struct room_clients arriving, clients; /* Before and after the hello. */
     TAILQ_HEAD(, room_hosted) rooms;
     TAILQ_HEAD(, room_listing) listings;
-    size_t client_count, room_count, listing_count;
+    room_archive archive;
+    TAILQ_HEAD(, room_viewer) viewers;
+    size_t client_count, room_count, listing_count, viewer_count;
     unsigned rooms_made;
     proto_scratch scratch;
 };
@@ -114,14 +119,22 @@ static inline room_time room_resume_time(const room_hosted *room)
 
 /* lobby.c */
 void room_wake_by(room_lobby *lobby, room_time time);
-room_handler room_on_list_rooms, room_on_list_battles;
+room_handler room_on_list_rooms, room_on_list_battles, room_on_list_replays;
 
 /* client.c */
 void room_send(room_client *client, const proto_msg *msg);
 void room_broadcast(room_hosted *room, const proto_msg *msg);
 /* Tells the client why, takes it out of its room and ends its connection. */
 void room_client_dismiss(room_client *client, proto_code code, const char *sentence);
+/* Tells the client why its message was refused. One that is refused too often is dismissed. */
+void room_client_refuse(room_client *client, proto_id refused, const proto_fault *fault);
 room_handler room_on_hello;
+
+/* viewer.c: watching replays. */
+/* Simulates one short slice, shared between all viewers. */
+void room_viewers_advance(room_lobby *lobby);
+void room_viewer_leave(room_client *client);
+room_handler room_on_watch_replay, room_on_replay_control;
 
 /* routes.c */
 /* What a message takes from its sender's allowance. */

@@ -9,14 +9,24 @@ enum {
     WATCHING = 1 << 3,
     IN_LOBBY = 1 << 4,
     ARRIVING = 1 << 5,
+    IN_REPLAY = 1 << 6,
     BETWEEN_BATTLES = IN_SETUP | AT_RESULT,
     PLAYING = BETWEEN_BATTLES | IN_BATTLE,
     IN_ROOM = PLAYING | WATCHING,
-    GREETED = IN_ROOM | IN_LOBBY,
+    GREETED = IN_ROOM | IN_LOBBY | IN_REPLAY,
 };
 
 /* What draws a large answer, or reaches everyone in a room, counts as several messages. */
 enum { CHEAP = 1, SHARED = 2, DEAR = 10 };
+
+static bool on_leave(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    if (!client->viewer)
+        return room_on_leave(client, msg, fault);
+    room_viewer_leave(client);
+    room_send(client, &(proto_msg){.id = PROTO_LEFT});
+    return true;
+}
 
 static const struct {
     unsigned places;
@@ -30,9 +40,13 @@ static const struct {
     [PROTO_JOIN_ROOM] = {IN_LOBBY, DEAR, room_on_join},
     [PROTO_QUICK_MATCH] = {IN_LOBBY, DEAR, room_on_quick_match},
     [PROTO_RESUME] = {IN_LOBBY, DEAR, room_on_resume},
-    [PROTO_LEAVE_ROOM] = {IN_ROOM, CHEAP, room_on_leave},
+    [PROTO_LEAVE_ROOM] = {IN_ROOM | IN_REPLAY, CHEAP, on_leave},
     [PROTO_CHAT] = {IN_ROOM, DEAR, room_on_chat},
     [PROTO_GET_PREVIEW] = {IN_ROOM, DEAR, room_on_get_preview},
+
+    [PROTO_LIST_REPLAYS] = {GREETED, DEAR, room_on_list_replays},
+    [PROTO_WATCH_REPLAY] = {IN_LOBBY, DEAR, room_on_watch_replay},
+    [PROTO_REPLAY_CONTROL] = {IN_REPLAY, SHARED, room_on_replay_control},
 
     [PROTO_SETUP_ENTER] = {BETWEEN_BATTLES, SHARED, room_on_setup_enter},
     [PROTO_READY] = {BETWEEN_BATTLES, DEAR, room_on_ready},
@@ -63,6 +77,8 @@ int room_message_cost(proto_id id)
 
 static unsigned place_of(const room_client *client)
 {
+    if (client->viewer)
+        return IN_REPLAY;
     if (!client->room)
         return client->greeted ? IN_LOBBY : ARRIVING;
     return client->slot ? 1U << client->room->phase : WATCHING;
@@ -76,6 +92,10 @@ static bool refuse_place(const room_client *client, const proto_msg *msg, proto_
         return proto_fail(fault, PROTO_ERR_HELLO_FIRST, "Send \"hello\" first.");
     if (places == ARRIVING)
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "You have said hello already.");
+    if (places == IN_REPLAY)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "Open a replay before you send \"%s\".", op);
+    if (client->viewer && places == IN_LOBBY)
+        return proto_fail(fault, PROTO_ERR_ALREADY_IN_ROOM, "Leave this replay first.");
     if (!client->room)
         return proto_fail(fault, PROTO_ERR_NOT_IN_ROOM, "Join a room before you send \"%s\".", op);
     if (places == IN_LOBBY)

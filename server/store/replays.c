@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <time.h>
 
 #include "server/store/files.h"
@@ -14,6 +15,8 @@ typedef struct job {
     uv_work_t work;
     store_replays *store;
     struct job *next_waiting;
+    LIST_ENTRY(job) in_store;
+    char name[STORE_REPLAY_NAME_MAX + 1];
     proto_buffer file;
     int error, failures;
     char path[];
@@ -22,6 +25,7 @@ typedef struct job {
 struct store_replays {
     uv_timer_t retry_timer;
     server_log *log;
+    LIST_HEAD(, job) unsaved;
     job *waiting;
     size_t unsaved_bytes;
     bool closing, lost_any;
@@ -79,6 +83,7 @@ static void after_write(uv_work_t *work, int status)
     else
         SERVER_LOG(store->log, SERVER_INFO, "replay_saved", LOG_TEXT("file", j->path));
     store->unsaved_bytes -= j->file.size;
+    LIST_REMOVE(j, in_store);
     proto_buffer_free(&j->file);
     free(j);
 }
@@ -97,7 +102,17 @@ void store_replays_save(store_replays *store, const char *name, proto_buffer *fi
     j->file = *file;
     *file = (proto_buffer){0};
     store->unsaved_bytes += j->file.size;
+    snprintf(j->name, sizeof j->name, "%s", name);
+    LIST_INSERT_HEAD(&store->unsaved, j, in_store);
     submit(j);
+}
+
+const proto_buffer *store_replays_unsaved(const store_replays *store, const char *name)
+{
+    for (const job *j = LIST_FIRST(&store->unsaved); j; j = LIST_NEXT(j, in_store))
+        if (strcmp(j->name, name) == 0)
+            return &j->file;
+    return NULL;
 }
 
 store_replays *store_replays_open(uv_loop_t *loop, const char *folder, server_log *log)

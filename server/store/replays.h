@@ -4,9 +4,10 @@
 #include <uv.h>
 
 #include "protocol/buffer.h"
+#include "protocol/messages.h"
 #include "server/log.h"
 
-enum { STORE_REPLAY_NAME_MAX = 64 };
+enum { STORE_REPLAY_NAME_MAX = PROTO_REPLAY_NAME_MAX };
 
 typedef struct store_replays store_replays;
 
@@ -15,6 +16,9 @@ store_replays *store_replays_open(uv_loop_t *loop, const char *folder, server_lo
 
 /* Takes over the bytes of `file`, and writes them as `name`.tyr. */
 void store_replays_save(store_replays *store, const char *name, proto_buffer *file);
+
+/* The bytes of a replay that is not safely on the disk yet, or NULL. They last until the loop runs again. */
+const proto_buffer *store_replays_unsaved(const store_replays *store, const char *name);
 
 /* Gives each unsaved replay a last try. Run the loop until it is empty, then call store_replays_free(). */
 void store_replays_close(store_replays *store);

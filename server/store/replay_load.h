@@ -1,0 +1,17 @@
+/* Reading one stored replay, off the loop thread. */
+#pragma once
+
+#include <uv.h>
+
+#include "protocol/replay.h"
+
+/* Letters, digits, '-', '_' and '.', and no dot first: so it is never a path. */
+bool store_is_replay_name(const char *name);
+
+/* Takes over `replay`. If that is NULL, `fault` has a sentence for a player. */
+typedef void store_replay_loaded(void *context, proto_replay *replay, const proto_fault *fault);
+
+/* Reads `name`.tyr of `folder`, or a copy of `unsaved` if that is not NULL, and calls `loaded` on a later
+ * turn of the loop. `name` is unchecked. False, with no call to come, if out of memory. */
+bool store_load_replay(uv_loop_t *loop, const char *folder, const char *name, const proto_buffer *unsaved,
+                       store_replay_loaded *loaded, void *context);
