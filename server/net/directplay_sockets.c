@@ -349,19 +349,19 @@ static directplay_sockets *try_to_open(uv_loop_t *loop, uint32_t ip, directplay_
         bool tcp;
         uint16_t *port;
         const char *setting;
-    } wanted[] = {{false, &ports->udp, "udp_port"},
-                  {true, &ports->tcp, "tcp_port"},
-                  {true, &ports->search, "search_port"},
-                  {false, &ports->search, "search_port"}};
+    } wanted[] = {{false, &ports->udp, "directplay.udp_port"},
+                  {true, &ports->tcp, "directplay.tcp_port"},
+                  {true, &ports->search, "directplay.search_port"},
+                  {false, &ports->search, "directplay.search_port"}};
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
         uint16_t *port = wanted[i].port;
         int failure =
             wanted[i].tcp ? listen_tcp(sockets, port) : listen_udp(sockets, ip, port, (dplay_range){0});
         if (failure) {
-            snprintf(error, error_size,
-                     "cannot listen on %s %s: %s. Change directplay.%s, or set directplay.mode to off",
-                     wanted[i].tcp ? "TCP" : "UDP", dplay_show_address((dplay_address){ip, *port}).text,
-                     uv_strerror(failure), wanted[i].setting);
+            snprintf(
+                error, error_size, "cannot listen on %s %s: %s. Change %s, or set directplay.mode to off",
+                wanted[i].tcp ? "TCP" : "UDP", dplay_show_address((dplay_address){ip, *port}).text,
+                uv_strerror(failure), failure == UV_EADDRNOTAVAIL ? "server.address" : wanted[i].setting);
             directplay_sockets_close(sockets);
             return NULL;
         }

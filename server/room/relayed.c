@@ -10,6 +10,9 @@
 /* An honest hour of battle takes about a tenth of this. */
 enum { REPLAY_SIZE_MAX = 4 * 1024 * 1024 };
 
+/* Two frames can begin and end a battle, so a room may save only so many. */
+enum { REPLAYS_AT_ONCE = 16, SECONDS_PER_REPLAY = 10 };
+
 struct room_relay {
     room_lobby *lobby;
     stock_relay *core;
@@ -19,7 +22,9 @@ struct room_relay {
 typedef struct {
     room_listing listing;
     proto_room_name name;
-    int64_t started;
+    int64_t opened, started; /* Seconds since 1970. */
+    int64_t saved;
+    bool warned_of_skipping;
     proto_buffer replay;
     bool truncated;
 } relayed_room;
@@ -44,6 +49,7 @@ static void on_room_opened(void *context, stock_room *room)
     if (!kept)
         return;
     snprintf(kept->name, sizeof kept->name, "relay-%llu", (unsigned long long)++relay->rooms_opened);
+    kept->opened = relay->lobby->host.unix_time();
     kept->listing.describe = describe;
     kept->listing.owner = room;
     room_lobby_list(relay->lobby, &kept->listing);
@@ -102,6 +108,15 @@ static void on_battle_ended(void *context, stock_room *room)
     relayed_room *kept = room->user;
     if (!kept)
         return;
+    if (kept->saved >= REPLAYS_AT_ONCE + llabs(kept->started - kept->opened) / SECONDS_PER_REPLAY) {
+        if (!kept->warned_of_skipping)
+            SERVER_LOG(host->log, SERVER_WARN, "relay_replay_skipped", LOG_TEXT("room", kept->name),
+                       LOG_TEXT("detail", "battles begin and end faster than anyone plays them"));
+        kept->warned_of_skipping = true;
+        proto_buffer_free(&kept->replay);
+        return;
+    }
+    kept->saved++;
     proto_relayed_outcome outcome = room->match.outcome;
     outcome.truncated = kept->truncated;
     proto_relayed_end(&kept->replay, &outcome);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bridge/directplay/node.h"
+#include "tests/bridge/checked_test.h"
 
 #define IP(a, b, c, d) ((uint32_t)(a) << 24 | (b) << 16 | (c) << 8 | (d))
 
@@ -44,7 +45,10 @@ fake_machine *fake_add_guest(uint32_t ip, const fake_machine *host);
 
 /* Delivers all that is on its way, then lets time pass. */
 void fake_run(uint64_t milliseconds);
+
+/* Checks that no node leaves a socket open. */
 void fake_destroy(void);
+#define NetworkTest(suite, name) TestThen(fake_destroy, suite, name)
 
 /* For scripted machines. */
 fake_socket *fake_dial(fake_machine *from, const fake_machine *to);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bridge/stock/relay.h"
+#include "tests/bridge/checked_test.h"
 #include "tests/support/stand_in.h"
 
 enum { RIG_QUEUE = 512 };
@@ -38,7 +39,9 @@ typedef struct {
 extern rig_state rig;
 
 void rig_start(void);
+/* Checks that every room closed, every battle ended, and no leftover memory was logged. */
 void rig_stop(void);
+#define RigTest(suite, name) TestThen(rig_stop, suite, name)
 
 /* Connected, but has not said hello. */
 rig_seat *rig_connect(const char *name);

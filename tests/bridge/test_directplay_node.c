@@ -6,8 +6,6 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(directplay_node, .fini = fake_destroy);
-
 static const uint32_t server_ip = IP(10, 0, 0, 1);
 static const uint8_t a_frame[] = {0x55, 0, 0, 7};
 
@@ -99,7 +97,7 @@ static fake_machine *add_dialling_server(const dplay_address *hosts, size_t coun
     return fake_add_node(server_ip, &options);
 }
 
-Test(directplay_node, the_two_roles_join_talk_and_part)
+NetworkTest(directplay_node, the_two_roles_join_talk_and_part)
 {
     fake_machine *host = add_server();
     fake_machine *guest = fake_add_guest(IP(10, 0, 0, 2), host);
@@ -121,7 +119,7 @@ Test(directplay_node, the_two_roles_join_talk_and_part)
     cr_assert_str_eq(guest->left_because, "it left the session");
 }
 
-Test(directplay_node, each_game_has_a_session_of_its_own)
+NetworkTest(directplay_node, each_game_has_a_session_of_its_own)
 {
     fake_machine *server = add_server();
     script first = joined_game(IP(10, 0, 0, 2), server);
@@ -133,7 +131,7 @@ Test(directplay_node, each_game_has_a_session_of_its_own)
     cr_assert_not_null(memmem(second.machine->stream, second.machine->stream_size, "\x0a\0\0\x03", 4));
 }
 
-Test(directplay_node, a_player_may_take_an_hour_to_pick_the_session)
+NetworkTest(directplay_node, a_player_may_take_an_hour_to_pick_the_session)
 {
     fake_machine *server = add_server();
     script game = new_game(IP(10, 0, 0, 2));
@@ -146,7 +144,7 @@ Test(directplay_node, a_player_may_take_an_hour_to_pick_the_session)
     cr_assert_eq(server->joins, 1);
 }
 
-Test(directplay_node, a_search_over_tcp_is_answered_by_dialling_back)
+NetworkTest(directplay_node, a_search_over_tcp_is_answered_by_dialling_back)
 {
     fake_machine *server = add_server();
     script game = new_game(IP(10, 0, 0, 2));
@@ -156,7 +154,7 @@ Test(directplay_node, a_search_over_tcp_is_answered_by_dialling_back)
     cr_assert_eq(game.machine->dials, 1);
 }
 
-Test(directplay_node, an_address_inside_a_message_is_never_used)
+NetworkTest(directplay_node, an_address_inside_a_message_is_never_used)
 {
     fake_machine *server = add_server();
     fake_machine *bystander = fake_add_scripted(IP(10, 0, 0, 9));
@@ -183,7 +181,7 @@ Test(directplay_node, an_address_inside_a_message_is_never_used)
     cr_assert_eq(bystander->dials + bystander->datagrams, 0);
 }
 
-Test(directplay_node, only_honest_searches_from_allowed_places_are_answered)
+NetworkTest(directplay_node, only_honest_searches_from_allowed_places_are_answered)
 {
     const dplay_range allowed = {IP(198, 51, 100, 0), 0xffffff00};
     dplay_options options = fake_options();
@@ -224,7 +222,7 @@ Test(directplay_node, only_honest_searches_from_allowed_places_are_answered)
     cr_assert_eq(other.machine->dials, 0);
 }
 
-Test(directplay_node, searches_are_limited_by_source_and_overall_and_offers_are_capped)
+NetworkTest(directplay_node, searches_are_limited_by_source_and_overall_and_offers_are_capped)
 {
     fake_machine *server = add_server();
     script noisy = new_game(IP(10, 0, 0, 2));
@@ -246,7 +244,7 @@ Test(directplay_node, searches_are_limited_by_source_and_overall_and_offers_are_
     cr_assert_eq(server->joins, 1);
 }
 
-Test(directplay_node, a_failed_dial_back_is_explained)
+NetworkTest(directplay_node, a_failed_dial_back_is_explained)
 {
     fake_machine *server = add_server();
     script refusing = new_game(IP(10, 0, 0, 2));
@@ -265,7 +263,7 @@ Test(directplay_node, a_failed_dial_back_is_explained)
     cr_assert_eq(dplay_node_counters(server->node)->dials_failed, 2);
 }
 
-Test(directplay_node, unfinished_joins_and_silent_connections_are_capped_and_time_out)
+NetworkTest(directplay_node, unfinished_joins_and_silent_connections_are_capped_and_time_out)
 {
     fake_machine *server = add_server();
     script silent = new_game(IP(10, 0, 0, 2));
@@ -285,7 +283,7 @@ Test(directplay_node, unfinished_joins_and_silent_connections_are_capped_and_tim
     assert_logged(server, "failed after giving it a system id: no answer came in 5 s");
 }
 
-Test(directplay_node, a_join_with_a_wrong_key_is_refused)
+NetworkTest(directplay_node, a_join_with_a_wrong_key_is_refused)
 {
     fake_machine *server = add_server();
     script game = new_game(IP(10, 0, 0, 2));
@@ -297,7 +295,7 @@ Test(directplay_node, a_join_with_a_wrong_key_is_refused)
     cr_assert_eq(server->joins, 0);
 }
 
-Test(directplay_node, ids_are_bound_to_the_game_that_was_given_them)
+NetworkTest(directplay_node, ids_are_bound_to_the_game_that_was_given_them)
 {
     fake_machine *server = add_server();
     script victim = joined_game(IP(10, 0, 0, 2), server);
@@ -311,7 +309,7 @@ Test(directplay_node, ids_are_bound_to_the_game_that_was_given_them)
     cr_assert_eq(dplay_node_counters(server->node)->messages_dropped, 4);
 }
 
-Test(directplay_node, a_second_game_behind_one_router_does_not_disturb_the_first)
+NetworkTest(directplay_node, a_second_game_behind_one_router_does_not_disturb_the_first)
 {
     fake_machine *server = add_server();
     script first = joined_game(IP(10, 0, 0, 2), server);
@@ -325,7 +323,7 @@ Test(directplay_node, a_second_game_behind_one_router_does_not_disturb_the_first
     assert_logged(server, "already in a session");
 }
 
-Test(directplay_node, a_bad_stream_ends_only_its_own_session)
+NetworkTest(directplay_node, a_bad_stream_ends_only_its_own_session)
 {
     fake_machine *server = add_server();
     script good = joined_game(IP(10, 0, 0, 2), server);
@@ -337,7 +335,7 @@ Test(directplay_node, a_bad_stream_ends_only_its_own_session)
     cr_assert(server->frames == 1 && server->leaves == 1);
 }
 
-Test(directplay_node, idle_machines_ping_and_a_silent_one_is_dropped_after_eight)
+NetworkTest(directplay_node, idle_machines_ping_and_a_silent_one_is_dropped_after_eight)
 {
     fake_machine *host = add_server();
     fake_machine *guest = fake_add_guest(IP(10, 0, 0, 2), host);
@@ -352,7 +350,7 @@ Test(directplay_node, idle_machines_ping_and_a_silent_one_is_dropped_after_eight
     expect_goodbye(&mute);
 }
 
-Test(directplay_node, a_game_that_sends_frames_is_not_pinged)
+NetworkTest(directplay_node, a_game_that_sends_frames_is_not_pinged)
 {
     fake_machine *server = add_server();
     script game = joined_game(IP(10, 0, 0, 2), server);
@@ -363,7 +361,7 @@ Test(directplay_node, a_game_that_sends_frames_is_not_pinged)
     cr_assert_eq(game.machine->datagrams, 0);
 }
 
-Test(directplay_node, a_ping_is_answered_where_it_came_from_and_only_if_its_id_is_right)
+NetworkTest(directplay_node, a_ping_is_answered_where_it_came_from_and_only_if_its_id_is_right)
 {
     fake_machine *server = add_server();
     script game = joined_game(IP(10, 0, 0, 2), server);
@@ -383,7 +381,7 @@ Test(directplay_node, a_ping_is_answered_where_it_came_from_and_only_if_its_id_i
     cr_assert_eq(game.machine->last_datagram_to.port, 61000);
 }
 
-Test(directplay_node, a_game_that_stops_reading_is_dropped)
+NetworkTest(directplay_node, a_game_that_stops_reading_is_dropped)
 {
     fake_machine *server = add_server();
     joined_game(IP(10, 0, 0, 2), server).machine->not_reading = true;
@@ -393,7 +391,7 @@ Test(directplay_node, a_game_that_stops_reading_is_dropped)
     cr_assert_str_eq(server->left_because, "it stopped reading, and too much is queued for it");
 }
 
-Test(directplay_node, a_game_that_hangs_up_may_come_back_at_once)
+NetworkTest(directplay_node, a_game_that_hangs_up_may_come_back_at_once)
 {
     fake_machine *server = add_server();
     script game = joined_game(IP(10, 0, 0, 2), server);
@@ -406,7 +404,7 @@ Test(directplay_node, a_game_that_hangs_up_may_come_back_at_once)
     cr_assert_eq(server->joins, 2);
 }
 
-Test(directplay_node, a_search_is_answered_once_a_host_has_been_found)
+NetworkTest(directplay_node, a_search_is_answered_once_a_host_has_been_found)
 {
     static const dplay_address hosts[] = {{IP(10, 0, 0, 7), DPLAY_SEARCH_PORT}};
     dplay_options options = fake_options();
@@ -435,7 +433,8 @@ Test(directplay_node, a_search_is_answered_once_a_host_has_been_found)
     cr_assert(host->joins == 1 && server->joins == 2);
 }
 
-Test(directplay_node, a_host_that_ignores_datagrams_is_searched_by_tcp_and_one_that_falls_silent_is_forgotten)
+NetworkTest(directplay_node,
+            a_host_that_ignores_datagrams_is_searched_by_tcp_and_one_that_falls_silent_is_forgotten)
 {
     static const dplay_address hosts[] = {{IP(10, 0, 0, 7), DPLAY_SEARCH_PORT}};
     script host = new_game(hosts[0].ip);
@@ -457,7 +456,7 @@ Test(directplay_node, a_host_that_ignores_datagrams_is_searched_by_tcp_and_one_t
     cr_assert_null(dplay_node_join_host(server->node, NULL));
 }
 
-Test(directplay_node, a_host_that_does_not_answer_the_join_is_given_up_in_five_seconds)
+NetworkTest(directplay_node, a_host_that_does_not_answer_the_join_is_given_up_in_five_seconds)
 {
     static const dplay_address hosts[] = {{IP(10, 0, 0, 7), DPLAY_SEARCH_PORT}};
     script host = new_game(hosts[0].ip);
@@ -470,7 +469,7 @@ Test(directplay_node, a_host_that_does_not_answer_the_join_is_given_up_in_five_s
     assert_logged(server, "the join with 10.0.0.7:2300 failed after asking it for a system id");
 }
 
-Test(directplay_node, damaged_joins_leave_nothing_behind)
+NetworkTest(directplay_node, damaged_joins_leave_nothing_behind)
 {
     fake_machine *server = add_server();
     uint64_t random = 3;
@@ -496,7 +495,7 @@ Test(directplay_node, damaged_joins_leave_nothing_behind)
     cr_assert_eq(server->open_sockets, 0);
 }
 
-Test(directplay_node, a_full_server_answers_no_search_and_refuses_a_join)
+NetworkTest(directplay_node, a_full_server_answers_no_search_and_refuses_a_join)
 {
     dplay_options options = fake_options();
     options.max_sessions = 1;

@@ -19,8 +19,8 @@ static void start_passing(void)
     rig_run(0);
 }
 
-TestSuite(posed_battle, .init = start_posing, .fini = rig_stop);
-TestSuite(passed_battle, .init = start_passing, .fini = rig_stop);
+TestSuite(posed_battle, .init = start_posing);
+TestSuite(passed_battle, .init = start_passing);
 
 static const proto_relayed_outcome *const ended = &rig.at_ending.match.outcome;
 
@@ -56,17 +56,17 @@ static void fight_three_battles(void)
     cr_assert_null(strchr(rig.log, '!'), "%s", rig.log);
 }
 
-Test(posed_battle, games_stay_in_step_through_stalls_and_rematches)
+RigTest(posed_battle, games_stay_in_step_through_stalls_and_rematches)
 {
     fight_three_battles();
 }
 
-Test(passed_battle, games_stay_in_step_through_stalls_and_rematches)
+RigTest(passed_battle, games_stay_in_step_through_stalls_and_rematches)
 {
     fight_three_battles();
 }
 
-Test(posed_battle, a_difference_is_reported_once_with_its_tick_and_kind)
+RigTest(posed_battle, a_difference_is_reported_once_with_its_tick_and_kind)
 {
     seats[1]->game.spoil_at = 1300;
     rig_go(seats);
@@ -85,7 +85,7 @@ static void send_sums(int slot, int tick, int figures)
                  .state_hash = {.tick = tick, .slot = slot, .figure_sum = figures, .constant = 1, .tag = 1}});
 }
 
-Test(posed_battle, sums_from_before_a_resync_are_not_compared_with_those_after)
+RigTest(posed_battle, sums_from_before_a_resync_are_not_compared_with_those_after)
 {
     rig_go(seats);
     send_sums(1, 130, 1);
@@ -102,7 +102,7 @@ Test(posed_battle, sums_from_before_a_resync_are_not_compared_with_those_after)
     cr_assert(outcome->sums == 2 && outcome->differences == 0 && outcome->resyncs == 2);
 }
 
-Test(posed_battle, each_way_of_ending_is_told_apart)
+RigTest(posed_battle, each_way_of_ending_is_told_apart)
 {
     static const struct {
         proto_msg msg;
@@ -126,7 +126,7 @@ Test(posed_battle, each_way_of_ending_is_told_apart)
     cr_assert_eq(rig.battles_ended, 3);
 }
 
-Test(posed_battle, silence_does_not_end_a_match)
+RigTest(posed_battle, silence_does_not_end_a_match)
 {
     rig_go(seats);
     rig_run(3600000);
@@ -134,7 +134,7 @@ Test(posed_battle, silence_does_not_end_a_match)
     cr_assert_eq(seats[0]->game.state, seats[1]->game.state);
 }
 
-Test(posed_battle, the_setup_is_followed_click_by_click)
+RigTest(posed_battle, the_setup_is_followed_click_by_click)
 {
     const stock_match *match = &rig.room->match;
     const proto_setup_state *setup = &match->setup.setup_state;
@@ -193,12 +193,12 @@ static void expect_bad_frames_dropped(void)
     cr_assert_eq(seats[0]->game.state, seats[1]->game.state);
 }
 
-Test(posed_battle, bad_frames_are_dropped_and_the_match_goes_on)
+RigTest(posed_battle, bad_frames_are_dropped_and_the_match_goes_on)
 {
     expect_bad_frames_dropped();
 }
 
-Test(passed_battle, bad_frames_are_dropped_and_the_match_goes_on)
+RigTest(passed_battle, bad_frames_are_dropped_and_the_match_goes_on)
 {
     expect_bad_frames_dropped();
 }
@@ -214,7 +214,7 @@ static void expect_passed_on(rig_seat *from, const rig_seat *to, uint8_t id, con
     cr_assert_arr_eq(to->last.bytes + 4, payload, size);
 }
 
-Test(posed_battle, frames_of_which_little_is_known_are_passed_on_and_logged)
+RigTest(posed_battle, frames_of_which_little_is_known_are_passed_on_and_logged)
 {
     rig_go(seats);
     expect_passed_on(seats[1], seats[0], 0x45, (const uint8_t[6]){60, [5] = 9}, 6);
@@ -225,7 +225,7 @@ Test(posed_battle, frames_of_which_little_is_known_are_passed_on_and_logged)
     expect_passed_on(seats[1], seats[0], 0x06, (const uint8_t[69]){2, [4] = 'a', [9] = 0xfe}, 69);
 }
 
-Test(passed_battle, a_campaign_is_carried)
+RigTest(passed_battle, a_campaign_is_carried)
 {
     const stand_in *host = &seats[0]->game;
     expect_passed_on(seats[0], seats[1], 0x04, (const uint8_t[8]){1, 2, 3}, 8);
@@ -269,12 +269,12 @@ static void survive_random_frames(void)
     cr_assert(counters->forwarded > 10000 && counters->dropped > 1000);
 }
 
-Test(posed_battle, random_frames_do_no_harm)
+RigTest(posed_battle, random_frames_do_no_harm)
 {
     survive_random_frames();
 }
 
-Test(passed_battle, random_frames_do_no_harm)
+RigTest(passed_battle, random_frames_do_no_harm)
 {
     survive_random_frames();
 }

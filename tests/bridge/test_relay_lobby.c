@@ -1,7 +1,7 @@
 #include "tests/bridge/relay_rig.h"
 #include "tests/support/support.h"
 
-TestSuite(relay_lobby, .init = rig_start, .fini = rig_stop);
+TestSuite(relay_lobby, .init = rig_start);
 
 static void assert_met(const rig_seat *a, const rig_seat *b)
 {
@@ -23,7 +23,7 @@ static void type_name(rig_seat *seat, const char *name, int shield)
     rig_run(0);
 }
 
-Test(relay_lobby, guests_are_paired_in_order_of_arrival_however_long_the_first_waits)
+RigTest(relay_lobby, guests_are_paired_in_order_of_arrival_however_long_the_first_waits)
 {
     rig_seat *first = rig_guest("A", 3);
     rig_run(3600000);
@@ -39,7 +39,7 @@ Test(relay_lobby, guests_are_paired_in_order_of_arrival_however_long_the_first_w
     cr_assert_null(strchr(rig.log, '!'), "%s", rig.log);
 }
 
-Test(relay_lobby, a_suffix_finds_its_like)
+RigTest(relay_lobby, a_suffix_finds_its_like)
 {
     rig_seat *red = rig_guest("Red-7", 1);
     rig_seat *plain = rig_guest("Plain", 1);
@@ -52,7 +52,7 @@ Test(relay_lobby, a_suffix_finds_its_like)
     assert_in(rig.log, "Red-7 at there waits for an opponent whose name ends in -7");
 }
 
-Test(relay_lobby, a_suffix_that_is_typed_after_the_welcome_counts)
+RigTest(relay_lobby, a_suffix_that_is_typed_after_the_welcome_counts)
 {
     rig_seat *seats[4];
     for (int i = 0; i < 4; i++)
@@ -68,7 +68,7 @@ Test(relay_lobby, a_suffix_that_is_typed_after_the_welcome_counts)
     cr_assert_eq(rig.rooms, 2);
 }
 
-Test(relay_lobby, a_shield_that_is_taken_is_refused_and_another_granted)
+RigTest(relay_lobby, a_shield_that_is_taken_is_refused_and_another_granted)
 {
     rig_seat *first = rig_guest("A", 2);
     rig_seat *second = rig_guest("B", 2);
@@ -78,7 +78,7 @@ Test(relay_lobby, a_shield_that_is_taken_is_refused_and_another_granted)
     assert_met(first, second);
 }
 
-Test(relay_lobby, a_repeated_hello_takes_no_second_seat)
+RigTest(relay_lobby, a_repeated_hello_takes_no_second_seat)
 {
     rig_seat *seat = rig_guest("A", 0);
     stand_in_start(&seat->game, 0);
@@ -92,7 +92,7 @@ Test(relay_lobby, a_repeated_hello_takes_no_second_seat)
     cr_assert_eq(seats[0]->game.received[PROTO_JOIN], 1);
 }
 
-Test(relay_lobby, a_guest_whose_opponent_leaves_before_the_setup_waits_for_another)
+RigTest(relay_lobby, a_guest_whose_opponent_leaves_before_the_setup_waits_for_another)
 {
     rig_seat *stayer = rig_guest("A", 1);
     rig_seat *leaver = rig_guest("B", 0);
@@ -103,7 +103,7 @@ Test(relay_lobby, a_guest_whose_opponent_leaves_before_the_setup_waits_for_anoth
     cr_assert(stayer->dismissed && rig.rooms == 0);
 }
 
-Test(relay_lobby, any_order_of_arriving_naming_and_leaving_pairs_everyone_who_can_be)
+RigTest(relay_lobby, any_order_of_arriving_naming_and_leaving_pairs_everyone_who_can_be)
 {
     static const char *const names[] = {"A", "B", "C-1", "D-1", "E-2"};
     uint64_t random = 11;
@@ -130,7 +130,7 @@ Test(relay_lobby, any_order_of_arriving_naming_and_leaving_pairs_everyone_who_ca
     cr_assert_eq(stock_relay_counters(rig.relay)->dropped, 0);
 }
 
-Test(relay_lobby, the_battle_starts_when_both_are_ready_and_a_change_clears_the_marks)
+RigTest(relay_lobby, the_battle_starts_when_both_are_ready_and_a_change_clears_the_marks)
 {
     rig_seat *seats[2];
     rig_pair(seats);
@@ -154,7 +154,7 @@ Test(relay_lobby, the_battle_starts_when_both_are_ready_and_a_change_clears_the_
     assert_in(rig.log, "battle begins: Equal field 1; Red attacks Blue");
 }
 
-Test(relay_lobby, games_that_never_say_hello_or_have_no_skirmish_are_dismissed)
+RigTest(relay_lobby, games_that_never_say_hello_or_have_no_skirmish_are_dismissed)
 {
     rig_seat *mute = rig_connect("Mute");
     rig_seat *first = rig_guest("A", 1);
@@ -169,7 +169,7 @@ Test(relay_lobby, games_that_never_say_hello_or_have_no_skirmish_are_dismissed)
     cr_assert(mute->dismissed);
 }
 
-Test(relay_lobby, passing_through_rewrites_ids_for_each_side)
+RigTest(relay_lobby, passing_through_rewrites_ids_for_each_side)
 {
     rig_seat *seats[2];
     rig_pass_through(seats);

@@ -1,6 +1,6 @@
-"""Plays the recorded skirmish through the server, between peers that compare every byte with what Windows sends.
+"""Plays a recording through the server, between peers that compare every byte with what Windows sends.
 
-usage: reference_peers.py SERVER_PROGRAM REFERENCE_MODULE CAPTURE {posing,passing}
+usage: reference_peers.py SERVER_PROGRAM REFERENCE_MODULE CAPTURE {posing,passing,campaign}
 """
 import contextlib
 import json
@@ -19,7 +19,8 @@ import dplay
 
 JOIN, WELCOME, ROSTER, SHIELD_REQUEST, CHAT, TICK, STATE_HASH = 0x01, 0x02, 0x03, 0x05, 0x06, 0x0A, 0x0C
 SHIELD_GRANTED, ARMY, GAME_TYPE, SETUP_ENTER, SETUP_STATE, GO = 0x4D, 0x52, 0x54, 0x55, 0x56, 0x57
-ID_OFFSETS = {JOIN: [0], WELCOME: [0], ROSTER: [19, 23]}
+ROSTER_BRIEF, ORDER, GAME_OPTIONS = 0x0E, 0x43, 0x09
+ID_OFFSETS = {JOIN: [0], WELCOME: [0], ROSTER: [19, 23], ROSTER_BRIEF: [19, 23]}
 ALTERED_TICK = 6110
 FREE_PORTS = {"tcp_port": 0, "udp_port": 0}
 
@@ -39,8 +40,6 @@ def read_recording():
 
 recording = read_recording()
 recorded_ids = [next(f["from"] for f in recording if f["id"] == first) for first in (WELCOME, JOIN)]
-battle_start = next(i for i, f in enumerate(recording) if f["id"] == GO) + 1
-battle_end = max(i for i, f in enumerate(recording) if f["id"] == TICK) + 1
 
 
 def recorded(frame_id):
@@ -82,6 +81,11 @@ def skip_to(peer, frame_id):
     return frame.payload
 
 
+def await_goodbye(peer):
+    with contextlib.suppress(dplay.PeerLeft):
+        skip_to(peer, None)
+
+
 def with_ids(frame, ids):
     payload = bytearray(frame["payload"])
     for at in ID_OFFSETS.get(frame["id"], []):
@@ -103,7 +107,7 @@ def play(peers, frames):
     for frame in frames:
         side = recorded_ids.index(frame["from"])
         sender, receiver = peers[side], peers[1 - side]
-        copies = 1 if frame["id"] in (TICK, 0x43, GAME_TYPE) else 3
+        copies = 1 if frame["id"] in (TICK, ORDER, GAME_TYPE, ROSTER_BRIEF) else 3
         sender.send(frame["id"], with_ids(frame, ids[side]), to=frame["to"] and sender.peer.player_id, copies=copies)
         got = receiver.recv()
         assert (got.id, got.payload, bool(got.to)) == (frame["id"], with_ids(frame, ids[1 - side]), bool(frame["to"])), got
@@ -113,10 +117,7 @@ def finish(folder, leaver, stayer, first_difference):
     for peer in (leaver, stayer):
         peer.ping()
     leaver.leave()
-    try:
-        skip_to(stayer, None)
-    except dplay.PeerLeft:
-        pass
+    await_goodbye(stayer)
     wait_for(lambda: list(folder.glob("replays/*.tyr")))
     (path,) = folder.glob("replays/*.tyr")
     (replay,) = json_lines(program, "replay", "show", path, "--json")
@@ -128,6 +129,8 @@ def finish(folder, leaver, stayer, first_difference):
 
 
 def posing(folder):
+    battle_start = next(i for i, f in enumerate(recording) if f["id"] == GO) + 1
+    battle_end = max(i for i, f in enumerate(recording) if f["id"] == TICK) + 1
     with serve(folder) as port, dplay.Guest(bind="127.0.0.2", enum_port=port, **FREE_PORTS) as first, \
             dplay.Guest(bind="127.0.0.3", enum_port=port, **FREE_PORTS) as second:
         for slot, guest, via in ((1, first, "udp"), (2, second, "tcp")):
@@ -135,7 +138,7 @@ def posing(folder):
             guest.join()
             guest.send(JOIN, struct.pack("<I", guest.me.player_id) + recorded(JOIN)[4:], copies=3)
             assert skip_to(guest, WELCOME)[36:44] == struct.pack("<II", 3 - slot, slot)
-            assert skip_to(guest, 0x09) == recorded(0x09)
+            assert skip_to(guest, GAME_OPTIONS) == recorded(GAME_OPTIONS)
             guest.send(SHIELD_REQUEST, struct.pack("<II", slot, slot) + recorded(SHIELD_REQUEST)[8:], copies=3)
             skip_to(guest, SHIELD_GRANTED)
         for guest in (first, second):
@@ -153,15 +156,22 @@ def posing(folder):
         finish(folder, first, second, ALTERED_TICK)
 
 
-def passing(folder):
+def passing(folder, has_battle=True):
     with dplay.Host("127.0.0.2", enum_port=0, **FREE_PORTS) as host, \
             serve(folder, f"directplay.dial=127.0.0.2:{host.enum_port}") as port, \
             dplay.Guest(bind="127.0.0.3", enum_port=port, **FREE_PORTS) as guest:
         guest.join()
         host.accept()
         play([host, guest], recording)
-        finish(folder, guest, host, None)
+        if has_battle:
+            finish(folder, guest, host, None)
+        else:
+            guest.leave()
+            await_goodbye(host)
 
 
 with tempfile.TemporaryDirectory() as temporary:
-    {"posing": posing, "passing": passing}[scenario](pathlib.Path(temporary))
+    if scenario == "posing":
+        posing(pathlib.Path(temporary))
+    else:
+        passing(pathlib.Path(temporary), has_battle=scenario == "passing")

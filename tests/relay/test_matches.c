@@ -213,6 +213,26 @@ Test(relayed, a_hundred_rooms_run_at_once_and_no_frame_strays)
     test_server_await_log(&server, "replay_saved", ROOMS);
 }
 
+Test(relayed, battles_that_end_as_fast_as_they_begin_do_not_fill_the_disk)
+{
+    enum { BATTLES = 60 };
+    wired_game *host = wired_host("Host", (dplay_address){.ip = 0x7f000103});
+    test_server server =
+        wired_server(test_format("directplay.dial=%s", dplay_show_address(host->address).text));
+    wired_game *guest = wired_guest(&server, "Guest");
+    pick_shield(guest, 2);
+    for (int i = 0; i < BATTLES; i++) {
+        stand_in_send(&host->game, PROTO_READY, (const uint8_t[10]){[6] = 1}, 10);
+        stand_in_send(&host->game, PROTO_END_BATTLE, "", 0);
+    }
+    WIRED_UNTIL(guest->game.received[PROTO_END_BATTLE] == BATTLES);
+    assert_in(test_server_stop(&server), "relay_replay_skipped");
+    glob_t found;
+    cr_assert_eq(glob(test_format("%s/replays/*.tyr", server.data_dir), 0, NULL, &found), 0);
+    cr_assert(found.gl_pathc >= 16 && found.gl_pathc < BATTLES / 2);
+    globfree(&found);
+}
+
 static int connect_to(const test_server *server, int type, const char *port_name)
 {
     struct sockaddr_in address;

@@ -6,10 +6,10 @@
 #include "tests/support/process.h"
 #include "tests/support/support.h"
 
-static void play_between_reference_peers(const char *scenario)
+static void play_between_reference_peers(const char *recording, const char *scenario)
 {
     const char *reference = test_format("%s", test_shared_path("tools/dplay.py"));
-    const char *capture = test_shared_path("captures/skirmish.pcapng");
+    const char *capture = test_shared_path(recording);
     const char *script = TEST_SOURCE_DIR "/tests/relay/reference_peers.py";
     pid_t child;
     int status;
@@ -23,10 +23,15 @@ static void play_between_reference_peers(const char *scenario)
 
 Test(recorded_skirmish, is_played_by_two_guests_and_an_altered_checksum_is_reported)
 {
-    play_between_reference_peers("posing");
+    play_between_reference_peers("captures/skirmish.pcapng", "posing");
 }
 
 Test(recorded_skirmish, is_played_by_a_host_and_a_guest)
 {
-    play_between_reference_peers("passing");
+    play_between_reference_peers("captures/skirmish.pcapng", "passing");
+}
+
+Test(recorded_campaign_lobby, passes_through)
+{
+    play_between_reference_peers("captures/chat.pcapng", "campaign");
 }
