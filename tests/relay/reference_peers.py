@@ -89,7 +89,8 @@ def await_goodbye(peer):
 def with_ids(frame, ids):
     payload = bytearray(frame["payload"])
     for at in ID_OFFSETS.get(frame["id"], []):
-        struct.pack_into("<I", payload, at, ids[recorded_ids.index(struct.unpack_from("<I", payload, at)[0])])
+        if player := struct.unpack_from("<I", payload, at)[0]:
+            struct.pack_into("<I", payload, at, ids[recorded_ids.index(player)])
     return bytes(payload)
 
 

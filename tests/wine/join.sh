@@ -20,7 +20,7 @@ await() {
 }
 
 # The server is bound to one address, so this also shows that it still hears a broadcast.
-"$2" serve --set server.address=127.0.0.1 --set "server.data_dir=$work/data" 2>"$work/server.log" &
+"$2" serve --set server.address=127.0.0.1 --set "server.data_dir=$work/data" >"$work/server.log" 2>&1 &
 server=$!
 await server.log listening
 
