@@ -113,15 +113,11 @@ static sim_intent lead_stormers(sim_commander *commander, const sim_squad *squad
 /* Bows that duel with the walls alone get the worst of it, so they wait for others to draw the fire. */
 static bool is_time_to_shoot(sim_commander *commander)
 {
-    bool alone = true;
-    SIM_EACH_SQUAD (commander, squad) {
-        if (!squad->count || !sim_type_fights(squad->type))
-            continue;
-        alone = false;
-        if (sim_nearby_nearest(&commander->enemies, squad->at, sim_commander_weights.cover_from))
+    SIM_EACH_SQUAD (commander, squad)
+        if (squad->count && sim_type_fights(squad->type) &&
+            sim_nearby_nearest(&commander->enemies, squad->at, sim_commander_weights.cover_from))
             return true;
-    }
-    return alone || commander->now - commander->quiet_since >= SIM_STALL_TICKS;
+    return !sim_has_fighters(commander) || commander->now - commander->quiet_since >= SIM_STALL_TICKS;
 }
 
 bool sim_has_fighters(sim_commander *commander)

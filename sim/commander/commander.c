@@ -8,6 +8,7 @@ enum {
     FALL_BACK_STEPS = 6,
     /* Twice the stalemate limit of the rules that have one. */
     DEADLOCK_TICKS = 30000,
+    ASK_AGAIN_TICKS = 3000,
 };
 
 sim_commander *sim_commander_with(sim_side side, const sim_doctrine *doctrine, uint32_t seed)
@@ -47,7 +48,9 @@ static sim_squad *most_urgent(sim_commander *commander)
         int64_t overdue = (int64_t)commander->now - squad->due;
         if (squad->events && sim_thinks_of(commander, SIM_IDEA_EVENTS))
             overdue = (overdue > 0 ? overdue : 0) + EVENT_URGENCY;
-        if (squad->count && overdue > most) {
+        bool settling =
+            squad->intent.verb != SIM_CARRY_ON && commander->now - squad->ordered_at < SIM_SETTLING_TICKS;
+        if (squad->count && !settling && overdue > most) {
             most = overdue;
             best = squad;
         }
@@ -101,14 +104,16 @@ static size_t lead_squads(sim_commander *commander, sim_order *orders)
         sim_squad *squad = most_urgent(commander);
         if (!squad)
             break;
-        if (sim_dispatch(commander, squad, decide(commander, squad), &orders[count])) {
-            count++;
-            commander->credit -= doctrine->ticks_per_order;
-        }
+        bool ordered = sim_dispatch(commander, squad, decide(commander, squad), &orders[count]);
         squad->events = 0;
         /* The spread keeps the same squad from always being first, whose order is the likeliest to arrive. */
         squad->due = commander->now + (uint32_t)sim_roll(&commander->dice, doctrine->heartbeat * 3 / 4,
                                                          doctrine->heartbeat * 5 / 4);
+        if (!ordered)
+            continue;
+        commander->credit -= doctrine->ticks_per_order;
+        if (orders[count++].kind == SIM_ORDER_REGROUP)
+            squad->due = commander->now; /* That only cleared the way for its real order. */
     }
     return count;
 }
@@ -125,7 +130,7 @@ size_t sim_commander_think(sim_commander *commander, const sim_view *view,
     /* Armies that cannot get at each other would stand for ever under rules with no stalemate limit. */
     if (commander->now - commander->quiet_since >= DEADLOCK_TICKS &&
         sim_selection_empty(&commander->released)) {
-        commander->quiet_since += DEADLOCK_TICKS / 10;
+        commander->quiet_since += ASK_AGAIN_TICKS;
         orders[0] = sim_blank_order(commander, SIM_ORDER_AUTO_RESOLVE);
         return 1;
     }
@@ -136,7 +141,7 @@ size_t sim_commander_think(sim_commander *commander, const sim_view *view,
     else
         sim_review_garrison(commander);
     if (sim_wants_drawbridge_down(commander) && commander->now >= commander->bridge_due) {
-        commander->bridge_due = commander->now + SIM_STALL_TICKS;
+        commander->bridge_due = commander->now + ASK_AGAIN_TICKS;
         orders[0] = sim_blank_order(commander, SIM_ORDER_DRAWBRIDGE);
         return 1;
     }

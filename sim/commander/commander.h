@@ -18,7 +18,7 @@ typedef struct sim_commander sim_commander;
 sim_commander *sim_commander_create(sim_side side, sim_skill skill, uint32_t seed);
 void sim_commander_destroy(sim_commander *commander);
 
-/* Leaves these figures to a player from now on: no order will name them, and there will be no mop-up. */
+/* Leaves these figures to a player from now on: no order will name them, or be for the whole army. */
 void sim_commander_release(sim_commander *commander, const sim_selection *figures);
 
 /* Shows it the battle and takes its orders, which pass sim_order_check(). Returns their number. Views may

@@ -2,7 +2,7 @@
 #include "sim/commander/mind.h"
 
 enum {
-    SETTLING_TICKS = 40, /* An order takes about this long to show. */
+
     UNHEEDED_ORDERS = 2, /* One may simply have been lost. */
     NEAR_ENOUGH = 1,
     DRIFT_SHARE = 4, /* A goal may drift by this share of the way to it before it needs a new order. */
@@ -27,24 +27,16 @@ static sim_selection choose_figures(const sim_commander *commander, const sim_sq
     return figures;
 }
 
-static bool any_member_is(const sim_commander *commander, const sim_squad *squad, sim_activity activity)
-{
-    for (int i = 0; i < squad->count; i++)
-        if (sim_seen(commander, squad->members[i])->activity == activity)
-            return true;
-    return false;
-}
-
 static bool is_needless(const sim_commander *commander, const sim_squad *squad, sim_intent intent)
 {
     const sim_intent *last = &squad->intent;
-    bool settling = commander->now - squad->ordered_at < SETTLING_TICKS && last->verb != SIM_CARRY_ON;
-    bool marching = any_member_is(commander, squad, SIM_MARCHING);
-    bool chasing = any_member_is(commander, squad, SIM_CHASING);
+
+    bool marching = sim_any_member_is(commander, squad, SIM_MARCHING);
+    bool chasing = sim_any_member_is(commander, squad, SIM_CHASING);
     int way = sim_distance(squad->at, intent.to);
-    if (settling)
-        return true;
-    if (intent.exact && sim_same_point(intent.to, last->to) && any_member_is(commander, squad, SIM_WORKING))
+
+    if (intent.exact && sim_same_point(intent.to, last->to) && sim_order_is_recent(commander, squad) &&
+        sim_any_member_is(commander, squad, SIM_WORKING))
         return true;
     if (intent.verb == SIM_GO && !intent.exact && way <= NEAR_ENOUGH && !marching && !chasing &&
         !intent.target)
@@ -61,7 +53,7 @@ static bool seems_deaf(const sim_commander *commander, const sim_squad *squad)
 {
     return sim_is_soldier(squad->type) && squad->intent.verb != SIM_CARRY_ON &&
            squad->moved_at <= squad->ordered_at && squad->standing == squad->free &&
-           commander->now - squad->ordered_at >= (uint32_t)commander->interval + SETTLING_TICKS;
+           commander->now - squad->ordered_at >= (uint32_t)commander->interval + SIM_SETTLING_TICKS;
 }
 
 /* After a mop-up, the original's groups ignore orders until they are selected differently. This splits such a

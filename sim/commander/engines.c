@@ -190,12 +190,11 @@ static sim_intent lead_catapult(sim_commander *commander, const sim_squad *catap
 sim_intent sim_lead_engine(sim_commander *commander, sim_squad *engine)
 {
     const sim_view_figure *figure = sim_seen(commander, engine->members[0]);
-    bool on_course = figure->activity == SIM_MARCHING && !(engine->events & SIM_EVENT_BLOCKED) &&
-                     engine->intent.verb != SIM_CARRY_ON &&
-                     commander->now - engine->ordered_at < SIM_STALL_TICKS / 2;
-    bool at_work = figure->activity == SIM_WORKING &&
-                   (engine->type == SIM_RAM || sim_same_point(engine->intent.to, commander->works.breach));
-    if (on_course || at_work)
+    bool on_course = figure->activity == SIM_MARCHING && !(engine->events & SIM_EVENT_BLOCKED);
+    bool working = figure->activity == SIM_WORKING;
+    bool on_target = working && sim_same_point(engine->intent.to, commander->works.breach);
+    if ((working && engine->type == SIM_RAM) ||
+        ((on_course || on_target) && sim_order_is_recent(commander, engine)))
         return (sim_intent){SIM_CARRY_ON};
     price_ground(commander, engine);
     return engine->type == SIM_CATAPULT ? lead_catapult(commander, engine) : lead_to_wall(commander, engine);

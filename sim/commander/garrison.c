@@ -5,10 +5,11 @@
 
 enum {
     WALL_HEIGHT = 2,
-    /* It sallies when nobody has been hurt for so many ticks: early if it has the odds on its side. */
+    /* It sallies when nothing has happened for so many ticks: early if it has the odds on its side. */
     EARLY_SORTIE = 2000,
     LATE_SORTIE = 10000,
     SORTIE_ODDS = 3,
+    LAST_SORTIE = 25000, /* With nobody hurt, though the walls may be crumbling. */
     OIL_REACH = 8,
     OIL_WORTH = 3, /* A figure that stands still counts 2, and one on the move 1. */
     MOVE_GAIN = 3, /* Cells nearer the enemy that make a new place on the wall worth the walk. */
@@ -31,8 +32,8 @@ static int worth_of(const sim_commander *commander, sim_side side)
 void sim_review_garrison(sim_commander *commander)
 {
     bool far_stronger = worth_of(commander, SIM_DEFENDER) >= SORTIE_ODDS * worth_of(commander, SIM_ATTACKER);
-    if (commander->sallying ||
-        commander->now - commander->anyone_hurt_at < (far_stronger ? EARLY_SORTIE : LATE_SORTIE))
+    bool lull = commander->now - commander->quiet_since >= (far_stronger ? EARLY_SORTIE : LATE_SORTIE);
+    if (commander->sallying || (!lull && commander->now - commander->anyone_hurt_at < LAST_SORTIE))
         return;
     commander->sallying = true;
     commander->mustered = false;

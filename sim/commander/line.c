@@ -6,7 +6,15 @@
 
 enum {
     REVIEW_TICKS = 100,
-    STORM_TICKS = 1500,
+    SHORT_STORM_TICKS = 300,
+    LONG_STORM_TICKS = 1500,
+    LONGEST_WAIT_TICKS = 6000, /* Without hurting the enemy, whatever he does. */
+    PATIENCE_FOR_ONCOMER = 3,  /* Times the usual. */
+    ONCOMING_SHARE = 3,        /* An enemy is coming on when one in so many of his figures is. */
+    STRAGGLING_SHARE = 8,      /* The line does not wait for one in so many of its own. */
+    OVERRUN = 2,               /* Cells inside the stand-off. */
+    POST_DETOUR = 3,
+    ARCHER_FIRE = 3, /* Times a crossbowman's, who seldom comes in range. */
     LONGEST_BOUND_TICKS = 700,
     IN_PLACE = 4,
     LOOK_AHEAD = 14,
@@ -26,6 +34,12 @@ typedef struct {
     bool has_archers;
 } army_summary;
 
+static bool faces(const sim_view_figure *figure, sim_point cell)
+{
+    int turn = sim_turn(figure->facing, -sim_aim(sim_cell_of(figure), cell));
+    return turn <= 1 || turn == SIM_DIRECTION_COUNT - 1;
+}
+
 static army_summary summarise(const sim_commander *commander, sim_side side)
 {
     army_summary army = {0};
@@ -34,14 +48,12 @@ static army_summary summarise(const sim_commander *commander, sim_side side)
         if (!sim_view_is_living(figure) || figure->side != side)
             continue;
         if (sim_type_shoots(figure->type) && figure->activity != SIM_CHASING)
-            army.fire += figure->men * (figure->type == SIM_ARCHER ? 3 : 1);
+            army.fire += figure->men * (figure->type == SIM_ARCHER ? ARCHER_FIRE : 1);
         army.has_archers |= figure->type == SIM_ARCHER;
         army.fighters += sim_type_fights(figure->type);
         army.busy += sim_type_fights(figure->type) && figure->activity == SIM_FIGHTING;
         army.figures++;
-        army.advancing +=
-            sim_is_moving(figure) &&
-            abs(sim_turn(figure->facing, 4 - sim_aim(sim_cell_of(figure), commander->line.centre)) - 4) <= 1;
+        army.advancing += sim_is_moving(figure) && faces(figure, commander->line.centre);
     }
     return army;
 }
@@ -74,7 +86,7 @@ static sim_point settle(sim_flood *flood, sim_point wanted)
     sim_point post = flood->origin;
     for (sim_scan scan = sim_scan_start(wanted, POST_SEARCH_RADIUS); sim_scan_next(&scan);) {
         if (sim_inside_edge(scan.at) && !flood->closed[sim_cell_index(scan.at)] &&
-            sim_flood_steps(flood, scan.at) <= sim_distance(flood->origin, scan.at) + 3) {
+            sim_flood_steps(flood, scan.at) <= sim_distance(flood->origin, scan.at) + POST_DETOUR) {
             post = scan.at;
             break;
         }
@@ -159,7 +171,7 @@ static bool is_in_place(sim_commander *commander)
         all += squad->count;
         late += sim_distance(squad->at, squad->post) > IN_PLACE ? squad->count : 0;
     }
-    return 8 * late <= all || commander->now - commander->line.moved_at >= LONGEST_BOUND_TICKS;
+    return STRAGGLING_SHARE * late <= all || commander->now - commander->line.moved_at >= LONGEST_BOUND_TICKS;
 }
 
 /* Moves the centre so many steps towards the enemy at `enemy`, and turns the line to face the way on. */
@@ -223,20 +235,21 @@ void sim_review_line(sim_commander *commander)
 
     army_summary own = summarise(commander, commander->side);
     army_summary enemy = summarise(commander, sim_other_side(commander->side));
-    bool awaited = 3 * enemy.advancing >= enemy.figures;
+    bool awaited = ONCOMING_SHARE * enemy.advancing >= enemy.figures;
     uint32_t idle_since =
         line->moved_at > commander->enemy_hurt_at ? line->moved_at : commander->enemy_hurt_at;
     if (is_time_to_storm(commander, &own, &enemy, awaited))
-        storm(commander, 3 * REVIEW_TICKS);
-    else if (commander->now - commander->enemy_hurt_at > 6000 ||
+        storm(commander, SHORT_STORM_TICKS);
+    else if (commander->now - commander->enemy_hurt_at > LONGEST_WAIT_TICKS ||
              (sim_holds_line(commander) &&
-              commander->now - idle_since > (uint32_t)weights->patience * (awaited ? 3 : 1)))
-        storm(commander, STORM_TICKS);
+              commander->now - idle_since >
+                  (uint32_t)weights->patience * (awaited ? PATIENCE_FOR_ONCOMER : 1)))
+        storm(commander, LONG_STORM_TICKS);
     if (line->storming && commander->now < line->storm_until)
         return;
 
     /* An enemy who comes on must not catch the line in the middle of a bound. */
-    bool halt = line->bounding && (awaited || own.busy || line->gap < weights->stand_off - 2);
+    bool halt = line->bounding && (awaited || own.busy || line->gap < weights->stand_off - OVERRUN);
     if (halt)
         line->centre = heart_of_army(commander);
     if (halt || !sim_holds_line(commander)) {

@@ -10,8 +10,10 @@
 #include "sim/commander/skills.h"
 #include "sim/commander/weights.h"
 
-/* With no loss and no change to the ground for this long, something is stuck. */
-enum { SIM_STALL_TICKS = 4000 };
+enum {
+    SIM_SETTLING_TICKS = 40, /* An order takes about this long to show. */
+    SIM_STALL_TICKS = 4000,  /* With no loss and no change to the ground for this long, something is stuck. */
+};
 
 typedef enum {
     SIM_EVENT_ATTACKED = 1 << 0,
@@ -129,10 +131,25 @@ static inline bool sim_is_moving(const sim_view_figure *figure)
     return figure->activity == SIM_MARCHING || figure->activity == SIM_CHASING;
 }
 
+static inline bool sim_any_member_is(const sim_commander *commander, const sim_squad *squad,
+                                     sim_activity activity)
+{
+    for (int i = 0; i < squad->count; i++)
+        if (sim_seen(commander, squad->members[i])->activity == activity)
+            return true;
+    return false;
+}
+
 static inline bool sim_thinks_of(const sim_commander *commander, sim_idea idea)
 {
     unsigned ideas = commander->doctrine.ideas;
     return (commander->leaderless || commander->hurried ? ideas & SIM_IDEAS_OF_A_SQUAD : ideas) & idea;
+}
+
+/* An older order may have been lost, with the squad still busy at the one before. */
+static inline bool sim_order_is_recent(const sim_commander *commander, const sim_squad *squad)
+{
+    return squad->intent.verb != SIM_CARRY_ON && commander->now - squad->ordered_at < SIM_STALL_TICKS / 2;
 }
 
 /* Whether squads keep to their posts. */

@@ -4,6 +4,7 @@
 
 #include "sim/order.h"
 
+/* All zero when empty. */
 typedef struct {
     int count;
     uint8_t slots[SIM_MAX_FIGURES];

@@ -138,9 +138,8 @@ static void look_round(const sim_commander *commander, sim_squad *squad)
     squad->alarm = alarm;
 
     uint32_t since = squad->moved_at > squad->ordered_at ? squad->moved_at : squad->ordered_at;
-    bool held_up = false;
-    for (int i = 0; i < squad->count; i++)
-        held_up |= sim_is_moving(sim_seen(commander, squad->members[i]));
+    bool held_up =
+        sim_any_member_is(commander, squad, SIM_MARCHING) || sim_any_member_is(commander, squad, SIM_CHASING);
     if (held_up && commander->now - since >= BLOCKED_TICKS && !(squad->events & SIM_EVENT_BLOCKED)) {
         squad->events |= SIM_EVENT_BLOCKED;
         squad->moved_at = commander->now;

@@ -2,10 +2,12 @@
 #include "sim/commander/mind.h"
 
 enum {
-    ORDERED_MARGIN = 3, /* Told to attack, they walk up until the target is this far inside their range. */
-    OVERKILL_VOLLEYS = 2,
-    TARGETS_TRIED = 4,
-    PLACES_TRIED = 400,
+    VOLLEYS_IN_FLIGHT = 2,
+    FRUITLESS_TICKS = 600,
+    POINT_BLANK = 2,
+    ALMOST_THERE = 2,
+    SHIELDED_PERCENT = 50,
+    DOOMED_PERCENT = 25,
 };
 
 static bool can_hit(const sim_commander *commander, sim_point from, sim_point to, int range)
@@ -33,7 +35,7 @@ static bool is_doomed(sim_commander *commander, const sim_squad *asking, int slo
         if (squad != asking && sim_type_shoots(squad->type) && squad->intent.verb == SIM_STRIKE &&
             squad->intent.target == slot)
             kills += squad->free * sim_kills_per_hundred_hits(squad->type, enemy->type);
-    return kills * OVERKILL_VOLLEYS >= enemy->men * 100;
+    return kills * VOLLEYS_IN_FLIGHT >= enemy->men * 100;
 }
 
 /* The worth that a volley at him would destroy, to an arbitrary scale. */
@@ -43,13 +45,14 @@ static int volley_worth(sim_commander *commander, const sim_squad *squad, int sl
     sim_point at = sim_cell_of(enemy);
     int worth = sim_kills_per_hundred_hits(squad->type, enemy->type) *
                 sim_min(sim_troops[enemy->type].value, sim_troops[SIM_KNIGHT].value);
+    /* Up to half as much again for a figure that is nearly finished. */
     worth = worth * 3 * commander->full_men / (2 * commander->full_men + enemy->men);
     if (sim_is_moving(enemy) && enemy->facing != sim_aim(at, squad->at))
         worth = worth * sim_commander_weights.moving_target / 100;
     if (is_shielded(commander, squad->at, at))
-        worth /= 2;
+        worth = worth * SHIELDED_PERCENT / 100;
     if (is_doomed(commander, squad, slot))
-        worth /= 4;
+        worth = worth * DOOMED_PERCENT / 100;
     return worth * (100 - sim_distance(squad->at, at));
 }
 
@@ -128,35 +131,32 @@ static bool should_give_ground(const sim_commander *commander, const sim_squad *
            sim_troops[enemy->type].pace > sim_troops[squad->type].pace;
 }
 
-static bool any_member_moves(const sim_commander *commander, const sim_squad *squad, sim_activity how)
+/* Shots do not fly quite as the commander reckons. Those who shoot and shoot in vain try from closer up. */
+static int useful_range(sim_commander *commander, const sim_squad *squad)
 {
-    for (int i = 0; i < squad->count; i++)
-        if (sim_seen(commander, squad->members[i])->activity == how)
-            return true;
-    return false;
+    int range = sim_type_range(squad->type);
+    bool fruitless = commander->now - commander->enemy_hurt_at > FRUITLESS_TICKS &&
+                     commander->now - squad->moved_at > FRUITLESS_TICKS &&
+                     sim_enemy_in_sight(commander, squad->at, range);
+    return fruitless ? sim_roll(&commander->dice, POINT_BLANK, range - 1) : range;
 }
 
 sim_intent sim_lead_shooters(sim_commander *commander, const sim_squad *squad)
 {
     const sim_weights *weights = &sim_commander_weights;
-    int range = sim_type_range(squad->type);
-    bool marching = any_member_moves(commander, squad, SIM_MARCHING) && !(squad->events & SIM_EVENT_BLOCKED);
+    bool marching = sim_any_member_is(commander, squad, SIM_MARCHING) && !(squad->events & SIM_EVENT_BLOCKED);
     if (should_give_ground(commander, squad))
         return sim_withdraw(commander, squad, weights->flee_by);
     if (marching && squad->intent.break_off && !squad->standing)
         return (sim_intent){SIM_CARRY_ON};
 
-    /* Those who have stood idle with an enemy in range are not really hitting him: they go closer. */
-    bool idle = squad->standing == squad->free && commander->now - squad->moved_at > 300;
-    if (commander->now - commander->enemy_hurt_at > 1000)
-        range = sim_roll(&commander->dice, 2, range);
-    int seen = sim_enemy_in_sight(commander, squad->at, idle ? range - 1 : range);
-    if (seen) {
+    int range = useful_range(commander, squad);
+    if (sim_enemy_in_sight(commander, squad->at, range)) {
         sim_intent intent = aim(commander, squad);
         /* Nobody shoots on the move. */
-        bool far_to_go =
-            marching && squad->intent.verb == SIM_GO && sim_distance(squad->at, squad->intent.to) > 2;
-        if (intent.verb == SIM_CARRY_ON && (far_to_go || any_member_moves(commander, squad, SIM_CHASING)))
+        bool far_to_go = marching && squad->intent.verb == SIM_GO &&
+                         sim_distance(squad->at, squad->intent.to) > ALMOST_THERE;
+        if (intent.verb == SIM_CARRY_ON && (far_to_go || sim_any_member_is(commander, squad, SIM_CHASING)))
             return (sim_intent){SIM_GO, .to = squad->at};
         return intent;
     }

@@ -96,8 +96,10 @@ static bool plan_way_in(sim_commander *commander, sim_point camp)
                          : terrain == SIM_GATE ? GATE_TOLL
                                                : sim_terrain_kinds[terrain].walkable || route->goal[i];
     }
-    for (sim_point cell = commander->works.breach;
-         sim_point_is_set(cell) && sim_on_field(cell) && stones_can_break(commander, cell); cell.y++) {
+    bool catapults_get_on = commander->now - commander->quiet_since < SIM_STALL_TICKS;
+    for (sim_point cell = commander->works.breach; catapults_get_on && sim_point_is_set(cell) &&
+                                                   sim_on_field(cell) && stones_can_break(commander, cell);
+         cell.y++) {
         route->toll[sim_cell_index(cell)] = BREACH_TOLL;
         route->heights[sim_cell_index(cell)] = 0;
     }
@@ -119,11 +121,20 @@ static bool find_footing(const sim_commander *commander, sim_point site, sim_poi
 /* Armour counts most, as the work is done under the garrison's arrows. */
 static int unfitness(const sim_squad *squad, sim_point site)
 {
-    enum { STEPS_PER_ARMOUR = 2, BOW_PENALTY = 200, ALREADY_ON_IT = 25, NEAR_SITE = 3 };
+    enum { BOW_PENALTY = 200, ALREADY_ON_IT = 25, NEAR_SITE = 3 };
     bool on_it = sim_point_is_set(squad->job.site) && sim_distance(squad->job.site, site) <= NEAR_SITE;
-    return sim_distance(squad->at, site) - STEPS_PER_ARMOUR * sim_troops[squad->type].armour / 2 +
+    return sim_distance(squad->at, site) - sim_troops[squad->type].armour +
            (sim_type_shoots(squad->type) ? BOW_PENALTY : 0) - (on_it ? ALREADY_ON_IT : 0) -
            (sim_same_point(squad->job.site, site) ? ALREADY_ON_IT : 0);
+}
+
+static bool can_work(sim_commander *commander, const sim_squad *squad, sim_point site)
+{
+    /* In a hurry all the bows are one squad, which is too many to spare. */
+    if (commander->hurried && sim_type_shoots(squad->type) && sim_has_fighters(commander))
+        return false;
+    return squad->count && sim_is_soldier(squad->type) && !squad->morale.falling_back &&
+           (squad->type != SIM_KNIGHT || terrain_at(commander, site) != SIM_MOAT);
 }
 
 static void hire(sim_commander *commander, sim_point site, sim_job jobs[SIM_MAX_FIGURES])
@@ -136,10 +147,7 @@ static void hire(sim_commander *commander, sim_point site, sim_job jobs[SIM_MAX_
         sim_point taken = jobs[squad - commander->squads].site;
         if (sim_same_point(taken, site))
             return;
-        if (squad->count && sim_is_soldier(squad->type) && !sim_point_is_set(taken) &&
-            !(commander->hurried && sim_type_shoots(squad->type) && sim_has_fighters(commander)) &&
-            !squad->morale.falling_back &&
-            (squad->type != SIM_KNIGHT || terrain_at(commander, site) != SIM_MOAT) &&
+        if (!sim_point_is_set(taken) && can_work(commander, squad, site) &&
             (!best || unfitness(squad, site) < unfitness(best, site)))
             best = squad;
     }
