@@ -51,7 +51,7 @@ static sim_intent take_shelter(sim_commander *commander, const sim_squad *squad)
         }
         sim_flood_spread(flood, sim_flood_steps(flood, cell) + 1);
     }
-    return (sim_intent){SIM_CARRY_ON};
+    return (sim_intent){.verb = SIM_CARRY_ON};
 }
 
 /* Sent from afar, diggers would start on whichever part of the moat they met first, and hackers would
@@ -61,7 +61,7 @@ static sim_intent do_job(sim_commander *commander, const sim_squad *squad)
     const sim_job *job = &squad->job;
     sim_flood *flood = sim_flood_for(commander, squad, false);
     if (!sim_flood_reach(flood, job->footing))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     int facing = sim_heading(job->footing, job->site);
     bool lined_up = commander->ground.terrain[sim_cell_index(job->site)] == SIM_MOAT &&
                     sim_aim(squad->at, job->site) == facing &&
@@ -87,7 +87,7 @@ static sim_intent make_for_flag(sim_commander *commander, const sim_squad *squad
 {
     sim_flood *flood = sim_flood_for(commander, squad, true);
     if (!sim_flood_reach(flood, commander->flag))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     sim_intent intent = sim_follow_flood(commander, commander->flag);
     intent.exact = true;
     return intent;
@@ -100,7 +100,7 @@ static sim_intent lead_stormers(sim_commander *commander, const sim_squad *squad
     sim_nearby near =
         enemies_on_held_ground(commander, squad->at, at_flag ? 0 : sim_commander_weights.storm_reach);
     sim_nearby all = enemies_on_held_ground(commander, squad->at, SIM_FIELD_SIZE);
-    sim_intent intent = {SIM_CARRY_ON};
+    sim_intent intent = {.verb = SIM_CARRY_ON};
     if (open && !near.count)
         intent = make_for_flag(commander, squad);
     if (intent.verb == SIM_CARRY_ON && all.count)

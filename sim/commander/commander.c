@@ -79,11 +79,11 @@ static sim_intent decide(sim_commander *commander, sim_squad *squad)
     if (besieging && sim_is_engine(squad->type))
         return sim_lead_engine(commander, squad);
     if (!sim_is_soldier(squad->type))
-        return besieged ? sim_lead_garrison(commander, squad) : (sim_intent){SIM_CARRY_ON};
+        return besieged ? sim_lead_garrison(commander, squad) : (sim_intent){.verb = SIM_CARRY_ON};
     if (!commander->hurried && (squad->morale.falling_back || stands_in_fire(commander, squad)))
         return sim_withdraw(commander, squad, FALL_BACK_STEPS);
     if (!squad->free)
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     if (is_jammed(commander, squad) && sim_roll(&commander->dice, 0, 1))
         return sim_mill_about(commander, squad);
     if (besieging)

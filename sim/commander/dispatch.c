@@ -93,7 +93,7 @@ bool sim_dispatch(sim_commander *commander, sim_squad *squad, sim_intent intent,
     squad->unheeded = seems_deaf(commander, squad) ? squad->unheeded + 1 : 0;
     if (squad->unheeded == UNHEEDED_ORDERS) {
         make_shake_up(commander, order);
-        intent = (sim_intent){SIM_CARRY_ON};
+        intent = (sim_intent){.verb = SIM_CARRY_ON};
     }
     squad->intent = intent;
     squad->ordered_at = commander->now;

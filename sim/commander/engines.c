@@ -137,13 +137,14 @@ static sim_intent clear_the_way(sim_commander *commander, const sim_squad *ram)
 {
     sim_route *route = &commander->route;
     if (!is_near(commander, ram->at, FOOTPRINTS_TOUCH, is_courtyard))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     for (int i = 0; i < SIM_CELL_COUNT; i++) {
         sim_point cell = sim_cell_point(i);
         route->goal[i] = route->toll[i] == SIM_PLAIN_TOLL && cell.y >= ram->at.y &&
                          abs(cell.x - ram->at.x) >= OUT_OF_THE_WAY;
     }
-    return sim_route_find(route, ram->at) ? go(route->cells[route->length - 1]) : (sim_intent){SIM_CARRY_ON};
+    return sim_route_find(route, ram->at) ? go(route->cells[route->length - 1])
+                                          : (sim_intent){.verb = SIM_CARRY_ON};
 }
 
 static sim_intent lead_to_wall(sim_commander *commander, sim_squad *engine)
@@ -155,14 +156,15 @@ static sim_intent lead_to_wall(sim_commander *commander, sim_squad *engine)
                          !is_taken(commander, engine, sim_cell_point(i));
     engine->job.site = engine->crossing = sim_at(0, 0);
     if (!sim_route_find(route, engine->at))
-        return engine->type == SIM_RAM ? clear_the_way(commander, engine) : (sim_intent){SIM_CARRY_ON};
+        return engine->type == SIM_RAM ? clear_the_way(commander, engine)
+                                       : (sim_intent){.verb = SIM_CARRY_ON};
 
     sim_point end = route->cells[route->length - 1];
     engine->job.site = end;
     for (int i = 0; i < route->length; i++) {
         if (is_near(commander, route->cells[i], 1, is_moat)) {
             engine->crossing = route->cells[i];
-            return (sim_intent){SIM_CARRY_ON};
+            return (sim_intent){.verb = SIM_CARRY_ON};
         }
     }
     int direction = work_direction(commander, engine->type, end);
@@ -176,7 +178,7 @@ static sim_intent lead_catapult(sim_commander *commander, const sim_squad *catap
     sim_route *route = &commander->route;
     sim_point aim = commander->works.breach;
     if (!sim_point_is_set(aim))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     for (int dy = NEAREST_FIRING; dy <= sim_type_range(SIM_CATAPULT); dy++) {
         for (int dx = -FIRING_CONE; dx <= FIRING_CONE; dx++) {
             sim_point stand = sim_at(aim.x + dx, aim.y + dy);
@@ -195,7 +197,7 @@ sim_intent sim_lead_engine(sim_commander *commander, sim_squad *engine)
     bool on_target = working && sim_same_point(engine->intent.to, commander->works.breach);
     if ((working && engine->type == SIM_RAM) ||
         ((on_course || on_target) && sim_order_is_recent(commander, engine)))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     price_ground(commander, engine);
     return engine->type == SIM_CATAPULT ? lead_catapult(commander, engine) : lead_to_wall(commander, engine);
 }

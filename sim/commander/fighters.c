@@ -124,7 +124,7 @@ static sim_intent flank(sim_commander *commander, const sim_squad *squad)
 {
     const sim_nearby *guards = &commander->enemy_fighters;
     if (sim_troops[squad->type].pace > FLANKER_PACE || sim_nearby_nearest(guards, squad->at, FLANK_BERTH))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     sim_nearby prey = {0};
     for (int i = 0; i < commander->enemies.count; i++) {
         const sim_view_figure *enemy = sim_seen(commander, commander->enemies.slots[i]);
@@ -132,7 +132,7 @@ static sim_intent flank(sim_commander *commander, const sim_squad *squad)
             sim_nearby_add(&prey, commander->enemies.slots[i], sim_cell_of(enemy));
     }
     if (!prey.count)
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
 
     sim_flood *flood = sim_flood_for(commander, squad, true);
     for (int i = 0; i < commander->enemies.count; i++) {
@@ -148,7 +148,7 @@ static sim_intent flank(sim_commander *commander, const sim_squad *squad)
     if (!target ||
         sim_flood_steps(flood, to) > sim_distance(squad->at, sim_cell_of(sim_seen(commander, nearest))) +
                                          sim_commander_weights.flank_detour)
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     sim_intent intent = sim_follow_flood(commander, to);
     intent.target = (uint8_t)target;
     return intent;
@@ -163,7 +163,7 @@ sim_intent sim_engage(sim_commander *commander, const sim_squad *squad, const si
     if (!target && round_figures)
         target = choose_enemy(commander, squad, sim_flood_for(commander, squad, false), enemies);
     if (!target)
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
 
     const sim_view_figure *enemy = sim_seen(commander, target);
     sim_intent intent = sim_follow_flood(commander, meeting_point(commander, squad, flood, enemy));
@@ -182,7 +182,7 @@ sim_intent sim_lead_fighters(sim_commander *commander, const sim_squad *squad)
         if (sim_is_soldier(enemy->type) && (!guarding || is_guards_business(commander, squad, enemy)))
             sim_nearby_add(&enemies, commander->enemies.slots[i], sim_cell_of(enemy));
     }
-    sim_intent intent = {SIM_CARRY_ON};
+    sim_intent intent = {.verb = SIM_CARRY_ON};
     if (!guarding && sim_thinks_of(commander, SIM_IDEA_FLANKING))
         intent = flank(commander, squad);
     if (intent.verb == SIM_CARRY_ON && enemies.count)

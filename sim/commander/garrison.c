@@ -144,7 +144,7 @@ static bool would_pour(const sim_commander *commander, sim_point from, sim_point
 
 static sim_intent lead_pot(sim_commander *commander, sim_squad *pot)
 {
-    sim_intent pour = {SIM_CARRY_ON};
+    sim_intent pour = {.verb = SIM_CARRY_ON};
     int most = OIL_WORTH - 1;
     for (int i = 0; i < commander->enemies.count; i++) {
         sim_point mark = commander->enemies.cells[i];
@@ -196,7 +196,7 @@ static sim_intent lead_guards(sim_commander *commander, sim_squad *squad)
             sim_nearby_add(&intruders, slot, cell);
     }
     sim_intent intent =
-        intruders.count ? sim_engage(commander, squad, &intruders) : (sim_intent){SIM_CARRY_ON};
+        intruders.count ? sim_engage(commander, squad, &intruders) : (sim_intent){.verb = SIM_CARRY_ON};
     if (intent.verb != SIM_CARRY_ON)
         return intent;
     sim_point threat = point_of_attack(commander);
@@ -240,7 +240,7 @@ sim_intent sim_lead_garrison(sim_commander *commander, sim_squad *squad)
     if (squad->type == SIM_OIL)
         return lead_pot(commander, squad);
     if (!sim_is_soldier(squad->type))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
     if (commander->sallying)
         return sally(commander, squad);
     return sim_type_shoots(squad->type) ? lead_bows(commander, squad) : lead_guards(commander, squad);

@@ -12,7 +12,7 @@ int sim_nearby_nearest(const sim_nearby *index, sim_point cell, int range)
     enum { PLACES = 128 }; /* A key is a distance, and then a place in the list. */
     int16_t count = (int16_t)index->count;
     int16_t least = INT16_MAX;
-    for (int16_t i = 0; i < SIM_MAX_FIGURES; i++) {
+    for (int16_t i = 0; i < (int16_t)SIM_MAX_FIGURES; i++) {
         int16_t dx = (int16_t)(index->cells[i].x - cell.x);
         int16_t dy = (int16_t)(index->cells[i].y - cell.y);
         int16_t distance = larger(larger(dx, (int16_t)-dx), larger(dy, (int16_t)-dy));

@@ -71,7 +71,7 @@ static sim_intent aim(sim_commander *commander, const sim_squad *squad)
         present = sim_nearby_nearest(&commander->enemies, squad->at, range);
     bool clear = can_hit(commander, squad->at, sim_cell_of(sim_seen(commander, present)), range);
     if (clear && !sim_thinks_of(commander, SIM_IDEA_FOCUS))
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
 
     int most = clear ? volley_worth(commander, squad, present) * sim_commander_weights.new_target / 100 : -1;
     int best = 0;
@@ -84,7 +84,7 @@ static sim_intent aim(sim_commander *commander, const sim_squad *squad)
             best = commander->enemies.slots[i];
         }
     }
-    return best ? strike(commander, best) : (sim_intent){SIM_CARRY_ON};
+    return best ? strike(commander, best) : (sim_intent){.verb = SIM_CARRY_ON};
 }
 
 bool sim_enemy_in_sight(const sim_commander *commander, sim_point from, int range)
@@ -120,7 +120,8 @@ static sim_intent find_shot(sim_commander *commander, const sim_squad *squad, in
         best_steps = walk;
         least = sim_block_distance(cell, squad->at);
     }
-    return best_steps == SIM_UNREACHED ? (sim_intent){SIM_CARRY_ON} : sim_follow_flood(commander, best);
+    return best_steps == SIM_UNREACHED ? (sim_intent){.verb = SIM_CARRY_ON}
+                                       : sim_follow_flood(commander, best);
 }
 
 static bool should_give_ground(const sim_commander *commander, const sim_squad *squad)
@@ -148,7 +149,7 @@ sim_intent sim_lead_shooters(sim_commander *commander, const sim_squad *squad)
     if (should_give_ground(commander, squad))
         return sim_withdraw(commander, squad, weights->flee_by);
     if (marching && squad->intent.break_off && !squad->standing)
-        return (sim_intent){SIM_CARRY_ON};
+        return (sim_intent){.verb = SIM_CARRY_ON};
 
     int range = useful_range(commander, squad);
     if (sim_enemy_in_sight(commander, squad->at, range)) {
@@ -162,7 +163,7 @@ sim_intent sim_lead_shooters(sim_commander *commander, const sim_squad *squad)
     }
     if (!sim_holds_line(commander))
         return find_shot(commander, squad, range - 1, SIM_ANY_DISTANCE);
-    sim_intent intent = {SIM_CARRY_ON};
+    sim_intent intent = {.verb = SIM_CARRY_ON};
     if (sim_distance(squad->at, squad->post) <= weights->creep)
         intent = find_shot(commander, squad, range - 1, weights->creep);
     if (intent.verb == SIM_CARRY_ON || sim_distance(intent.to, squad->post) > weights->creep)
