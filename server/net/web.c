@@ -59,6 +59,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return web_http_upgrade(connection, in);
     case LWS_CALLBACK_ESTABLISHED:
         return web_socket_open(connection) ? 0 : -1;
+    case LWS_CALLBACK_RAW_ADOPT: /* What libwebsockets makes of a CONNECT request. */
+        return -1;
     case LWS_CALLBACK_WSI_DESTROY:
         web_connection_free(connection);
         return 0;
@@ -71,11 +73,12 @@ static void sweep(uv_timer_t *timer)
 {
     web_server *web = timer->data;
     room_time now = server_now();
-    for (web_connection *each = LIST_FIRST(&web->connections); each; each = LIST_NEXT(each, link)) {
+    for (web_connection *each = LIST_FIRST(&web->connections), *next; each; each = next) {
+        next = LIST_NEXT(each, link);
         if (now >= each->deadline)
             web_connection_cut(each);
         else if (each->socket)
-            web_socket_ping_if_quiet(each, now);
+            web_socket_tend(each, now);
     }
     web_listen_resume(web);
     if (web->closing && web->connection_count == 0) {
@@ -117,6 +120,7 @@ static server_status start_library(web_server *web)
          .tx_packet_size = BYTES_PER_WRITE},
         {0},
     };
+    static const lws_retry_bo_t no_pings_of_its_own = {0};
     const server_config *config = web->server->config;
     void *loops[] = {web->server->loop};
     const struct lws_context_creation_info info = {
@@ -135,6 +139,7 @@ static server_status start_library(web_server *web)
         .keepalive_timeout = config->web.timeout_seconds,
         .ssl_cert_filepath = web->tls ? config->web.certificate : NULL,
         .ssl_private_key_filepath = web->tls ? config->web.key : NULL,
+        .retry_and_idle_policy = &no_pings_of_its_own,
         .alpn = "http/1.1",
     };
     library_log = web->server->log;

@@ -11,6 +11,7 @@ enum {
     SPARE_CONNECTIONS = 256,
     SPARE_PER_ADDRESS = 32,
     BURST_SECONDS = 10,
+    SEND_BUFFER_BYTES = 128 * 1024, /* The kernel would hold megabytes for a client that does not read. */
 };
 
 /* One subscriber holds a whole /64 of IPv6. */
@@ -73,6 +74,7 @@ void web_connection_open(web_server *web, int descriptor, const struct in6_addr 
         return;
     }
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
     struct lws *wsi = lws_adopt_socket_vhost(web->vhost, descriptor); /* It closes one that it cannot take. */
     if (!wsi) {
         free(connection);

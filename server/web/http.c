@@ -26,6 +26,11 @@ static answer sentence(unsigned status, const char *text)
     return (answer){.status = status, .type = PLAIN_TEXT, .body = text, .size = strlen(text)};
 }
 
+static answer not_found(void)
+{
+    return sentence(HTTP_STATUS_NOT_FOUND, "There is nothing at this address.\n");
+}
+
 /* Takes over `value`. */
 static answer json_answer(json_t *value)
 {
@@ -60,13 +65,25 @@ static answer get_rooms(const web_connection *connection, const web_request *req
     return json_answer(list);
 }
 
-static bool came_to_loopback(const web_connection *connection)
+static bool names_loopback(const char *host)
+{
+    char name[WEB_HOST_MAX];
+    struct in6_addr ip;
+    bool bracketed = *host == '[';
+    host += bracketed;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(host, bracketed ? "]" : ":"), host);
+    return server_parse_ip(name, &ip) ? web_ip_is_loopback(&ip) : strcasecmp(name, "localhost") == 0;
+}
+
+/* A request through a proxy on this machine also arrives over loopback, but it names another host. */
+static bool came_to_loopback(const web_connection *connection, const web_request *request)
 {
     struct sockaddr_storage local = {0};
     if (getsockname(connection->descriptor, (struct sockaddr *)&local, &(socklen_t){sizeof local}) != 0)
         return false;
     struct in6_addr ip = web_ip_of(&local);
-    return web_ip_is_loopback(&ip) && web_ip_is_loopback(&connection->client);
+    return web_ip_is_loopback(&ip) && web_ip_is_loopback(&connection->client) &&
+           names_loopback(request->host);
 }
 
 static answer get_info(const web_connection *connection, const web_request *request)
@@ -80,7 +97,7 @@ static answer get_info(const web_connection *connection, const web_request *requ
                  request->prefix);
     else if (!configured)
         web_local_url(web, url);
-    bool has_lan = !configured && came_to_loopback(connection) && web_lan_url(web, lan_url);
+    bool has_lan = !configured && came_to_loopback(connection, request) && web_lan_url(web, lan_url);
     return json_answer(json_pack("{ss ss ss ss*}", "name", web->server->config->server.name, "version",
                                  TILTYARD_VERSION, "public_url", url, "lan_url", has_lan ? lan_url : NULL));
 }
@@ -141,12 +158,14 @@ static answer get(const web_connection *connection, const web_request *request, 
     for (size_t i = 0; i < sizeof routes / sizeof *routes; i++)
         if (strcmp(path, routes[i].path) == 0)
             return routes[i].get(connection, request);
+    if (*path != '/')
+        return not_found();
     const char *name = strcmp(path, "/") == 0 ? "index.html" : path + 1;
     for (const sim_embedded_file *file = web_page_files; file->name; file++)
         if (strcmp(file->name, name) == 0)
             return (answer){
                 .status = HTTP_STATUS_OK, .type = type_of(name), .body = file->bytes, .size = file->size};
-    return sentence(HTTP_STATUS_NOT_FOUND, "There is nothing at this address.\n");
+    return not_found();
 }
 
 static bool has_header(const web_connection *connection, enum lws_token_indexes token)
@@ -224,33 +243,36 @@ int web_http_request(web_connection *connection, const char *path)
     return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
 }
 
-static answer screen_upgrade(web_connection *connection, const char *protocol)
+/* No answer means that the connection may become a WebSocket. */
+static answer answer_upgrade(web_connection *connection, const char *protocol)
 {
     web_request request;
     char path[PATH_LENGTH_MAX];
     answer refusal = screen(connection, &request);
     if (refusal.status)
         return refusal;
-    if (strcasecmp(protocol, "websocket") != 0)
-        return sentence(HTTP_STATUS_BAD_REQUEST, "Only HTTP/1.1 and WebSocket are served.\n");
-    if (lws_hdr_copy(connection->wsi, path, sizeof path, WSI_TOKEN_GET_URI) <= 0 ||
-        strcmp(without_prefix(connection->web, path), "/ws") != 0)
+    bool head = has_header(connection, WSI_TOKEN_HEAD_URI);
+    if (lws_hdr_copy(connection->wsi, path, sizeof path, head ? WSI_TOKEN_HEAD_URI : WSI_TOKEN_GET_URI) <= 0)
+        return not_found();
+    /* Some HTTP libraries offer HTTP/2 with every request. */
+    if (head || strcasecmp(protocol, "websocket") != 0)
+        return get(connection, &request, path);
+    if (strcmp(without_prefix(connection->web, path), "/ws") != 0)
         return sentence(HTTP_STATUS_NOT_FOUND, "The WebSocket is at /ws.\n");
-    if (!web_request_origin_allowed(connection, &request))
-        return sentence(HTTP_STATUS_FORBIDDEN, "Pages of that origin may not connect (web.origins).\n");
-    return (answer){0};
+    if (web_request_origin_allowed(connection, &request))
+        return (answer){0};
+    char address[SERVER_ADDRESS_MAX];
+    web_ip_text(&connection->client, address);
+    SERVER_LOG(connection->web->server->log, SERVER_INFO, "origin_refused", LOG_TEXT("address", address),
+               LOG_TEXT("host", request.host));
+    return sentence(HTTP_STATUS_FORBIDDEN, "Pages of that origin may not connect (web.origins).\n");
 }
 
 int web_http_upgrade(web_connection *connection, const char *protocol)
 {
-    answer refusal = screen_upgrade(connection, protocol);
-    if (!refusal.status)
+    answer reply = answer_upgrade(connection, protocol);
+    if (!reply.status)
         return 0;
-    char address[SERVER_ADDRESS_MAX];
-    web_ip_text(&connection->client, address);
-    SERVER_LOG(connection->web->server->log,
-               refusal.status == HTTP_STATUS_FORBIDDEN ? SERVER_INFO : SERVER_DEBUG, "websocket_refused",
-               LOG_TEXT("address", address), LOG_NUMBER("status", refusal.status));
-    send_answer(connection, refusal, true);
+    send_answer(connection, reply, true);
     return -1;
 }

@@ -90,7 +90,7 @@ bool web_request_origin_allowed(const web_connection *connection, const web_requ
     char allowed[SERVER_SETTING_MAX + 1];
     snprintf(allowed, sizeof allowed, "%s", connection->web->server->config->web.origins);
     for (char *rest = allowed, *item; (item = strsep(&rest, ", "));)
-        if (strcmp(item, "*") == 0 || has_origin(item, origin))
+        if (strcmp(item, "*") == 0 || (host && has_origin(item, origin)))
             return true;
     return false;
 }

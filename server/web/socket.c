@@ -20,7 +20,9 @@ typedef struct queued_message {
 struct web_socket {
     room_client *client;
     proto_form form; /* Of our messages: that of the client's first. */
-    bool form_known, ping_due, closing, broken;
+    bool form_known, ping_due;
+    bool closing; /* It ends once the queue is empty. */
+    bool ended;   /* Nothing more is sent. */
     room_time next_ping;
     STAILQ_HEAD(, queued_message) queue;
     size_t unsent_bytes;
@@ -32,7 +34,7 @@ static void link_send(void *link, room_outgoing *outgoing)
 {
     web_connection *connection = link;
     web_socket *socket = connection->socket;
-    if (socket->broken)
+    if (socket->ended)
         return;
     const proto_buffer *bytes = room_outgoing_bytes(outgoing, socket->form);
     bool room_for_it = !bytes->failed && socket->unsent_bytes < UNSENT_BYTES_MAX;
@@ -43,7 +45,7 @@ static void link_send(void *link, room_outgoing *outgoing)
         web_ip_text(&connection->client, address);
         SERVER_LOG(connection->web->server->log, SERVER_INFO, "client_not_reading",
                    LOG_TEXT("address", address));
-        socket->broken = true;
+        socket->ended = true;
         web_connection_cut(connection);
         return;
     }
@@ -58,7 +60,6 @@ static void link_close(void *link)
 {
     web_connection *connection = link;
     connection->socket->closing = true;
-    lws_callback_on_writable(connection->wsi);
 }
 
 static const room_link_ops link_ops = {link_send, link_close};
@@ -93,16 +94,6 @@ void web_socket_heard(web_connection *connection)
     connection->socket->next_ping = now + web_timeout(connection->web) / PINGS_PER_TIMEOUT;
 }
 
-void web_socket_ping_if_quiet(web_connection *connection, room_time now)
-{
-    web_socket *socket = connection->socket;
-    if (now < socket->next_ping)
-        return;
-    socket->next_ping = ROOM_NEVER;
-    socket->ping_due = true;
-    lws_callback_on_writable(connection->wsi);
-}
-
 bool web_socket_receive(web_connection *connection, const void *bytes, size_t size)
 {
     web_socket *socket = connection->socket;
@@ -129,9 +120,9 @@ bool web_socket_receive(web_connection *connection, const void *bytes, size_t si
 static bool write_next(web_socket *socket, struct lws *wsi)
 {
     if (socket->ping_due) {
-        uint8_t empty[LWS_PRE + 1];
+        uint8_t ping[LWS_PRE + 1] = {0}; /* libwebsockets does not report an empty pong. */
         socket->ping_due = false;
-        return lws_write(wsi, empty + LWS_PRE, 0, LWS_WRITE_PING) >= 0;
+        return lws_write(wsi, ping + LWS_PRE, 1, LWS_WRITE_PING) >= 0;
     }
     queued_message *message = STAILQ_FIRST(&socket->queue);
     STAILQ_REMOVE_HEAD(&socket->queue, link);
@@ -151,17 +142,31 @@ bool web_socket_write(web_connection *connection)
 {
     web_socket *socket = connection->socket;
     struct lws *wsi = connection->wsi;
-    if (socket->closing && !has_unsent(socket)) {
-        lws_close_reason(wsi, connection->web->closing ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_NORMAL,
-                         NULL, 0);
-        return false;
-    }
     while (has_unsent(socket) && !lws_partial_buffered(wsi))
         if (!write_next(socket, wsi))
             return false;
-    if (has_unsent(socket) || socket->closing)
+    if (has_unsent(socket))
         lws_callback_on_writable(wsi);
     return true;
+}
+
+void web_socket_tend(web_connection *connection, room_time now)
+{
+    web_socket *socket = connection->socket;
+    struct lws *wsi = connection->wsi;
+    if (socket->ended)
+        return;
+    if (socket->closing && !has_unsent(socket) && !lws_partial_buffered(wsi)) {
+        /* Asked to close from its writable callback, libwebsockets on libuv sends no close frame. */
+        socket->ended = true;
+        lws_close_reason(wsi, connection->web->closing ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_NORMAL,
+                         NULL, 0);
+        lws_set_timeout(wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
+    } else if (now >= socket->next_ping) {
+        socket->next_ping = ROOM_NEVER;
+        socket->ping_due = true;
+        lws_callback_on_writable(wsi);
+    }
 }
 
 void web_socket_closed(web_connection *connection)
@@ -169,7 +174,7 @@ void web_socket_closed(web_connection *connection)
     web_socket *socket = connection->socket;
     if (!socket)
         return;
-    socket->broken = true;
+    socket->ended = true;
     room_client_destroy(socket->client, server_now());
     for (queued_message *message = STAILQ_FIRST(&socket->queue), *next; message; message = next) {
         next = STAILQ_NEXT(message, link);

@@ -100,5 +100,6 @@ bool web_socket_open(web_connection *connection);
 bool web_socket_receive(web_connection *connection, const void *bytes, size_t size);
 bool web_socket_write(web_connection *connection);
 void web_socket_heard(web_connection *connection);
-void web_socket_ping_if_quiet(web_connection *connection, room_time now);
+/* Pings one that is quiet, and closes one that has said its goodbye. */
+void web_socket_tend(web_connection *connection, room_time now);
 void web_socket_closed(web_connection *connection);
