@@ -301,8 +301,8 @@ typedef enum { PROTO_PHASE_SETUP, PROTO_PHASE_BATTLE, PROTO_PHASE_RESULT } proto
 extern const char *const proto_room_kind_names[], *const proto_phase_names[];
 
 typedef struct {
-    proto_room_name name;
     proto_int kind, phase, spectators;
+    proto_room_name name;
     proto_name players[PROTO_SEATS];
     char title[SIM_MAP_TITLE_MAX + 1];
     bool open; /* A native client can take a seat. */

@@ -154,7 +154,8 @@ void room_lobby_replays_listed(room_lobby *lobby, const proto_replay_summary *re
             continue;
         client->awaits_replays = false;
         size_t offset = (size_t)client->replays_offset;
-        proto_msg msg = {.id = PROTO_REPLAYS, .page = {client->replays_offset, (proto_int)count}};
+        proto_msg msg = {.id = PROTO_REPLAYS,
+                         .page = {.offset = client->replays_offset, .total = (proto_int)count}};
         if (offset < count)
             msg.page.replays = (proto_span){
                 replays + offset, count - offset < PROTO_PAGE_MAX ? count - offset : PROTO_PAGE_MAX};

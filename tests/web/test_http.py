@@ -25,7 +25,7 @@ def has_ipv6():
 def bound_addresses(server):
     """What the kernel says that the server listens on."""
     process = pathlib.Path(f"/proc/{server.process.pid}")
-    own = {str(link.readlink()) for link in (process / "fd").iterdir()}
+    own = {link.resolve().name for link in (process / "fd").iterdir()}
     found = set()
     for table, family in (("tcp", socket.AF_INET), ("tcp6", socket.AF_INET6)):
         path = process / "net" / table
