@@ -70,7 +70,7 @@ static void record(sim_tally *tally, const sim_battle *battle, sim_side side)
 {
     tally->battles[side]++;
     tally->wins[side] += battle->winner == side;
-    tally->stalemates += battle->ending == SIM_END_STALEMATE;
+    tally->stalemates += battle->ending == SIM_END_STALEMATE || battle->ending == SIM_END_AUTO_RESOLVED;
     tally->unfinished += !sim_battle_over(battle);
     if (battle->tick > tally->longest)
         tally->longest = battle->tick;

@@ -50,9 +50,9 @@ typedef struct {
 
 typedef struct {
     int battles[SIM_SIDE_COUNT], wins[SIM_SIDE_COUNT]; /* By the side that `bot` took. */
-    int stalemates;                                    /* Decided by the stalemate limit. */
-    int unfinished;                                    /* Stopped at the tick limit, and so won by nobody. */
-    uint32_t longest;                                  /* Ticks. */
+    int stalemates;   /* Auto-calculated, at the stalemate limit or a commander's wish. */
+    int unfinished;   /* Stopped at the tick limit, and so won by nobody. */
+    uint32_t longest; /* Ticks. */
 } sim_tally;
 
 /* False if out of memory. */

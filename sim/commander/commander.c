@@ -6,8 +6,8 @@ enum {
 
     EVENT_URGENCY = 200, /* An event counts as being this many ticks overdue. */
     FALL_BACK_STEPS = 6,
-    /* Twice the stalemate limit of the rules that have one. */
-    DEADLOCK_TICKS = 30000,
+    /* With no man lost. It is longer than the stalemate limit, and than one figure needs for a gate. */
+    DEADLOCK_TICKS = 40000,
     ASK_AGAIN_TICKS = 3000,
 };
 
@@ -118,6 +118,20 @@ static size_t lead_squads(sim_commander *commander, sim_order *orders)
     return count;
 }
 
+/* Armies that cannot get at each other would stand for ever under rules with no stalemate limit, or while a
+ * catapult keeps that limit off. */
+static bool order_army(sim_commander *commander, sim_order *order)
+{
+    if (commander->now < commander->army_order_due || !sim_selection_empty(&commander->released))
+        return false;
+    bool deadlock = commander->now - commander->anyone_hurt_at >= DEADLOCK_TICKS;
+    if (!deadlock && !sim_wants_drawbridge_down(commander))
+        return false;
+    commander->army_order_due = commander->now + ASK_AGAIN_TICKS;
+    *order = sim_blank_order(commander, deadlock ? SIM_ORDER_AUTO_RESOLVE : SIM_ORDER_DRAWBRIDGE);
+    return true;
+}
+
 size_t sim_commander_think(sim_commander *commander, const sim_view *view,
                            sim_order orders[SIM_COMMANDER_MOST_ORDERS])
 {
@@ -127,23 +141,11 @@ size_t sim_commander_think(sim_commander *commander, const sim_view *view,
     if (!commander->enemies.count)
         return 0;
 
-    /* Armies that cannot get at each other would stand for ever under rules with no stalemate limit. */
-    if (commander->now - commander->quiet_since >= DEADLOCK_TICKS &&
-        sim_selection_empty(&commander->released)) {
-        commander->quiet_since += ASK_AGAIN_TICKS;
-        orders[0] = sim_blank_order(commander, SIM_ORDER_AUTO_RESOLVE);
-        return 1;
-    }
     if (!commander->siege)
         sim_review_line(commander);
     else if (commander->side == SIM_ATTACKER)
         sim_review_works(commander);
     else
         sim_review_garrison(commander);
-    if (sim_wants_drawbridge_down(commander) && commander->now >= commander->bridge_due) {
-        commander->bridge_due = commander->now + ASK_AGAIN_TICKS;
-        orders[0] = sim_blank_order(commander, SIM_ORDER_DRAWBRIDGE);
-        return 1;
-    }
-    return lead_squads(commander, orders);
+    return order_army(commander, &orders[0]) ? 1 : lead_squads(commander, orders);
 }

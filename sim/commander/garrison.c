@@ -41,8 +41,7 @@ void sim_review_garrison(sim_commander *commander)
 
 bool sim_wants_drawbridge_down(const sim_commander *commander)
 {
-    return commander->sallying && sim_selection_empty(&commander->released) &&
-           memchr(commander->ground.terrain, SIM_DRAWBRIDGE, SIM_CELL_COUNT);
+    return commander->sallying && memchr(commander->ground.terrain, SIM_DRAWBRIDGE, SIM_CELL_COUNT);
 }
 
 /* The enemy who is about to do most: one at work, or else the nearest to the flag. */

@@ -106,9 +106,10 @@ struct sim_commander {
     bool siege;
     sim_point flag;
     sim_works works;
-    uint32_t bridge_due; /* When it may ask again for the drawbridge. */
-    bool sallying;       /* The garrison has gone over to the attack. */
 
+    bool sallying; /* The garrison has gone over to the attack. */
+
+    uint32_t army_order_due;
     int credit; /* Ticks saved up for orders. */
 };
 

@@ -75,7 +75,7 @@ Test(seats, asks_for_auto_calculation_when_the_armies_cannot_meet)
     sim_battle *battle = test_start(&setup);
     cr_assert(sim_arena_play(battle, (sim_bot[]){SIM_BOT_LORD, SIM_BOT_IDLE}, 1, (sim_arena_link){0}));
     cr_expect_eq(battle->ending, SIM_END_AUTO_RESOLVED);
-    cr_expect_geq(battle->tick, 30000);
+    cr_expect_geq(battle->tick, 40000);
 }
 
 /* Returns the number of orders, none of which may touch `released`. */
