@@ -1,0 +1,38 @@
+/** Puts the page together, and shows the screen that fits the session. */
+import { BattleScreen } from "./battle.js";
+import { Chat } from "./chat.js";
+import { byId, setText } from "./dom.js";
+import { Ground } from "./ground.js";
+import { Lobby } from "./lobby.js";
+import { ResultPanel } from "./result.js";
+import { Session } from "./session.js";
+import { SetupScreen } from "./setup.js";
+
+const SCREENS = ["waiting", "lobby", "setup", "battle"];
+
+const ground = new Ground();
+export const session = new Session();
+export const battle = new BattleScreen(session, ground);
+const parts = [new Lobby(session), new SetupScreen(session, ground), battle, new ResultPanel(session), new Chat(session)];
+let shown = "";
+
+function update() {
+    const { screen, result, connection } = session;
+    const now = result ? "result" : screen;
+    if (now !== shown && shown !== "") {
+        // A question about the screen that has gone must not be answered on the next.
+        for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+        scrollTo(0, 0);
+    }
+    shown = now;
+    for (const id of SCREENS) byId(id).hidden = id !== screen;
+    byId("trouble").hidden = !connection.trouble;
+    setText(byId("trouble-sentence"), connection.trouble);
+    byId("reload").hidden = !connection.givenUp;
+    for (const part of parts) part.update();
+}
+
+byId("reload").onclick = () => location.reload();
+for (const closer of document.querySelectorAll("dialog .close")) closer.addEventListener("click", () => closer.closest("dialog")?.close());
+session.connection.onchange = update;
+update();

@@ -1,0 +1,65 @@
+/** The JSON form of the server's messages, as far as the page reads them. Types only. */
+
+/**
+ * @typedef {"attacker" | "defender"} Side
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{op: string} & Record<string, unknown>} Request
+ *
+ * @typedef {{event: "figure", id: number, side: Side, type: number, group: number, x: number, y: number,
+ *     facing: number, activity: string, men: number}} FigureEvent
+ * @typedef {{event: "step", id: number, x: number, y: number, facing: number}
+ *     | {event: "face", id: number, facing: number}
+ *     | {event: "act", id: number, activity: string}
+ *     | {event: "men", id: number, men: number}
+ *     | {event: "gone", id: number}} FigureChange
+ * @typedef {{event: "launch", id: number, shot: string, x: number, y: number, to_x: number, to_y: number,
+ *     age: number}} LaunchEvent
+ * @typedef {FigureEvent | FigureChange | LaunchEvent | {event: "land", id: number}
+ *     | {event: "cell", x: number, y: number, terrain: number, height: number}} FieldEvent
+ * @typedef {{tick: number, events: FieldEvent[]}} Delta
+ * @typedef {{tick?: number, terrain: string, heights: string, events: FieldEvent[]}} Snapshot
+ *
+ * @typedef {{name: string, kind: string, phase: string, players: string[], spectators: number, title: string,
+ *     open: boolean, watchable?: boolean}} RoomInfo
+ * @typedef {{map: string, title: string, set: number}} BattleInfo
+ * @typedef {{replay: string, started: number, room: string, title: string, players: string[], winner: string,
+ *     length: number, playable: boolean}} ReplayInfo
+ * @typedef {{room: string, slot: number, code?: string, token?: string}} Entered
+ * @typedef {{slot: number, name: string, bot: string, connected: boolean, pauses_left: number,
+ *     wants_auto_resolve: boolean, has_charged: boolean, assist: boolean, stand_in: boolean}} Seat
+ * @typedef {{phase: string, seats: Seat[], spectators: number, hold: string, hold_slot?: number,
+ *     hold_ms: number}} RoomState
+ * @typedef {{revision: number, map: string, title: string, description: string, rules: string, siege: boolean,
+ *     custom_armies: boolean, defender_slot: number, tiers: number[], shields: number[], ready: boolean[],
+ *     attacker_army: number[], defender_army: number[], attacker_budget: number,
+ *     defender_budget: number}} Setup
+ * @typedef {{title: string, rules?: string, defender_slot: number, ticks_per_second: number}} TakeField
+ * @typedef {{name: string, slot: number, entered: number[], survivors: number[], rating: number}} SideResult
+ * @typedef {{winner: Side | "none", ending: string, tick: number, attacker: SideResult, defender: SideResult,
+ *     replay?: string}} Result
+ * @typedef {{replay: string, tick: number, length: number, playing: boolean, speed: number, seeking: boolean,
+ *     result?: Result}} ReplayState
+ * @typedef {{code: string, message: string, refused?: string, fatal: boolean}} Refusal
+ */
+
+/**
+ * @typedef {object} Messages By "op".
+ * @property {{server: string, program: string, ticks_per_second: number, messages_per_second: number}} greeting
+ * @property {Refusal} error
+ * @property {{offset: number, total: number, rooms: RoomInfo[]}} rooms
+ * @property {{offset: number, total: number, battles: BattleInfo[]}} battles
+ * @property {{offset: number, total: number, replays: ReplayInfo[]}} replays
+ * @property {Entered} entered
+ * @property {object} left
+ * @property {RoomState} room_state
+ * @property {Setup} setup_state
+ * @property {Snapshot} preview
+ * @property {{slot?: number, name: string, text: string}} chat
+ * @property {TakeField} take_field
+ * @property {Snapshot} snapshot
+ * @property {Delta} delta
+ * @property {Result} result
+ * @property {ReplayState} replay_state
+ */
+
+export {};

@@ -1,0 +1,220 @@
+/** Where this player is and what the server has said of it. The screens only show this and send requests. */
+import { Connection } from "./connection.js";
+import { toast } from "./dom.js";
+import { Field } from "./field.js";
+import { liveryOf } from "./heraldry.js";
+import { StrengthHistory } from "./history.js";
+import { Stored } from "./storage.js";
+
+/**
+ * @import { Entered, Refusal, ReplayState, Request, Result, RoomState, Setup, Side, TakeField } from "./protocol.js"
+ * @import { Liveries } from "./heraldry.js"
+ */
+
+const ENTRIES = new Set(["create_room", "join_room", "quick_match", "resume", "watch_replay"]);
+/** A request that crossed with a change on the server. The change itself tells the player enough. */
+const OVERTAKEN = new Set(["wrong_phase", "not_in_room", "already_in_room"]);
+
+export class Session {
+    connection = new Connection();
+    /** The server's own pace. */
+    ticksPerSecond = 1;
+    field = new Field();
+    history = new StrengthHistory();
+    /** @type {Entered | null} */
+    entered = null;
+    /** @type {RoomState | null} */
+    room = null;
+    /** When the room's hold runs out, as performance.now(). */
+    holdEndsAt = 0;
+    /** @type {Setup | null} */
+    setup = null;
+    /** The battle on show. It stays while its result is read, whatever the room does. @type {TakeField | null} */
+    battle = null;
+    /** @type {Result | null} */
+    result = null;
+    /** @type {ReplayState | null} */
+    replay = null;
+    /** As they were when the battle began. */
+    liveries = this.#liveriesFor(1);
+    /** Told when a way into a room is refused. @type {(refusal: Refusal) => void} */
+    onrefused = ({ message }) => toast(message);
+
+    /** The request that leads back to where this tab is. */
+    #wayBack = new Stored("sessionStorage", "way-back", /** @type {Request} */ ({ op: "" }));
+    /** What to ask for as soon as a room is entered. @type {Request[]} */
+    #onArrival = [];
+    #entering = false;
+
+    constructor() {
+        const { connection, field, history } = this;
+        connection.on("greeting", (greeting) => {
+            this.ticksPerSecond = greeting.ticks_per_second;
+            this.#comeBack();
+        });
+        connection.on("error", (refusal) => this.#refused(refusal));
+        connection.on("entered", (entered) => this.#enter(entered));
+        connection.on("left", () => this.#forget());
+        connection.on("room_state", (room) => {
+            this.room = room;
+            this.holdEndsAt = performance.now() + room.hold_ms;
+            if (room.phase === "setup" && !this.result) this.battle = null;
+        });
+        connection.on("setup_state", (setup) => (this.setup = setup));
+        connection.on("take_field", (battle) => {
+            this.battle = battle;
+            this.result = null;
+            this.liveries = this.#liveriesFor(battle.defender_slot);
+            this.#setPace();
+        });
+        connection.on("snapshot", (snapshot) => {
+            field.load(snapshot);
+            history.jump(field);
+            if (this.replay) this.result = null;
+        });
+        connection.on("delta", (delta) => {
+            field.apply(delta);
+            history.follow(field);
+        });
+        connection.on("result", (result) => (this.result = result));
+        connection.on("replay_state", (replay) => {
+            this.replay = replay;
+            this.#arrive({ op: "watch_replay", replay: replay.replay });
+            this.#setPace();
+        });
+    }
+
+    /** @param {Request} request */
+    send(request) {
+        this.connection.send(request);
+    }
+
+    /** Asks for a room or a replay, and then for `onArrival`. @param {Request} request @param {Request[]} onArrival */
+    enter(request, ...onArrival) {
+        if (this.#entering && this.connection.online) return;
+        this.#entering = true;
+        this.#onArrival = onArrival;
+        this.send(request);
+    }
+
+    leave() {
+        if (this.connection.online) this.send({ op: "leave_room" });
+        else this.#forget();
+        this.connection.onchange();
+    }
+
+    /** Puts the result away, and the battle with it unless that is a replay. */
+    closeResult() {
+        this.result = null;
+        if (!this.replay) this.battle = null;
+        this.connection.onchange();
+    }
+
+    get screen() {
+        if (this.battle) return "battle";
+        if (this.entered && this.setup && this.room?.phase !== "battle") return "setup";
+        return this.#wayBack.value.op ? "waiting" : "lobby";
+    }
+
+    /** 0 for a spectator. */
+    get slot() {
+        return this.entered?.slot ?? 0;
+    }
+
+    /** @returns {Side | null} */
+    get side() {
+        return this.slot ? (this.slotOf("defender") === this.slot ? "defender" : "attacker") : null;
+    }
+
+    get ownSeat() {
+        return this.seat(this.slot);
+    }
+
+    get otherSeat() {
+        return this.slot ? this.seat(3 - this.slot) : undefined;
+    }
+
+    /** Whether this player has an army in a battle that is going on. */
+    get fighting() {
+        return this.slot > 0 && this.room?.phase === "battle" && !this.result;
+    }
+
+    /** @param {number | undefined} slot */
+    seat(slot) {
+        return this.room?.seats.find((seat) => seat.slot === slot);
+    }
+
+    /** @param {Side} side */
+    slotOf(side) {
+        const defender = (this.battle ?? this.setup)?.defender_slot ?? 1;
+        return side === "defender" ? defender : 3 - defender;
+    }
+
+    /** @param {Side} side */
+    nameOf(side) {
+        return (this.result ?? this.replay?.result)?.[side].name ?? this.seat(this.slotOf(side))?.name ?? "";
+    }
+
+    /** The colours of the setup as it stands. */
+    get setupLiveries() {
+        return this.#liveriesFor(this.setup?.defender_slot ?? 1);
+    }
+
+    /** An empty seat has no shield, and is shown with the one that it would be given. @param {number} defenderSlot @returns {Liveries} */
+    #liveriesFor(defenderSlot) {
+        const taken = this.setup?.shields ?? [0, 0];
+        /** @param {number} slot */
+        const shieldOf = (slot) => taken[slot - 1] || (taken[2 - slot] === slot ? 3 - slot : slot);
+        return {
+            attacker: liveryOf(shieldOf(3 - defenderSlot), "attacker"),
+            defender: liveryOf(shieldOf(defenderSlot), "defender"),
+        };
+    }
+
+    #setPace() {
+        this.field.ticksPerSecond = ((this.battle?.ticks_per_second ?? 1) * (this.replay?.speed ?? 100)) / 100;
+    }
+
+    /** @param {Entered} entered */
+    #enter(entered) {
+        const { room, code, token } = entered;
+        this.entered = entered;
+        this.#arrive(token ? { op: "resume", token } : { op: "join_room", room, code, spectate: true });
+    }
+
+    /** @param {Request} wayBack */
+    #arrive(wayBack) {
+        this.#entering = false;
+        this.#wayBack.set(wayBack);
+        for (const request of this.#onArrival.splice(0)) this.send(request);
+    }
+
+    #comeBack() {
+        if (!this.#wayBack.value.op) {
+            this.#entering = false;
+            return;
+        }
+        this.#onArrival = this.replay ? [{ op: "replay_control", action: "seek", value: this.field.tick }] : [];
+        this.send(this.#wayBack.value);
+    }
+
+    #forget() {
+        this.entered = this.room = this.setup = this.battle = this.result = this.replay = null;
+        this.#wayBack.set({ op: "" });
+        this.history.clear();
+    }
+
+    /** @param {Refusal} refusal */
+    #refused(refusal) {
+        if (refusal.fatal) return;
+        if (ENTRIES.has(refusal.refused ?? "")) this.#entering = false;
+        if (OVERTAKEN.has(refusal.code)) return;
+        if (!ENTRIES.has(refusal.refused ?? "")) {
+            toast(refusal.message);
+            return;
+        }
+        this.#forget();
+        if (refusal.refused === "resume") toast("Your seat is no longer kept, so you are back in the lobby.");
+        else this.onrefused(refusal);
+    }
+}
