@@ -10,7 +10,7 @@ import { troopIcon } from "./troop-art.js";
  */
 
 /** By tier. */
-export const TIER_NAMES = ["Largest", "Large", "Standard", "Small", "Smallest"];
+const TIER_NAMES = ["Largest", "Large", "Standard", "Small", "Smallest"];
 
 export class ArmyCard {
     #banner = make("header", { className: "banner" });
@@ -35,7 +35,10 @@ export class ArmyCard {
         );
         this.#leader.onchange = () => {
             const { value } = this.#leader;
-            session.send({ op: "seat_bot", ...(SKILLS.includes(value) ? { bot: "commander", skill: value } : { bot: value }) });
+            session.send({
+                op: "seat_bot",
+                ...(SKILLS.includes(value) ? { bot: "commander", skill: value } : { bot: value }),
+            });
         };
         this.#tier.onchange = () => {
             const tiers = [...(session.setup?.tiers ?? [])];
@@ -64,7 +67,12 @@ export class ArmyCard {
 
         fill(this.#banner, [livery, seat?.name, status, own], () => [
             shieldIcon(livery),
-            make("div", {}, make("h3", {}, seat?.name ?? "Empty seat"), make("small", {}, capitalised(this.#side) + (own ? " (you)" : ""))),
+            make(
+                "div",
+                {},
+                make("h3", {}, seat?.name ?? "Empty seat"),
+                make("small", {}, capitalised(this.#side) + (own ? " (you)" : "")),
+            ),
             make("span", { className: ready ? "mark ready" : "mark" }, status),
         ]);
         this.#shields.hidden = !own;
@@ -75,7 +83,17 @@ export class ArmyCard {
         this.#tier.disabled = !editable;
         fill(this.#troops, [army, livery], () =>
             TROOPS.flatMap(({ name, note }, type) =>
-                army[type] ? [make("li", { title: note }, troopIcon(type, livery), make("span", {}, name), make("b", {}, String(army[type])))] : [],
+                army[type]
+                    ? [
+                          make(
+                              "li",
+                              { title: note },
+                              troopIcon(type, livery),
+                              make("span", {}, name),
+                              make("b", {}, String(army[type])),
+                          ),
+                      ]
+                    : [],
             ),
         );
         setText(this.#total, `${menIn(army)} men`);

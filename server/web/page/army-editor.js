@@ -1,5 +1,5 @@
 /** The dialog in which a player buys an army. The server hears only of a draft that it will accept. */
-import { button, byId, clamp, make, setText } from "./dom.js";
+import { byId, clamp, make, setText } from "./dom.js";
 import { MOST_MACHINES, MOST_OF_A_TYPE, TROOPS, isSoldier, menIn, priceOf } from "./tables.js";
 import { troopIcon } from "./troop-art.js";
 
@@ -29,7 +29,9 @@ export class ArmyEditor {
             const forSale = setup.siege && (key === "oil") === (side === "defender");
             const most = isSoldier(type) ? MOST_OF_A_TYPE : Math.max(this.#draft[type], forSale ? MOST_MACHINES : 0);
             const label = make("div", {}, make("b", {}, name), make("small", {}, `${note} · ${price} each`));
-            return most ? [make("li", {}, troopIcon(type, setupLiveries[side]), label, ...this.#counter(type, most))] : [];
+            return most
+                ? [make("li", {}, troopIcon(type, setupLiveries[side]), label, ...this.#counter(type, most))]
+                : [];
         });
         byId("editor-rows").replaceChildren(...rows);
         this.#showBudget();
@@ -55,7 +57,13 @@ export class ArmyEditor {
     #counter(type, most) {
         const { name, price } = TROOPS[type];
         const step = isSoldier(type) ? MEN_PER_CLICK : 1;
-        const input = make("input", { type: "number", min: "0", max: String(most), value: String(this.#draft[type]), ariaLabel: name });
+        const input = make("input", {
+            type: "number",
+            min: "0",
+            max: String(most),
+            value: String(this.#draft[type]),
+            ariaLabel: name,
+        });
         /** @param {number} count */
         const set = (count) => {
             this.#draft[type] = clamp(Math.floor(count) || 0, 0, most);
@@ -69,14 +77,19 @@ export class ArmyEditor {
         input.oninput = () => set(input.valueAsNumber);
         input.onchange = () => nudge(0);
         const affordable = () => clamp(Math.floor((this.#budget - priceOf(this.#draft)) / price), 0, step);
-        const fewer = Object.assign(button("−", () => nudge(-step)), { ariaLabel: `Fewer ${name}` });
-        const more = Object.assign(button("+", () => nudge(affordable())), { ariaLabel: `More ${name}` });
+        const fewer = make("button", { ariaLabel: `Fewer ${name}`, onclick: () => nudge(-step) }, "−");
+        const more = make("button", { ariaLabel: `More ${name}`, onclick: () => nudge(affordable()) }, "+");
         return [fewer, input, more];
     }
 
     #showBudget() {
         const [cost, budget] = [priceOf(this.#draft), this.#budget];
-        const fault = cost > budget ? `That is ${cost - budget} over your budget.` : menIn(this.#draft) ? "" : "An army needs at least one man.";
+        const fault =
+            cost > budget
+                ? `That is ${cost - budget} over your budget.`
+                : menIn(this.#draft)
+                  ? ""
+                  : "An army needs at least one man.";
         Object.assign(byId("editor-meter", HTMLProgressElement), { max: budget, value: cost });
         setText(byId("editor-cost"), `${cost} of ${budget} spent on ${menIn(this.#draft)} men`);
         setText(byId("editor-fault"), fault);

@@ -16,13 +16,13 @@ import { TROOPS, isSoldier } from "./tables.js";
  * @import { Session } from "./session.js"
  */
 
-/** The panels and the minimap need not follow every frame. */
+/** The panels, the minimap and a field behind a result need not follow every frame. */
 const PANELS_MS = 100;
 const LONGEST_FRAME_MS = 100;
 const ZOOM_STEP = 1.35;
 const OPENING_ZOOM = { least: 13, most: 26 };
 /** Room round the figures that the opening view takes in, in cells. */
-const OPENING_MARGIN = 6;
+const OPENING_MARGIN = 8;
 /** How far the opening view leans from a player's army towards the enemy, as a share of the screen. */
 const OPENING_LEAN = 0.2;
 
@@ -93,14 +93,16 @@ export class BattleScreen {
 
     /** Everything that one frame takes. @param {number} now As performance.now(). */
     drawFrame(now) {
-        const { field, liveries } = this.#session;
+        const { field, liveries, result } = this.#session;
+        const panelsDue = now - this.#panelsAt >= PANELS_MS;
+        if (result && !panelsDue) return;
         this.camera.resize(this.#canvas.clientWidth, this.#canvas.clientHeight);
         if (this.#needsOpeningView) this.#showOpeningView();
         this.#keyboard.advance(Math.min(now - this.#frameAt, LONGEST_FRAME_MS));
         this.#frameAt = now;
         field.advance(now);
         this.#renderer.draw(field, liveries, this.command, now);
-        if (now - this.#panelsAt < PANELS_MS) return;
+        if (!panelsDue) return;
         this.#panelsAt = now;
         drawOverview(this.#minimap, this.#ground, field, liveries, this.camera);
         this.#updatePanels();
@@ -122,7 +124,10 @@ export class BattleScreen {
         if (!shown.length) return;
         const [xs, ys] = [shown.map(({ x }) => x), shown.map(({ y }) => y)];
         const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-        const fitting = Math.min(camera.width / (right - left + OPENING_MARGIN), camera.height / (bottom - top + OPENING_MARGIN));
+        const fitting = Math.min(
+            camera.width / (right - left + OPENING_MARGIN),
+            camera.height / (bottom - top + OPENING_MARGIN),
+        );
         const zoom = clamp(fitting, own.length ? OPENING_ZOOM.least : 0, OPENING_ZOOM.most);
         const middle = { x: (left + right + 1) / 2, y: (top + bottom + 1) / 2 };
         const spare = Math.max(camera.height / zoom - (bottom - top + OPENING_MARGIN), 0) / 2;
@@ -145,7 +150,9 @@ export class BattleScreen {
         this.#canvas.style.cursor = aiming ? "crosshair" : friend ? "pointer" : "";
         tip.hidden = !figure;
         if (!hover || !figure) return;
-        const count = isSoldier(figure.type) ? `${figure.men} ${figure.men === 1 ? "man" : "men"}` : `crew of ${figure.men}`;
+        const count = isSoldier(figure.type)
+            ? `${figure.men} ${figure.men === 1 ? "man" : "men"}`
+            : `crew of ${figure.men}`;
         setText(tip, `${TROOPS[figure.type].name}, ${count} (${friend ? "yours" : figure.side})`);
         tip.style.left = `${hover.x}px`;
         tip.style.top = `${hover.y}px`;

@@ -10,9 +10,19 @@ import { DARK_WOOD, INK, IRON, UNITS, WOOD, line, noise, oval, patch, shape } fr
  */
 
 /** @type {Masonry} */
-export const STONE = { tops: ["#8d897f", "#99958b", "#aeaaa0", "#c2beb3", "#d8d4c8"], face: "#6d6a64", merlon: "#e4e0d5", stone: true };
+export const STONE = {
+    tops: ["#8d897f", "#99958b", "#aeaaa0", "#c2beb3", "#d8d4c8"],
+    face: "#6d6a64",
+    merlon: "#e4e0d5",
+    stone: true,
+};
 /** @type {Masonry} */
-export const TIMBER = { tops: ["#8f7448", "#9f8250", "#b4915a", "#c6a46a", "#d6b77e"], face: "#5e4222", merlon: "#d2a868", stone: false };
+export const TIMBER = {
+    tops: ["#80602f", "#8c6938", "#9a7440", "#ad8650", "#c09a62"],
+    face: "#5e4222",
+    merlon: "#d2a868",
+    stone: false,
+};
 
 const DOORS = new Set(["gate", "drawbridge", "fixed_drawbridge"]);
 const SQUARE = "M0 0H40.5V40.5H0Z";
@@ -61,7 +71,12 @@ function paintDoor(context, kind) {
 /** @param {Context} context @param {Field} field @param {number} x @param {number} y */
 function paintRoof(context, field, x, y) {
     patch(context, SQUARE, field.kindAt(x + 1, y) === "timber" ? "#b4573a" : "#8c402b");
-    line(context, "M0 10q5 5 10 0q5 5 10 0q5 5 10 0q5 5 10 0M0 28q5 5 10 0q5 5 10 0q5 5 10 0q5 5 10 0", "#00000040", 1.4);
+    line(
+        context,
+        "M0 10q5 5 10 0q5 5 10 0q5 5 10 0q5 5 10 0M0 28q5 5 10 0q5 5 10 0q5 5 10 0q5 5 10 0",
+        "#00000040",
+        1.4,
+    );
 }
 
 /** @param {Context} context @param {number} x @param {number} y @param {Field} field @param {Masonry} masonry */

@@ -50,7 +50,10 @@ export function drawChart(canvas, samples, liveries, ticksPerSecond) {
             path.moveTo(xOf(samples[index].tick), yOf(samples[index][side]));
             path.lineTo(xOf(sample.tick), yOf(sample[side]));
         });
-        for (const [colour, lineWidth] of /** @type {const} */ ([[INK, 4.5], [liveries[side].colour, 3]])) {
+        for (const [colour, lineWidth] of /** @type {const} */ ([
+            [INK, 4.5],
+            [liveries[side].colour, 3],
+        ])) {
             Object.assign(context, { strokeStyle: colour, lineWidth });
             context.setLineDash([]);
             context.stroke(seen);

@@ -26,7 +26,6 @@ export class Chat {
         };
         this.#input.onkeydown = ({ key }) => key === "Escape" && this.#setOpen(false);
         byId("open-chat").onclick = () => this.#setOpen(!this.#panel.classList.contains("open"));
-        session.connection.on("left", () => this.#log.replaceChildren());
         session.connection.on("chat", ({ slot, name, text }) => {
             const speaker = make("b", {}, make("bdi", {}, name), slot ? ": " : " (watching): ");
             const line = make("li", { className: "fresh" }, speaker, make("bdi", {}, text));
@@ -40,6 +39,7 @@ export class Chat {
     update() {
         const home = byId(this.#session.screen === "battle" ? "battle-chat" : "setup-chat");
         byId("open-chat").hidden = !this.#session.entered;
+        if (!this.#session.entered) this.#log.replaceChildren();
         if (this.#panel.parentElement === home) return;
         home.append(this.#panel);
         for (const line of this.#log.children) line.classList.remove("fresh");

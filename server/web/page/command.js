@@ -109,7 +109,10 @@ export class Command {
 
     /** @param {number} type */
     selectType(type, add = false) {
-        this.select(this.own.filter((figure) => figure.type === type), add);
+        this.select(
+            this.own.filter((figure) => figure.type === type),
+            add,
+        );
     }
 
     /** @param {Point} a @param {Point} b Opposite corners, on the field. @param {boolean} add */
@@ -193,7 +196,8 @@ export class Command {
         const { chosen } = this;
         if (!chosen.length) return;
         if (!this.canOrder) {
-            if (this.#session.room?.hold === "pause") toast("The battle is paused. You can select, but not give orders.");
+            if (this.#session.room?.hold === "pause")
+                toast("The battle is paused. You can select, but not give orders.");
             return;
         }
         this.#session.send({ op: "order", figures: chosen.map(({ id }) => id), ...fields });

@@ -30,7 +30,11 @@ export function paintFlame(context, frame) {
     const turn = (frame / FLAME_FRAMES) * 2 * Math.PI;
     const [sway, leap] = [Math.sin(turn) * 5, Math.cos(turn) * 4];
     patch(context, oval(0, 4, 24, 18), "#ff7a1e38");
-    patch(context, `M-14 12Q-21 0 ${-12 - sway} ${-14 + leap}L-6 -6Q-5 -18 ${sway} ${-30 - leap}Q7 -16 7 -8L${14 - sway} ${-17 + leap}Q21 2 14 12Q0 19 -14 12Z`, "#ea4f1a");
+    patch(
+        context,
+        `M-14 12Q-21 0 ${-12 - sway} ${-14 + leap}L-6 -6Q-5 -18 ${sway} ${-30 - leap}Q7 -16 7 -8L${14 - sway} ${-17 + leap}Q21 2 14 12Q0 19 -14 12Z`,
+        "#ea4f1a",
+    );
     patch(context, `M-9 12Q-13 0 ${-sway / 2} ${-17 + leap}Q13 0 9 12Q0 16 -9 12Z`, "#ffa526");
     patch(context, `M-4 13Q-6 5 ${sway / 2} ${-3 - leap}Q6 5 4 13Z`, "#fff0a0");
 }

@@ -35,6 +35,8 @@ export class Field {
     remains = new Map();
     /** The men in a figure at full strength. */
     fullFigure = { attacker: 1, defender: 1 };
+    /** Under the game's own rules the fallen can rise again. @type {Map<number, Figure>} */
+    #fallen = new Map();
     #updatedAt = 0;
 
     /** @param {Snapshot} snapshot */
@@ -45,6 +47,7 @@ export class Field {
         this.figures.clear();
         this.missiles.clear();
         this.remains.clear();
+        this.#fallen.clear();
         this.fullFigure = { attacker: 1, defender: 1 };
         this.clock = 0;
         this.apply({ tick: snapshot.tick ?? 0, events: snapshot.events });
@@ -109,9 +112,6 @@ export class Field {
                 break;
         }
     }
-
-    /** Under the game's own rules the fallen can rise again. @type {Map<number, Figure>} */
-    #fallen = new Map();
 
     /** @param {Figure} figure @param {string} activity */
     #setActivity(figure, activity) {

@@ -18,7 +18,13 @@ const BLOCK_SIZE = 4;
 const REACH = 2;
 /** With more blocks to paint than this, painting everything is quicker. */
 const MOST_BLOCKS = 100;
-const FLOWS = [[0, 0], [1, 0], [0, 1], [1, 1], [-1, 1]];
+const FLOWS = [
+    [0, 0],
+    [1, 0],
+    [0, 1],
+    [1, 1],
+    [-1, 1],
+];
 const STONE_KEEP_HEIGHT = 3;
 
 /** Soft patches of lighter and darker grass, at a pixel for two cells. */
@@ -50,7 +56,12 @@ export class Ground {
 
     /** The smallest copy with at least that many pixels to a cell, or else the largest. @param {number} pixels */
     picture(pixels) {
-        return this.#layers[Math.max(RESOLUTIONS.findLastIndex((resolution) => resolution >= pixels), 0)].canvas;
+        return this.#layers[
+            Math.max(
+                RESOLUTIONS.findLastIndex((resolution) => resolution >= pixels),
+                0,
+            )
+        ].canvas;
     }
 
     /** @param {Field} field */
@@ -113,7 +124,13 @@ export class Ground {
         for (const wash of WASHES) {
             /** @param {number} x @param {number} y */
             const washed = (x, y) => wash.kinds.includes(field.kindAt(x, y));
-            eachCell(washed, (x, y) => paintWash(context, wash, FLOWS.filter(([dx, dy]) => washed(x + dx, y + dy))));
+            eachCell(washed, (x, y) =>
+                paintWash(
+                    context,
+                    wash,
+                    FLOWS.filter(([dx, dy]) => washed(x + dx, y + dy)),
+                ),
+            );
         }
         eachCell(
             (x, y) => isBuilt(field, x, y),
@@ -133,7 +150,17 @@ export class Ground {
     #shrink(layer, { left, top, size }) {
         const [from, to] = [RESOLUTIONS[layer - 1], RESOLUTIONS[layer]];
         const source = this.#layers[layer - 1].canvas;
-        this.#layers[layer].drawImage(source, left * from, top * from, size * from, size * from, left * to, top * to, size * to, size * to);
+        this.#layers[layer].drawImage(
+            source,
+            left * from,
+            top * from,
+            size * from,
+            size * from,
+            left * to,
+            top * to,
+            size * to,
+            size * to,
+        );
     }
 }
 

@@ -34,7 +34,8 @@ export class Hud {
             line: () => command.form("line"),
             column: () => command.form("column"),
             fire: () => command.toggleFire(),
-            drawbridge: () => confirmThen("Lower the drawbridge? It cannot be raised again.", "Lower it", () => order("drawbridge")),
+            drawbridge: () =>
+                confirmThen("Lower the drawbridge? It cannot be raised again.", "Lower it", () => order("drawbridge")),
             charge: () => order("charge"),
             pause: () => session.send({ op: "pause", paused: session.room?.hold !== "pause" }),
             "auto-resolve": () => this.#autoResolve(),
@@ -107,7 +108,7 @@ export class Hud {
                     this.update();
                 };
                 const card = make("button", { type: "button", title: `${name}. ${note}.`, onclick });
-                card.append(troopIcon(type, livery), make("small", {}, name), make("b"));
+                card.append(troopIcon(type, livery, 88), make("small", {}, name), make("b"));
                 return card;
             }),
         );
@@ -136,7 +137,10 @@ export class Hud {
             enabled: live && (paused || pauses > 0),
             label: paused ? "Resume" : pauses === Infinity ? "Pause" : `Pause (${pauses})`,
         });
-        setButton("auto-resolve", { enabled: live, label: ownSeat?.wants_auto_resolve ? "Withdraw offer" : "Auto-resolve" });
+        setButton("auto-resolve", {
+            enabled: live,
+            label: live && ownSeat?.wants_auto_resolve ? "Withdraw offer" : "Auto-resolve",
+        });
         setButton("retreat", { shown: canRetreat, enabled: live });
     }
 
@@ -152,12 +156,16 @@ export class Hud {
     }
 
     #retreat() {
-        const outcome = this.#session.battle?.rules === "fair" ? "You will lose the battle." : "The armies' strength at the start will decide the battle.";
+        const outcome =
+            this.#session.battle?.rules === "fair"
+                ? "You will lose the battle."
+                : "The armies' strength at the start will decide the battle.";
         confirmThen(`Retreat? ${outcome}`, "Retreat", () => this.#session.send({ op: "retreat" }));
     }
 
     #leave() {
-        if (this.#session.fighting) confirmThen("Leave the room? You will lose the battle.", "Leave", () => this.#session.leave());
+        if (this.#session.fighting)
+            confirmThen("Leave the room? You will lose the battle.", "Leave", () => this.#session.leave());
         else this.#session.leave();
     }
 }

@@ -20,7 +20,9 @@ async function sharedAddress() {
     const own = location.origin + location.pathname;
     if (!OWN_MACHINE.test(location.hostname)) return own;
     /** @type {{public_url?: string, lan_url?: string}} */
-    const info = await fetch("api/info").then((response) => response.json()).catch(() => ({}));
+    const info = await fetch("api/info")
+        .then((response) => response.json())
+        .catch(() => ({}));
     const addresses = [info.public_url, info.lan_url].flatMap((url) => (url ? [new URL(url, own)] : []));
     return addresses.find(({ hostname }) => !OWN_MACHINE.test(hostname))?.href ?? own;
 }
@@ -33,7 +35,10 @@ export async function showInvitation({ room, code }) {
     byId("invite-copy").onclick = async () => {
         link.select();
         // The clipboard is there only on a secure page, and a server on a home network is not one.
-        const copied = await navigator.clipboard?.writeText(link.value).then(() => true, () => false);
+        const copied = await navigator.clipboard?.writeText(link.value).then(
+            () => true,
+            () => false,
+        );
         if (!copied && !document.execCommand("copy")) return;
         byId("invite", HTMLDialogElement).close();
         toast("The link is copied.");

@@ -46,7 +46,7 @@ export class Keyboard {
 
     /** @param {KeyboardEvent} event */
     #listensTo({ target, key }) {
-        if (this.#screen.hidden || document.querySelector("dialog[open]")) return false;
+        if (this.#screen.hidden || this.#screen.inert || document.querySelector("dialog[open]")) return false;
         if (target instanceof HTMLButtonElement) return key !== " " && key !== "Enter";
         return !(target instanceof HTMLInputElement || target instanceof HTMLSelectElement);
     }

@@ -17,7 +17,8 @@ function grass(context, x, y) {
     const luck = noise(x, y, 1);
     if (luck > 0.4) return;
     const [left, top] = [20 + jitter(x, y, 2, 14), 20 + jitter(x, y, 3, 14)];
-    if (luck < 0.025) patch(context, oval(left, top, 1.6) + oval(left + 6, top + 3, 1.4) + oval(left + 1, top + 7, 1.4), "#f3efc8");
+    if (luck < 0.025)
+        patch(context, oval(left, top, 1.6) + oval(left + 6, top + 3, 1.4) + oval(left + 1, top + 7, 1.4), "#f3efc8");
     else line(context, `M${left} ${top}l-3 -5m3 5v-7m0 7l3 -5`, luck < 0.25 ? "#3f682c58" : "#c3d98a58", 1.3);
 }
 
@@ -45,22 +46,42 @@ const tree = (tones) => (context, x, y) => {
 function crag(context, x, y) {
     const [peak, top] = [20 + jitter(x, y, 1, 8), -10 + jitter(x, y, 2, 10)];
     shape(context, `M-6 40L${peak - 13} ${top + 17}L${peak} ${top}L${peak + 12} ${top + 15}L46 40Z`, "#a8a195");
-    patch(context, `M${peak} ${top + 1}L${peak + 11} ${top + 15}L45 39H${peak + 3}L${peak - 3} ${top + 22}Z`, "#6e6960");
+    patch(
+        context,
+        `M${peak} ${top + 1}L${peak + 11} ${top + 15}L45 39H${peak + 3}L${peak - 3} ${top + 22}Z`,
+        "#6e6960",
+    );
 }
 
 /** @param {number} size @param {string} colour @returns {CellPainter} */
 const stones = (size, colour) => (context, x, y) => {
-    for (const [index, [left, top]] of [[12, 13], [29, 21], [15, 31]].entries()) {
+    for (const [index, [left, top]] of [
+        [12, 13],
+        [29, 21],
+        [15, 31],
+    ].entries()) {
         const r = size * (0.65 + noise(x, y, index) * 0.5);
         const [cx, cy] = [left + jitter(x, y, index + 3, 4), top + jitter(x, y, index + 6, 3)];
-        shape(context, `M${cx - r} ${cy + r / 2}l${r * 0.3} ${-r}l${r} ${-r * 0.4}l${r * 0.7} ${r * 0.8}l${-r * 0.2} ${r * 0.7}Z`, colour);
-        patch(context, `M${cx} ${cy + r / 2}l${r * 0.3} ${-r * 1.3}l${r * 0.6} ${r * 0.7}l${-r * 0.2} ${r * 0.6}Z`, "#00000030");
+        shape(
+            context,
+            `M${cx - r} ${cy + r / 2}l${r * 0.3} ${-r}l${r} ${-r * 0.4}l${r * 0.7} ${r * 0.8}l${-r * 0.2} ${r * 0.7}Z`,
+            colour,
+        );
+        patch(
+            context,
+            `M${cx} ${cy + r / 2}l${r * 0.3} ${-r * 1.3}l${r * 0.6} ${r * 0.7}l${-r * 0.2} ${r * 0.6}Z`,
+            "#00000030",
+        );
     }
 };
 
 /** @type {CellPainter} */
 function scrub(context, x, y) {
-    for (const [index, [left, top]] of [[11, 17], [29, 22], [17, 36]].entries()) {
+    for (const [index, [left, top]] of [
+        [11, 17],
+        [29, 22],
+        [17, 36],
+    ].entries()) {
         const [cx, cy] = [left + jitter(x, y, index, 4), top + jitter(x, y, index + 3, 3)];
         shape(context, `M${cx - 9} ${cy}l-2 -8l5 2l1 -8l5 5l5 -6l1 9l6 -2l-3 8Z`, index % 2 ? "#7d8236" : "#6a7430");
         patch(context, oval(cx - 2, cy - 6, 1.4) + oval(cx + 4, cy - 4, 1.4), "#f0d44e");
@@ -87,7 +108,8 @@ function parapet(context, x, y, field) {
 
 /** @type {CellPainter} */
 function pebbles(context, x, y) {
-    if (noise(x, y, 1) < 0.5) patch(context, oval(20 + jitter(x, y, 2, 14), 20 + jitter(x, y, 3, 14), 3, 2), "#00000022");
+    if (noise(x, y, 1) < 0.5)
+        patch(context, oval(20 + jitter(x, y, 2, 14), 20 + jitter(x, y, 3, 14), 3, 2), "#00000022");
 }
 
 /** @type {Record<string, CellPainter>} */
@@ -120,7 +142,8 @@ export const WASHES = [
     { kinds: ["courtyard", "rubble", "timber", "arch"], colour: "#b5a276", width: 1.42 },
     { kinds: ["water", "moat", "filled_moat", "bridge", "parapet"], colour: "#bfb27c", width: 1.45 },
     { kinds: ["water", "moat", "bridge", "parapet"], colour: "#5b9bbd", width: 1.15 },
-    { kinds: ["water", "moat"], colour: "#4585b0", width: 0.8 },
+    { kinds: ["water"], colour: "#4585b0", width: 0.8 },
+    { kinds: ["moat"], colour: "#3c8490", width: 1 },
     { kinds: ["filled_moat"], colour: "#8a6c45", width: 1.1 },
     { kinds: ["burning"], colour: "#3d3026", width: 1.15 },
     { kinds: ["hedge"], colour: "#17280f", width: 0.86 },

@@ -69,7 +69,8 @@ export class Lobby {
         limitInput(newRoom, TEXT_LIMITS.room);
         limitInput(room, TEXT_LIMITS.room);
         limitInput(code, TEXT_LIMITS.code);
-        byId("play-bot").onclick = () => this.#enter({ op: "create_room" }, { op: "seat_bot", bot: "commander", skill: FIRST_BOT_SKILL });
+        byId("play-bot").onclick = () =>
+            this.#enter({ op: "create_room" }, { op: "seat_bot", bot: "commander", skill: FIRST_BOT_SKILL });
         byId("quick-match").onclick = () => this.#enter({ op: "quick_match" });
         byId("open-create").onclick = () => this.#open(this.#createDialog);
         byId("open-join").onclick = () => this.#open(this.#joinDialog);
@@ -81,7 +82,12 @@ export class Lobby {
         this.#joinDialog.onsubmit = (event) => {
             event.preventDefault();
             const spectate = event.submitter?.id === "join-watch";
-            this.#enter({ op: "join_room", room: room.value.trim() || room.value, code: code.value.trim() || undefined, spectate });
+            this.#enter({
+                op: "join_room",
+                room: room.value.trim() || room.value,
+                code: code.value.trim() || undefined,
+                spectate,
+            });
         };
         this.#session.onrefused = ({ message }) => {
             const place = document.querySelector("dialog[open] .refusal");
@@ -92,17 +98,20 @@ export class Lobby {
 
     #wireLists() {
         const { connection } = this.#session;
-        for (const tab of /** @type {const} */ (["rooms", "replays"])) byId(`tab-${tab}`).onclick = () => this.#turnTo(tab, 0);
+        for (const tab of /** @type {const} */ (["rooms", "replays"]))
+            byId(`tab-${tab}`).onclick = () => this.#turnTo(tab, 0);
         byId("list-back").onclick = () => this.#turnTo(this.#tab, Math.max(this.#offset - PAGE_LENGTH, 0));
         byId("list-on").onclick = () => this.#turnTo(this.#tab, this.#offset + PAGE_LENGTH);
         connection.on("greeting", ({ server, program }) => {
-            setText(byId("server-name"), `${server} · ${program}`);
+            setText(byId("server-name"), server === "Tiltyard" ? program : `${server} · ${program}`);
         });
         connection.on("rooms", ({ rooms, total }) => {
-            if (this.#tab === "rooms") this.#list(rooms, total, (room) => this.#roomRow(room), "No rooms are open. Start one, or play a bot.");
+            if (this.#tab === "rooms")
+                this.#list(rooms, total, (room) => this.#roomRow(room), "No rooms are open. Start one, or play a bot.");
         });
         connection.on("replays", ({ replays, total }) => {
-            if (this.#tab === "replays") this.#list(replays, total, (replay) => this.#replayRow(replay), "No battle has been fought here yet.");
+            if (this.#tab === "replays")
+                this.#list(replays, total, (replay) => this.#replayRow(replay), "No battle has been fought here yet.");
         });
         setInterval(() => !document.hidden && this.#refresh(), REFRESH_MS);
     }
@@ -152,7 +161,9 @@ export class Lobby {
      * @param {Entry[]} entries @param {number} total @param {(entry: Entry) => Node} row @param {string} ifEmpty
      */
     #list(entries, total, row, ifEmpty) {
-        fill(byId("list"), [entries, ifEmpty], () => (entries.length ? entries.map(row) : [make("li", { className: "empty" }, ifEmpty)]));
+        fill(byId("list"), [entries, ifEmpty], () =>
+            entries.length ? entries.map(row) : [make("li", { className: "empty" }, ifEmpty)],
+        );
         byId("list-back").hidden = this.#offset === 0;
         byId("list-on").hidden = this.#offset + PAGE_LENGTH >= total;
     }
@@ -160,7 +171,13 @@ export class Lobby {
     /** @param {RoomInfo} room */
     #roomRow(room) {
         const watchers = room.spectators ? `${room.spectators} watching` : "";
-        const facts = [room.players.join(" v "), room.title, KINDS[room.kind], room.open ? "A seat is free" : PHASES[room.phase], watchers];
+        const facts = [
+            room.players.join(" v "),
+            room.title,
+            KINDS[room.kind],
+            room.open ? "A seat is free" : PHASES[room.phase],
+            watchers,
+        ];
         const actions = [];
         if (room.kind === "hosted" || room.watchable)
             actions.push(button("Watch", () => this.#enter({ op: "join_room", room: room.name, spectate: true })));
@@ -171,14 +188,26 @@ export class Lobby {
     /** @param {ReplayInfo} replay */
     #replayRow(replay) {
         const when = new Date(replay.started * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-        const outcome = replay.winner === "attacker" || replay.winner === "defender" ? `The ${replay.winner} won` : "";
-        const facts = [replay.title, when, clockText(replay.length / this.#session.ticksPerSecond), outcome];
+        const outcome = replay.winner_slot ? `${replay.players[replay.winner_slot - 1]} won` : "";
+        const facts = [
+            replay.title,
+            when,
+            clockText(replay.length / (replay.ticks_per_second ?? this.#session.ticksPerSecond)),
+            outcome,
+        ];
         const watch = button("Watch", () => this.#enter({ op: "watch_replay", replay: replay.replay }));
-        return listRow(replay.players.join(" v ") || replay.room, facts, [replay.playable ? watch : make("small", {}, "Cannot be played")]);
+        return listRow(replay.players.join(" v ") || replay.room, facts, [
+            replay.playable ? watch : make("small", {}, "Cannot be played"),
+        ]);
     }
 }
 
 /** @param {string} title @param {(string | undefined)[]} facts @param {Node[]} actions */
 function listRow(title, facts, actions) {
-    return make("li", {}, make("div", {}, make("b", {}, title), make("small", {}, facts.filter(Boolean).join(" · "))), ...actions);
+    return make(
+        "li",
+        {},
+        make("div", {}, make("b", {}, title), make("small", {}, facts.filter(Boolean).join(" · "))),
+        ...actions,
+    );
 }

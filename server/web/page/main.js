@@ -13,7 +13,13 @@ const SCREENS = ["waiting", "lobby", "setup", "battle"];
 const ground = new Ground();
 export const session = new Session();
 export const battle = new BattleScreen(session, ground);
-const parts = [new Lobby(session), new SetupScreen(session, ground), battle, new ResultPanel(session), new Chat(session)];
+const parts = [
+    new Lobby(session),
+    new SetupScreen(session, ground),
+    battle,
+    new ResultPanel(session),
+    new Chat(session),
+];
 let shown = "";
 
 function update() {
@@ -25,7 +31,7 @@ function update() {
         scrollTo(0, 0);
     }
     shown = now;
-    for (const id of SCREENS) byId(id).hidden = id !== screen;
+    for (const id of SCREENS) Object.assign(byId(id), { hidden: id !== screen, inert: Boolean(result) });
     byId("trouble").hidden = !connection.trouble;
     setText(byId("trouble-sentence"), connection.trouble);
     byId("reload").hidden = !connection.givenUp;
@@ -33,6 +39,7 @@ function update() {
 }
 
 byId("reload").onclick = () => location.reload();
-for (const closer of document.querySelectorAll("dialog .close")) closer.addEventListener("click", () => closer.closest("dialog")?.close());
+for (const closer of document.querySelectorAll("dialog .close"))
+    closer.addEventListener("click", () => closer.closest("dialog")?.close());
 session.connection.onchange = update;
 update();

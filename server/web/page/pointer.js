@@ -123,7 +123,8 @@ export class FieldPointer {
         this.#command.box = null;
         if (!this.#pressed.delete(event.pointerId) || !gesture || event.type === "pointercancel") return;
         const point = this.#camera.toField(pointOf(event));
-        if (box) this.#command.selectBetween(this.#camera.toField(box[0]), this.#camera.toField(box[1]), event.shiftKey);
+        if (box)
+            this.#command.selectBetween(this.#camera.toField(box[0]), this.#camera.toField(box[1]), event.shiftKey);
         else if (gesture.mode !== "click") return;
         else if (gesture.button === LEFT) this.#command.pick(point, this.#reach(gesture.touch), event.shiftKey);
         else if (gesture.button === RIGHT) this.#command.orderTo(point, this.#reach(false));

@@ -22,8 +22,8 @@
  * @typedef {{name: string, kind: string, phase: string, players: string[], spectators: number, title: string,
  *     open: boolean, watchable?: boolean}} RoomInfo
  * @typedef {{map: string, title: string, set: number}} BattleInfo
- * @typedef {{replay: string, started: number, room: string, title: string, players: string[], winner: string,
- *     length: number, playable: boolean}} ReplayInfo
+ * @typedef {{replay: string, started: number, room: string, title: string, players: string[],
+ *     winner_slot?: number, length: number, ticks_per_second?: number, playable: boolean}} ReplayInfo
  * @typedef {{room: string, slot: number, code?: string, token?: string}} Entered
  * @typedef {{slot: number, name: string, bot: string, connected: boolean, pauses_left: number,
  *     wants_auto_resolve: boolean, has_charged: boolean, assist: boolean, stand_in: boolean}} Seat

@@ -3,8 +3,8 @@ import { contextOf } from "./dom.js";
 import { FLAME_FRAMES, paintFlag, paintFlame, paintMissile } from "./effect-art.js";
 import { INK, UNITS } from "./paint.js";
 import { Sprites } from "./sprites.js";
-import { FIELD_SIZE, TROOPS, isEngine } from "./tables.js";
-import { paintBase, paintRemains, paintTroop } from "./troop-art.js";
+import { FIELD_SIZE, FLIGHT_TICKS_PER_CELL, TROOPS, isEngine } from "./tables.js";
+import { paintBase, paintFacing, paintRemains, paintTroop } from "./troop-art.js";
 
 /**
  * @import { Camera } from "./camera.js"
@@ -29,7 +29,6 @@ const ORDER_MARK_MS = 900;
 const FLAME_FRAME_MS = 90;
 const HURT_TICKS = 14;
 const BLOW_TICKS = 14;
-const FLIGHT_TICKS_PER_CELL = 8;
 const OIL_TICKS_PER_CELL = 2;
 const BUSY = new Set(["fighting", "shooting", "working"]);
 /** How far below the middle of its cell a figure's feet are. */
@@ -56,7 +55,9 @@ export class Renderer {
         for (const { id, side, type, x, y } of field.remains.values()) {
             const livery = liveries[side];
             if (!this.#moveTo(field.project({ x, y }), id)) continue;
-            this.#sprites.draw(this.#context, `remains ${isEngine(type)} ${livery.name}`, 1, (own) => paintRemains(own, type, livery));
+            this.#sprites.draw(this.#context, `remains ${isEngine(type)} ${livery.name}`, 1, (own) =>
+                paintRemains(own, type, livery),
+            );
         }
         const placed = [...field.figures.values()]
             .map((figure) => ({ figure, at: field.project(field.placeOf(figure)) }))
@@ -105,9 +106,8 @@ export class Renderer {
             context.fillStyle = selected ? `${SELECTED}c0` : "#00000028";
             context.fill();
         }
-        if (engine) return;
-        const key = `base ${livery.name} ${livery.side} ${figure.facing}`;
-        this.#sprites.draw(context, key, 0.7, (own) => paintBase(own, livery, figure.facing));
+        if (!engine)
+            this.#sprites.draw(context, `base ${livery.name} ${livery.side}`, 0.5, (own) => paintBase(own, livery));
     }
 
     /** @param {Field} field @param {Livery} garrison @param {number} beat */
@@ -120,7 +120,9 @@ export class Renderer {
         }
         const frame = Math.floor(beat / 2) % FLAME_FRAMES;
         if (flag && this.#moveTo(field.project(flag)))
-            this.#sprites.draw(this.#context, `flag ${garrison.name} ${frame}`, 2, (own) => paintFlag(own, garrison, frame));
+            this.#sprites.draw(this.#context, `flag ${garrison.name} ${frame}`, 2, (own) =>
+                paintFlag(own, garrison, frame),
+            );
     }
 
     /** @param {Placed} placed @param {Livery} livery @param {Field} field */
@@ -131,12 +133,17 @@ export class Renderer {
         const pose = poseOf(figure, field);
         // A miniature is centred on its chest, which keeps its sprite small.
         const chest = engine ? 0 : 0.7;
-        if (!this.#moveTo({ x: at.x, y: at.y + (engine ? 0 : FEET) - chest }, engine ? (facing * Math.PI) / 4 : 0)) return;
+        if (!this.#moveTo({ x: at.x, y: at.y + (engine ? 0 : FEET) - chest }, engine ? (facing * Math.PI) / 4 : 0))
+            return;
         if (!engine && facing >= 4) context.scale(-1, 1);
         this.#sprites.draw(context, `${type} ${livery.name} ${livery.side} ${pose}`, engine ? 1.8 : 1.45, (own) => {
             own.translate(0, chest * UNITS);
             paintTroop(own, type, livery, pose);
         });
+        if (engine) return;
+        // Over the miniature, which would hide a tip that points north.
+        this.#moveTo({ x: at.x, y: at.y + FEET });
+        this.#sprites.draw(context, `facing ${facing}`, 0.7, (own) => paintFacing(own, facing));
     }
 
     /** @param {Placed} placed @param {Field} field @param {boolean} selected */
@@ -158,7 +165,8 @@ export class Renderer {
         const from = field.project(missile);
         const to = field.project({ x: missile.to_x, y: missile.to_y });
         const cells = Math.max(Math.abs(missile.to_x - missile.x), Math.abs(missile.to_y - missile.y), 1);
-        const progress = (field.clock - missile.launchedAt) / (shot === "oil" ? OIL_TICKS_PER_CELL : FLIGHT_TICKS_PER_CELL) / cells;
+        const progress =
+            (field.clock - missile.launchedAt) / (shot === "oil" ? OIL_TICKS_PER_CELL : FLIGHT_TICKS_PER_CELL) / cells;
         const arch = progress < 1 && shot !== "oil" && shot !== "bolt" ? cells * (shot === "stone" ? 0.7 : 0.3) : 0;
         const [dx, dy] = [to.x - from.x, to.y - from.y];
         const point = { x: from.x + dx * progress, y: from.y + dy * progress - 0.4 - arch * progress * (1 - progress) };
@@ -181,7 +189,8 @@ export class Renderer {
         context.beginPath();
         context.arc(0, 0, 0.8 * size, 0, 2 * Math.PI);
         context.stroke();
-        if (kind === "attack") context.stroke(new Path2D(`M${-size} ${-size}L${size} ${size}M${size} ${-size}L${-size} ${size}`));
+        if (kind === "attack")
+            context.stroke(new Path2D(`M${-size} ${-size}L${size} ${size}M${size} ${-size}L${-size} ${size}`));
         context.globalAlpha = 1;
     }
 

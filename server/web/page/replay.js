@@ -13,7 +13,7 @@ export class ReplayBar {
     /** @param {Session} session */
     constructor(session) {
         this.#session = session;
-        byId("replay-play").onclick = () => this.#playOrPause();
+        byId("replay-play").onclick = () => this.#control(session.replay?.playing ? "pause" : "play");
         this.#speed.onchange = () => this.#control("speed", Number(this.#speed.value));
         this.#slider.oninput = () => (this.#dragging = true);
         this.#slider.onchange = () => this.#control("seek", this.#slider.valueAsNumber);
@@ -29,16 +29,11 @@ export class ReplayBar {
         if (!replay || !battle) return;
         this.#slider.max = String(replay.length);
         if (!this.#dragging) this.#slider.value = String(field.tick);
-        const [shown, length] = [this.#slider.valueAsNumber, replay.length].map((ticks) => clockText(ticks / battle.ticks_per_second));
+        const [shown, length] = [this.#slider.valueAsNumber, replay.length].map((ticks) =>
+            clockText(ticks / battle.ticks_per_second),
+        );
         setText(byId("replay-time"), `${shown} / ${length}`);
         setText(byId("replay-play"), replay.playing ? "Pause" : "Play");
-    }
-
-    #playOrPause() {
-        const { replay, field } = this.#session;
-        if (!replay) return;
-        if (!replay.playing && field.tick >= replay.length) this.#control("seek", 0);
-        this.#control(replay.playing ? "pause" : "play");
     }
 
     /** @param {string} action @param {number} [value] */

@@ -51,10 +51,17 @@ export class ResultPanel {
         byId("result").hidden = !result;
         if (!result) return;
         const won = result.winner !== "none";
-        const [winner, loser] = result.winner === "defender" ? [result.defender, result.attacker] : [result.attacker, result.defender];
+        const [winner, loser] =
+            result.winner === "defender" ? [result.defender, result.attacker] : [result.attacker, result.defender];
         const ticksPerSecond = this.#session.battle?.ticks_per_second ?? this.#session.ticksPerSecond;
         const ownSide = side && SIDES.find((each) => result[each].slot === this.#session.slot);
-        const verdict = !won ? "No winner" : !ownSide ? `${winner.name} wins` : ownSide === result.winner ? "Victory" : "Defeat";
+        const verdict = !won
+            ? "No winner"
+            : !ownSide
+              ? `${winner.name} wins`
+              : ownSide === result.winner
+                ? "Victory"
+                : "Defeat";
         const story = ENDINGS[result.ending]?.(winner.name, loser.name) ?? "";
         setText(byId("verdict"), verdict);
         setText(byId("story"), `${story} It lasted ${clockText(result.tick / ticksPerSecond)}.`);
@@ -92,7 +99,12 @@ export class ResultPanel {
         const livery = this.#session.liveries[side];
         /** @param {(Node | string)[]} label @param {number} before @param {number} after */
         const row = (label, before, after) =>
-            make("tr", {}, make("th", {}, ...label), ...[before, before - after, after].map((men) => make("td", {}, String(men))));
+            make(
+                "tr",
+                {},
+                make("th", {}, ...label),
+                ...[before, before - after, after].map((men) => make("td", {}, String(men))),
+            );
         const rows = TROOPS.slice(0, SOLDIER_TYPES).flatMap((troop, type) =>
             entered[type] ? [row([troopIcon(type, livery), troop.name], entered[type], survivors[type])] : [],
         );
@@ -100,11 +112,20 @@ export class ResultPanel {
         return make(
             "section",
             {},
-            make("header", { className: "banner" }, shieldIcon(livery), make("div", {}, make("h3", {}, name), make("small", {}, standing))),
+            make(
+                "header",
+                { className: "banner" },
+                shieldIcon(livery),
+                make("div", {}, make("h3", {}, name), make("small", {}, standing)),
+            ),
             make(
                 "table",
                 {},
-                make("thead", {}, make("tr", {}, ...["Troops", "Came", "Fell", "Left"].map((title) => make("th", {}, title)))),
+                make(
+                    "thead",
+                    {},
+                    make("tr", {}, ...["Troops", "Came", "Fell", "Left"].map((title) => make("th", {}, title))),
+                ),
                 make("tbody", {}, ...rows),
                 make("tfoot", {}, row(["All"], menIn(entered), menIn(survivors))),
             ),

@@ -44,7 +44,8 @@ export class SetupScreen {
         });
         connection.on("battles", ({ offset, total, battles }) => {
             this.#battles = [...this.#battles.slice(0, offset), ...battles];
-            if (battles.length && this.#battles.length < total) session.send({ op: "list_battles", offset: this.#battles.length });
+            if (battles.length && this.#battles.length < total)
+                session.send({ op: "list_battles", offset: this.#battles.length });
         });
         connection.on("preview", (preview) => {
             this.#preview.load(preview);
@@ -61,7 +62,11 @@ export class SetupScreen {
             session.send({ op: "seat_options", assist: this.#assist.checked, stand_in: this.#standIn.checked });
         byId("swap").onclick = () => session.send({ op: "setup_click", kind: SWAP_SIDES_CLICK });
         byId("ready").onclick = () =>
-            session.send({ op: "ready", withdraw: session.setup?.ready[session.slot - 1], revision: session.setup?.revision });
+            session.send({
+                op: "ready",
+                withdraw: session.setup?.ready[session.slot - 1],
+                revision: session.setup?.revision,
+            });
         byId("open-invite").onclick = () => session.entered && showInvitation(session.entered);
         byId("leave-setup").onclick = () => session.leave();
     }
@@ -73,7 +78,10 @@ export class SetupScreen {
         const editable = slot > 0 && room?.phase === "setup" && connection.online;
         const ready = setup.ready[slot - 1];
         setText(byId("room-name"), entered.room);
-        setText(byId("room-facts"), `${entered.code ? "Private room" : "Public room"}${room?.spectators ? ` · ${room.spectators} watching` : ""}`);
+        setText(
+            byId("room-facts"),
+            `${entered.code ? "Private room" : "Public room"}${room?.spectators ? ` · ${room.spectators} watching` : ""}`,
+        );
         this.#showBattle(setup);
         for (const card of this.#cards) card.update(setup, editable);
         this.#rules.value = setup.rules;
@@ -92,13 +100,21 @@ export class SetupScreen {
     #showBattle(setup) {
         fill(this.#map, this.#battles, () =>
             SET_NAMES.flatMap((label, set) => {
-                const options = this.#battles.filter((battle) => battle.set === set).map(({ title, map }) => new Option(title, map));
+                const options = this.#battles
+                    .filter((battle) => battle.set === set)
+                    .map(({ title, map }) => new Option(title, map));
                 return options.length ? [make("optgroup", { label }, ...options)] : [];
             }),
         );
         this.#map.value = setup.map;
         setText(byId("description"), setup.description);
-        const shown = JSON.stringify([setup.map, setup.rules, setup.attacker_army, setup.defender_army, this.#session.setupLiveries]);
+        const shown = JSON.stringify([
+            setup.map,
+            setup.rules,
+            setup.attacker_army,
+            setup.defender_army,
+            this.#session.setupLiveries,
+        ]);
         if (shown !== this.#previewOf) this.#session.send({ op: "get_preview" });
         this.#previewOf = shown;
     }

@@ -5,6 +5,7 @@ export const FIELD_SIZE = 80;
 export const SOLDIER_TYPES = 7;
 export const MOST_MACHINES = 9;
 export const MOST_OF_A_TYPE = 32767;
+export const FLIGHT_TICKS_PER_CELL = 8;
 export const PAGE_LENGTH = 50;
 export const MESSAGE_BURST = 150;
 export const SWAP_SIDES_CLICK = 4;
@@ -92,7 +93,7 @@ export const MESSAGE_COSTS = {
     auto_resolve: 2,
     list_replays: 10,
     watch_replay: 10,
-    replay_control: 10,
+    replay_control: 2,
 };
 
 /** @param {number} type */

@@ -111,7 +111,12 @@ function footSoldier(context, livery, pose, key) {
 function knight(context, livery, pose) {
     const hide = "#f1ece0";
     const stretched = pose === "stride" || pose === "strike";
-    rod(context, stretched ? "M-12 -10L-19 -1M-8 -10L-12 0M8 -10L13 0M12 -11L20 -4" : "M-13 -10V0M-8 -10V0M7 -10V0M12 -10V0", hide, 2.4);
+    rod(
+        context,
+        stretched ? "M-12 -10L-19 -1M-8 -10L-12 0M8 -10L13 0M12 -11L20 -4" : "M-13 -10V0M-8 -10V0M7 -10V0M12 -10V0",
+        hide,
+        2.4,
+    );
     rod(context, "M-16 -21Q-22 -19 -21 -10", DARK_WOOD, 2.4);
     shape(context, "M6 -23L12 -36L14 -40L16 -35L25 -27L22 -23L16 -26L15 -16Z", hide);
     wear(context, livery, "M-17 -20Q-16 -25 -8 -24H9L16 -19V-8H-17Z", "M-1 -21V-11M-12 -16H11");
@@ -183,13 +188,18 @@ export function paintTroop(context, type, livery, pose) {
     context.restore();
 }
 
-/** A base, with a white tip where its figure faces. @param {Context} context @param {Livery} livery @param {number} facing */
-export function paintBase(context, livery, facing) {
+/** @param {Context} context @param {Livery} livery */
+export function paintBase(context, livery) {
     context.scale(1, 0.8);
     shape(context, livery.side === "attacker" ? oval(0, 0, 16) : "M-16 -15H16V15H-16Z", livery.colour);
     patch(context, livery.side === "attacker" ? oval(0, 0, 11) : "M-11 -10H11V10H-11Z", "#00000048");
+}
+
+/** The tip on the edge of a base. @param {Context} context @param {number} facing */
+export function paintFacing(context, facing) {
+    context.scale(1, 0.8);
     context.rotate((facing * Math.PI) / 4);
-    shape(context, "M-7 -14L0 -26L7 -14Z", "#fffbe8");
+    shape(context, "M-7 -13L0 -25L7 -13Z", "#fffbe8");
 }
 
 /** What is left where a figure fell. @param {Context} context @param {number} type @param {Livery} livery */
@@ -205,7 +215,7 @@ export function paintRemains(context, type, livery) {
 }
 
 /** A picture of a type for lists and buttons. @param {number} type @param {Livery} livery */
-export function troopIcon(type, livery, size = 96) {
+export function troopIcon(type, livery, size = 64) {
     const context = newCanvas(size);
     const scale = size / (UNITS * (isEngine(type) ? 3.2 : 1.7));
     context.translate(size / 2, size * (isEngine(type) ? 0.53 : 0.95));

@@ -1,0 +1,58 @@
+// What every test shares. A test fails if a console complained, or if the server refused what it did not expect to.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { Player, launchBrowser, startServer, until } from "./harness.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+/** Small, since headless Chromium draws every pixel on the processor. */
+const WINDOW = { viewport: { width: 1060, height: 560 } };
+
+/** `body` gets a server with `settings`, and `visit`, which brings a player to it. */
+export function scenario(name, settings, body) {
+    test(name, async () => {
+        const server = await startServer({ "match.countdown_ticks": 0, ...settings });
+        const players = [];
+        const visit = async ({ url = server.url, device = WINDOW, name, prepare } = {}) => {
+            const player = await Player.visit(browser, url, device, prepare);
+            players.push(player);
+            if (name) await player.page.fill("#name", name);
+            return player;
+        };
+        try {
+            await body({ server, visit });
+            assert.deepEqual(
+                players.flatMap(({ complaints, refusals }) => [...complaints, ...refusals]),
+                [],
+            );
+        } catch (error) {
+            for (const { complaints, refusals } of players) console.error(...complaints, ...refusals);
+            throw error;
+        } finally {
+            await Promise.all(players.map((player) => player.close()));
+            await server.stop();
+        }
+    });
+}
+
+/** Takes a refusal off a player's list. */
+export function expectRefusal(player, code) {
+    assert.deepEqual([...new Set(player.refusals.splice(0).map((refusal) => refusal.code))], [code]);
+}
+
+export async function playBot(player, { battle, swap } = {}) {
+    await player.press("Play a bot");
+    await player.sees("#setup-status", "is ready");
+    if (battle) await player.chooseBattle(battle);
+    if (swap) await player.changeSetup(() => player.press("Swap sides"));
+    await player.press("To battle");
+    await player.battleUnderWay();
+}
+
+/** The next message with that op that `action` makes the page send. */
+export async function sentBy(player, op, action) {
+    const before = player.sent.length;
+    await action();
+    return until(`"${op}" to be sent`, () => player.sent.slice(before).find((message) => message.op === op));
+}

@@ -1,0 +1,159 @@
+// A real server on loopback, and players in headless Chromium.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const PROGRAM = join(process.env.TILTYARD_BUILD_DIR ?? join(ROOT, "build"), "tiltyard");
+export const DESKTOP = { viewport: { width: 1280, height: 720 } };
+export const PHONE = { viewport: { width: 390, height: 760 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
+
+const PATIENCE_MS = 30000;
+const ON_FREE_LOOPBACK_PORTS = {
+    "server.address": "127.0.0.1",
+    "enet.port": 0,
+    "web.port": 0,
+    "sigs.port": 0,
+    "admin.port": 0,
+    "directplay.mode": "off",
+    "web.requests_per_second": 10000,
+    "log.level": "error",
+};
+
+/** Returns the first truthy answer of `ask`. */
+export async function until(what, ask, patience = PATIENCE_MS) {
+    for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(40)) {
+        const answer = await ask();
+        if (answer) return answer;
+    }
+    throw new Error(`Gave up waiting for ${what}.`);
+}
+
+export async function startServer(settings = {}) {
+    const folder = mkdtempSync(join(tmpdir(), "tiltyard-browser-"));
+    const readyFile = join(folder, "ready.json");
+    const all = { ...ON_FREE_LOOPBACK_PORTS, "server.data_dir": folder, ...settings };
+    const options = Object.entries(all).flatMap(([name, value]) => ["--set", `${name}=${value}`]);
+    const child = spawn(PROGRAM, ["serve", "--ready-file", readyFile, ...options], {
+        stdio: ["ignore", "ignore", "inherit"],
+    });
+    const exited = once(child, "exit");
+    const kill = () => child.kill();
+    process.once("exit", kill);
+    const ports = JSON.parse(await until("the server", () => existsSync(readyFile) && readFileSync(readyFile, "utf8")));
+    const stop = async () => {
+        process.off("exit", kill);
+        kill();
+        await exited;
+        rmSync(folder, { recursive: true, force: true });
+    };
+    return { ports, url: `http://127.0.0.1:${ports.web}/`, stop };
+}
+
+export function launchBrowser() {
+    const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+    return chromium.launch({
+        executablePath: process.env.TILTYARD_CHROMIUM || onPath.find((path) => existsSync(path)),
+        args: ["--disable-gpu", "--disable-quic"],
+    });
+}
+
+/** One visitor, with storage of their own. It acts through the mouse and keys, and only reads the page's state. */
+export class Player {
+    /** Errors and warnings in the console. */
+    complaints = [];
+    sent = [];
+    /** Every `error` message from the server. */
+    refusals = [];
+
+    static async visit(browser, url, device = DESKTOP, prepare = async () => {}) {
+        const player = new Player();
+        const page = await (await browser.newContext(device)).newPage();
+        player.page = page;
+        page.setDefaultTimeout(PATIENCE_MS);
+        page.on("console", (line) => ["error", "warning"].includes(line.type()) && player.complaints.push(line.text()));
+        page.on("pageerror", (error) => player.complaints.push(error.stack));
+        page.on("websocket", (socket) => {
+            socket.on("framesent", ({ payload }) => player.sent.push(JSON.parse(payload)));
+            socket.on("framereceived", ({ payload }) => {
+                const message = JSON.parse(payload);
+                if (message.op === "error") player.refusals.push(message);
+            });
+        });
+        await prepare(page);
+        await page.goto(url);
+        return player;
+    }
+
+    close() {
+        return this.page.context().close();
+    }
+
+    /** Runs `look` in the page, with the exports of its main module. */
+    read(look, argument) {
+        return this.page.evaluate(`import("./main.js").then((app) => (${look})(app, ${JSON.stringify(argument)}))`);
+    }
+
+    waitFor(look, argument, patience) {
+        return until(String(look), () => this.read(look, argument), patience);
+    }
+
+    sees(selector, text) {
+        return this.page.locator(selector, { hasText: text }).first().waitFor();
+    }
+
+    press(name) {
+        return this.page.getByRole("button", { name, exact: true }).click();
+    }
+
+    async chooseBattle(title) {
+        await this.page.selectOption("#map", { label: title });
+        await this.waitFor(({ session }, wanted) => session.setup.title === wanted, title);
+    }
+
+    /** Does something that changes the setup, and waits until it has. */
+    async changeSetup(action) {
+        const before = await this.waitFor(({ session }) => session.setup?.revision);
+        await action();
+        await this.waitFor(({ session }, revision) => session.setup.revision > revision, before);
+    }
+
+    async battleUnderWay() {
+        await this.waitFor(
+            ({ session, battle }) => session.battle && session.field.tick > 0 && battle.camera.width > 1,
+        );
+    }
+
+    figures(side) {
+        return this.read(({ session }, wanted) => session.field.figuresOf(wanted), side);
+    }
+
+    selection() {
+        return this.read(({ battle }) => battle.command.chosen.map(({ id }) => id));
+    }
+
+    camera() {
+        return this.read(({ battle: { camera } }) => ({ x: camera.x, y: camera.y, zoom: camera.zoom }));
+    }
+
+    /** Where a cell is drawn, as arguments for the mouse. */
+    async spot({ x, y }) {
+        const point = await this.read(({ session, battle }, at) => battle.camera.toScreen(session.field.project(at)), {
+            x,
+            y,
+        });
+        const box = await this.page.locator("#field").boundingBox();
+        return [box.x + point.x, box.y + point.y];
+    }
+
+    /** Brings a cell to the middle of the screen, with the minimap. */
+    async lookAt({ x, y }) {
+        const box = await this.page.locator("#minimap").boundingBox();
+        await this.page.mouse.click(box.x + (box.width * x) / 80, box.y + (box.height * y) / 80);
+    }
+}
