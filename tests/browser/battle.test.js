@@ -24,12 +24,12 @@ async function orderAt(player, cell) {
 
 scenario(
     "a player fights a bot to the result, and has a rematch",
-    { "match.ticks_per_second": 1000, "match.countdown_ticks": 2500 },
+    { "match.ticks_per_second": 1000 },
     async ({ visit }) => {
         const player = await visit();
         await player.press("Play a bot");
         await player.press("To battle");
-        await player.sees("#hold", "The battle begins");
+        await player.sees("#field");
         await player.page.keyboard.press("m");
         await player.sees("#verdict", /Victory|Defeat/);
         const { result, samples } = await player.read(({ session }) => ({
@@ -96,9 +96,12 @@ scenario("the mouse and keys select, order and steer", CRAWL, async ({ visit }) 
     await keyboard.down("ArrowUp");
     await player.waitFor(({ battle }, y) => battle.camera.y < y - 3, before.y);
     await keyboard.up("ArrowUp");
+    await keyboard.type("\nhelm\n");
+    await player.sees("#battle-chat li", "helm");
     await keyboard.press("h");
     await player.sees("#help", "How to play");
     await keyboard.press("Escape");
+    await sentBy(player, "charge", () => keyboard.press("m"));
     await player.press("Retreat");
     await player.page.click("#confirm-yes");
     await player.sees("#verdict", "Defeat");

@@ -123,7 +123,7 @@ scenario("a spectator joins late, and sees the same field", { "match.ticks_per_s
     await spectator.sees("#verdict", "Commander (squire) wins");
 });
 
-scenario("a replay pauses, seeks, changes speed and ends", { "match.ticks_per_second": 1500 }, async ({ visit }) => {
+scenario("a replay pauses, seeks, changes speed and ends", { "match.ticks_per_second": 1000 }, async ({ visit }) => {
     const player = await visit();
     const { page } = player;
     await player.press("Play a bot");
@@ -155,29 +155,38 @@ scenario("a replay pauses, seeks, changes speed and ends", { "match.ticks_per_se
     await player.sees("#play-bot");
 });
 
-scenario("markup in names, titles and chat is shown as typed", {}, async ({ visit }) => {
-    const [name, title, words] = ["<img src=x><b>&amp;\"'", "<script>a()</script> &lt;", "<i onclick=a()>hail</i> ⚔"];
-    const player = await visit({ name });
-    await openRoom(player, title, false);
-    const other = await visit();
-    await other.sees("#list b", title);
-    await other.sees("#list small", name);
-    await other.press("Join");
-    await other.sees("#room-name", title);
-    await other.sees("#defender-card h3", name);
-    await player.page.fill("#chat-text", words);
-    await player.press("Send");
-    await other.sees("#chat-log li", `${name}: ${words}`);
-    await player.press("Ready");
-    await other.press("To battle");
-    await other.sees("#defender-name", name);
-    await player.press("Leave");
-    await player.page.click("#confirm-yes");
-    await other.sees("#story", name);
-    assert.equal(await other.page.locator("body :is(img, script, i)").count(), 0);
-    await player.page.fill("#name", "é".repeat(40));
-    assert.equal(await player.page.inputValue("#name"), "é".repeat(16));
-});
+scenario(
+    "markup in names, titles and chat is shown as typed",
+    { "match.countdown_ticks": 100000 },
+    async ({ visit }) => {
+        const [name, title, words] = [
+            "<img src=x><b>&amp;\"'",
+            "<script>a()</script> &lt;",
+            "<i onclick=a()>hail</i> ⚔",
+        ];
+        const player = await visit({ name });
+        await openRoom(player, title, false);
+        const other = await visit();
+        await other.sees("#list b", title);
+        await other.sees("#list small", name);
+        await other.press("Join");
+        await other.sees("#room-name", title);
+        await other.sees("#defender-card h3", name);
+        await player.page.fill("#chat-text", words);
+        await player.press("Send");
+        await other.sees("#chat-log li", `${name}: ${words}`);
+        await player.press("Ready");
+        await other.press("To battle");
+        await other.sees("#hold", "The battle begins in");
+        await other.sees("#defender-name", name);
+        await player.press("Leave");
+        await player.page.click("#confirm-yes");
+        await other.sees("#story", name);
+        assert.equal(await other.page.locator("body :is(img, script, i)").count(), 0);
+        await player.page.fill("#name", "é".repeat(40));
+        assert.equal(await player.page.inputValue("#name"), "é".repeat(16));
+    },
+);
 
 scenario(
     "the page works under a path prefix, and invites to the public address",

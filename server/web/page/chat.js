@@ -24,7 +24,7 @@ export class Chat {
             this.#input.value = "";
             if (session.screen === "battle") this.#setOpen(false);
         };
-        this.#input.onkeydown = ({ key }) => key === "Escape" && this.#setOpen(false);
+        this.#input.addEventListener("keydown", ({ key }) => key === "Escape" && this.#setOpen(false));
         byId("open-chat").onclick = () => this.#setOpen(!this.#panel.classList.contains("open"));
         session.connection.on("chat", ({ slot, name, text }) => {
             const speaker = make("b", {}, make("bdi", {}, name), slot ? ": " : " (watching): ");

@@ -147,5 +147,7 @@ export function steerByMinimap(canvas, camera, command) {
         canvas.setPointerCapture(event.pointerId);
         camera.lookAt(place(event));
     };
-    canvas.onpointermove = (event) => canvas.hasPointerCapture(event.pointerId) && camera.lookAt(place(event));
+    canvas.onpointermove = (event) => {
+        if (canvas.hasPointerCapture(event.pointerId)) camera.lookAt(place(event));
+    };
 }
