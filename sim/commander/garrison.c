@@ -9,7 +9,7 @@ enum {
     EARLY_SORTIE = 2000,
     LATE_SORTIE = 10000,
     SORTIE_ODDS = 3,
-    LAST_SORTIE = 25000, /* With nobody hurt, though the walls may be crumbling. */
+    LAST_SORTIE = 25000, /* With no besieger hurt, whatever they are doing to the castle. */
     OIL_REACH = 8,
     OIL_WORTH = 3, /* A figure that stands still counts 2, and one on the move 1. */
     MOVE_GAIN = 3, /* Cells nearer the enemy that make a new place on the wall worth the walk. */
@@ -33,7 +33,7 @@ void sim_review_garrison(sim_commander *commander)
 {
     bool far_stronger = worth_of(commander, SIM_DEFENDER) >= SORTIE_ODDS * worth_of(commander, SIM_ATTACKER);
     bool lull = commander->now - commander->quiet_since >= (far_stronger ? EARLY_SORTIE : LATE_SORTIE);
-    if (commander->sallying || (!lull && commander->now - commander->anyone_hurt_at < LAST_SORTIE))
+    if (commander->sallying || (!lull && commander->now - commander->enemy_hurt_at < LAST_SORTIE))
         return;
     commander->sallying = true;
     commander->mustered = false;
