@@ -1,0 +1,203 @@
+#include "bridge/sigs/client.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "bridge/sigs/screen.h"
+
+void sigs_client_init(sigs_client *client, const sigs_wish *wish, const sigs_listener *listener, uint64_t now)
+{
+    *client = (sigs_client){.wish = *wish, .listener = *listener, .started_at = now};
+}
+
+void sigs_client_free(sigs_client *client)
+{
+    sigs_link_free(&client->link);
+}
+
+void sigs_client_fail(sigs_client *client, const char *failure)
+{
+    if (client->state == SIGS_ENDED)
+        return;
+    client->state = SIGS_ENDED;
+    client->dialled = client->seeking = client->matched = false;
+    snprintf(client->failure, sizeof client->failure, "%s", client->goodbye_deadline ? "" : failure);
+}
+
+static void say(sigs_client *client, const char *text)
+{
+    client->listener.log(client->listener.context, text);
+}
+
+void sigs_client_lost(sigs_client *client, const char *cause, uint64_t now)
+{
+    char text[SIGS_FAILURE_SIZE];
+    if (!client->dialled)
+        return;
+    client->dialled = false;
+    client->next_dial = client->dialled_at + SIGS_REDIAL_MS;
+    sigs_link_detach(&client->link, now);
+    if (client->goodbye_deadline && client->link.sent == client->link.posted && client->state == SIGS_ONLINE) {
+        sigs_client_fail(client, ""); /* The server answers a goodbye by hanging up. */
+    } else if (client->state == SIGS_ONLINE) {
+        client->state = SIGS_RESUMING;
+        snprintf(text, sizeof text, "The connection was lost (%s). Reconnecting.", cause);
+        say(client, text);
+    } else if (client->state == SIGS_CONNECTING && now >= client->started_at + SIGS_FIRST_CONTACT_MS) {
+        snprintf(text, sizeof text,
+                 "The server cannot be reached (%s). Check its address and port, and that it is running.", cause);
+        sigs_client_fail(client, text);
+    }
+}
+
+sigs_need sigs_client_tick(sigs_client *client, uint64_t now)
+{
+    if (client->goodbye_deadline && now >= client->goodbye_deadline)
+        sigs_client_fail(client, "");
+    if (client->state == SIGS_ONLINE ? sigs_link_is_silent(&client->link, now)
+                                     : now >= client->dialled_at + SIGS_DIAL_MS)
+        sigs_client_lost(client, "no answer", now);
+    if (client->state == SIGS_RESUMING && now >= client->link.detached_at + SIGS_GIVE_UP_MS)
+        sigs_client_fail(client, "The connection to the server was lost for more than two minutes.");
+    if (client->dialled)
+        return SIGS_KEEP_SOCKET;
+    if (client->state == SIGS_ENDED || now < client->next_dial)
+        return SIGS_NO_SOCKET;
+    client->dialled = true;
+    client->greeted = false;
+    client->dialled_at = now;
+    client->reader.count = 0;
+    return SIGS_NEW_SOCKET;
+}
+
+size_t sigs_client_pull(sigs_client *client, uint8_t *out, size_t capacity, uint64_t now)
+{
+    if (!client->dialled)
+        return 0;
+    if (client->greeted)
+        return sigs_link_pull(&client->link, out, capacity, now);
+    sigs_record hello = {
+        .type = SIGS_HELLO, .version = SIGS_VERSION, .wish = client->wish, .received = client->link.received};
+    memcpy(hello.token, client->token, sizeof hello.token);
+    client->greeted = true;
+    client->greeted_at = now;
+    return sigs_write(&hello, out);
+}
+
+static bool take_welcome(sigs_client *client, const sigs_record *welcome, uint64_t now)
+{
+    if (welcome->type != SIGS_WELCOME || !sigs_link_attach(&client->link, welcome->received, now))
+        return false;
+    memcpy(client->token, welcome->token, sizeof client->token);
+    client->round_trip = now - client->greeted_at;
+    bool resumed = client->state == SIGS_RESUMING;
+    client->state = SIGS_ONLINE;
+    say(client, resumed ? "Reconnected." : "Connected.");
+    return true;
+}
+
+static bool take_match(sigs_client *client, const sigs_record *match)
+{
+    if (!client->seeking || match->round != client->round)
+        return true; /* It crossed our leaving. */
+    if (client->role != SIGS_EITHER && match->role != client->role)
+        return false;
+    client->seeking = false;
+    client->matched = true;
+    client->listener.matched(client->listener.context, match->role == SIGS_CREATOR);
+    return true;
+}
+
+static void take_frame(sigs_client *client, const sigs_record *record)
+{
+    if (sigs_is_harmless(record->frame, record->size))
+        client->listener.frame(client->listener.context, record->addressed, record->frame, record->size);
+    else if (client->harmful_frames++ == 0)
+        say(client, "The server sent a frame that could harm the game. All such frames are dropped.");
+}
+
+/* False if the record has no place here. */
+static bool take(sigs_client *client, const sigs_record *record, uint64_t now)
+{
+    if (record->type == SIGS_REFUSAL) {
+        sigs_client_fail(client, *record->text ? record->text : "The server refused the connection.");
+        return true;
+    }
+    if (client->state != SIGS_ONLINE)
+        return take_welcome(client, record, now);
+    if (!sigs_link_take(&client->link, record, now))
+        return false;
+    if (record->type == SIGS_MATCH)
+        return take_match(client, record);
+    if (record->type == SIGS_FRAME && client->matched)
+        take_frame(client, record);
+    if (record->type == SIGS_LEAVE && client->matched) {
+        client->matched = false;
+        client->listener.opponent_left(client->listener.context);
+    }
+    return record->type != SIGS_SEEK && record->type != SIGS_GOODBYE;
+}
+
+void sigs_client_receive(sigs_client *client, const uint8_t *bytes, size_t size, uint64_t now)
+{
+    while (size > 0 && client->dialled) {
+        sigs_record record;
+        sigs_reading reading = sigs_read(&client->reader, &bytes, &size, &record);
+        if (reading == SIGS_READ_MORE || (reading == SIGS_READ_RECORD && take(client, &record, now)))
+            continue;
+        if (client->state == SIGS_RESUMING) /* A hotel's login page may stand in the way for a while. */
+            sigs_client_lost(client, "something else answered", now);
+        else if (client->state == SIGS_CONNECTING)
+            sigs_client_fail(client, "What answers at that address is not a Tiltyard server's SIGS port. Check "
+                                     "the port, which is usually 2461.");
+        else
+            sigs_client_fail(client, "The server sent something that makes no sense.");
+    }
+}
+
+static bool post(sigs_client *client, const sigs_record *record)
+{
+    if (client->state != SIGS_ENDED && !sigs_link_post(&client->link, record))
+        sigs_client_fail(client, "The game has sent far more than the server has taken.");
+    return client->state != SIGS_ENDED;
+}
+
+void sigs_client_seek(sigs_client *client, sigs_role role, uint32_t own_id, uint32_t opponent_id)
+{
+    sigs_client_leave(client);
+    client->role = role;
+    client->seeking = post(client, &(sigs_record){.type = SIGS_SEEK,
+                                                  .round = ++client->round,
+                                                  .role = role,
+                                                  .own_id = own_id,
+                                                  .opponent_id = opponent_id});
+}
+
+bool sigs_client_send(sigs_client *client, bool addressed, const uint8_t *frame, size_t size)
+{
+    bool may_send = client->matched || (client->seeking && client->role == SIGS_GUEST);
+    if (!may_send || size == 0 || size > SIGS_FRAME_MAX)
+        return false;
+    sigs_record record = sigs_frame_record(addressed, frame, size);
+    return post(client, &record);
+}
+
+void sigs_client_leave(sigs_client *client)
+{
+    static const sigs_record leave = {.type = SIGS_LEAVE};
+    if (client->seeking || client->matched)
+        post(client, &leave);
+    client->seeking = client->matched = false;
+}
+
+void sigs_client_goodbye(sigs_client *client, uint64_t now)
+{
+    static const sigs_record goodbye = {.type = SIGS_GOODBYE};
+    if (client->goodbye_deadline)
+        return;
+    client->goodbye_deadline = now + SIGS_GOODBYE_MS;
+    client->seeking = client->matched = false;
+    if (client->state == SIGS_CONNECTING && !(client->dialled && client->greeted))
+        sigs_client_fail(client, "");
+    post(client, &goodbye);
+}

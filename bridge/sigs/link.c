@@ -1,0 +1,86 @@
+#include "bridge/sigs/link.h"
+
+#include <string.h>
+
+enum { RECORDS_PER_RECEIPT = 64 };
+
+void sigs_link_free(sigs_link *link)
+{
+    sigs_queue_clear(&link->backlog);
+}
+
+bool sigs_link_post(sigs_link *link, const sigs_record *record)
+{
+    uint8_t bytes[SIGS_RECORD_MAX];
+    if (!sigs_queue_add(&link->backlog, bytes, sigs_write(record, bytes), SIGS_BACKLOG_MAX))
+        return false;
+    link->posted++;
+    return true;
+}
+
+static bool confirm(sigs_link *link, uint64_t received)
+{
+    if (received < link->confirmed || received > link->sent)
+        return false;
+    for (; link->confirmed < received; link->confirmed++) {
+        size_t size = sigs_record_size(sigs_queue_front(&link->backlog));
+        sigs_queue_drop(&link->backlog, size);
+        link->sent_bytes -= size;
+    }
+    return true;
+}
+
+bool sigs_link_attach(sigs_link *link, uint64_t received, uint64_t now)
+{
+    if (!confirm(link, received))
+        return false;
+    link->sent = link->confirmed;
+    link->sent_bytes = 0;
+    link->reported = link->received;
+    link->attached = true;
+    link->heard_at = link->reported_at = now;
+    return true;
+}
+
+void sigs_link_detach(sigs_link *link, uint64_t now)
+{
+    if (link->attached)
+        link->detached_at = now;
+    link->attached = false;
+}
+
+bool sigs_link_take(sigs_link *link, const sigs_record *record, uint64_t now)
+{
+    link->heard_at = now;
+    if (record->type < SIGS_FIRST_COUNTED)
+        return record->type == SIGS_RECEIPT && confirm(link, record->received);
+    link->received++;
+    return true;
+}
+
+size_t sigs_link_pull(sigs_link *link, uint8_t *out, size_t capacity, uint64_t now)
+{
+    size_t size = 0;
+    if (!link->attached)
+        return 0;
+    if (now >= link->reported_at + SIGS_KEEP_ALIVE_MS || link->received >= link->reported + RECORDS_PER_RECEIPT) {
+        size = sigs_write(&(sigs_record){.type = SIGS_RECEIPT, .received = link->received}, out);
+        link->reported = link->received;
+        link->reported_at = now;
+    }
+    for (; link->sent < link->posted; link->sent++) {
+        const uint8_t *next = sigs_queue_front(&link->backlog) + link->sent_bytes;
+        size_t next_size = sigs_record_size(next);
+        if (next_size > capacity - size)
+            break;
+        memcpy(out + size, next, next_size);
+        size += next_size;
+        link->sent_bytes += next_size;
+    }
+    return size;
+}
+
+bool sigs_link_is_silent(const sigs_link *link, uint64_t now)
+{
+    return link->attached && now >= link->heard_at + SIGS_SILENCE_MS;
+}

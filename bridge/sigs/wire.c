@@ -1,0 +1,187 @@
+#include "bridge/sigs/wire.h"
+
+#include <string.h>
+
+#include "sim/utf8.h"
+
+enum { MAGIC = 'T' | 'Y' << 8 | 'L' << 16 | 'K' << 24 };
+
+/* Each layout is stated once, and walked either to write a record or to read one. */
+typedef struct {
+    uint8_t *next;
+    size_t left;
+    bool reading, failed;
+} cursor;
+
+static void walk_bytes(cursor *c, void *bytes, size_t size)
+{
+    c->failed |= size > c->left;
+    if (c->failed)
+        return;
+    memcpy(c->reading ? bytes : c->next, c->reading ? c->next : bytes, size);
+    c->next += size;
+    c->left -= size;
+}
+
+static uint64_t walk_number(cursor *c, uint64_t value, size_t width)
+{
+    uint8_t bytes[sizeof value];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+    walk_bytes(c, bytes, width);
+    for (value = 0; width > 0;)
+        value = value << 8 | bytes[--width];
+    return value;
+}
+
+static unsigned walk_byte(cursor *c, size_t value, unsigned most)
+{
+    unsigned byte = (unsigned)walk_number(c, value, 1);
+    c->failed |= byte > most;
+    return c->failed ? 0 : byte;
+}
+
+static void walk_text(cursor *c, char *text, unsigned most)
+{
+    size_t length = walk_byte(c, strlen(text), most);
+    walk_bytes(c, text, length);
+    c->failed |= !sim_utf8_printable(text, length);
+}
+
+static void walk_place(cursor *c, sigs_record *r)
+{
+    walk_bytes(c, r->token, sizeof r->token);
+    r->received = walk_number(c, r->received, 8);
+}
+
+static void walk_hello(cursor *c, sigs_record *r)
+{
+    uint64_t magic = walk_number(c, MAGIC, 4);
+    c->failed |= magic != MAGIC;
+    r->version = (unsigned)walk_number(c, r->version, 2);
+    if (r->version != SIGS_VERSION)
+        return;
+    walk_place(c, r);
+    r->wish.game = walk_byte(c, r->wish.game, SIGS_FULL);
+    walk_text(c, r->wish.room, SIGS_ROOM_MAX);
+    walk_text(c, r->wish.code, SIGS_CODE_MAX);
+}
+
+static void walk_frame(cursor *c, sigs_record *r)
+{
+    r->addressed = walk_byte(c, r->addressed, 1);
+    if (c->reading)
+        r->size = c->left;
+    c->failed |= r->size == 0 || r->size > SIGS_FRAME_MAX;
+    walk_bytes(c, r->frame, r->size);
+}
+
+/* Bytes after the last field are ignored, which leaves room for later fields. */
+static void walk_body(cursor *c, sigs_record *r)
+{
+    switch (r->type) {
+    case SIGS_HELLO:
+        walk_hello(c, r);
+        break;
+    case SIGS_WELCOME:
+        walk_place(c, r);
+        break;
+    case SIGS_REFUSAL:
+        r->refusal = walk_byte(c, r->refusal, UINT8_MAX);
+        walk_text(c, r->text, SIGS_TEXT_MAX);
+        break;
+    case SIGS_RECEIPT:
+        r->received = walk_number(c, r->received, 8);
+        break;
+    case SIGS_SEEK:
+    case SIGS_MATCH:
+        r->round = (uint32_t)walk_number(c, r->round, 4);
+        r->role = walk_byte(c, r->role, SIGS_GUEST);
+        if (r->type == SIGS_MATCH) {
+            c->failed |= r->role == SIGS_EITHER;
+        } else if (r->role != SIGS_EITHER) {
+            r->own_id = (uint32_t)walk_number(c, r->own_id, 4);
+            r->opponent_id = (uint32_t)walk_number(c, r->opponent_id, 4);
+            c->failed |= !r->own_id || !r->opponent_id || r->own_id == r->opponent_id;
+        }
+        break;
+    case SIGS_FRAME:
+        walk_frame(c, r);
+        break;
+    case SIGS_LEAVE:
+    case SIGS_GOODBYE:
+        break;
+    default:
+        c->failed = true;
+    }
+}
+
+size_t sigs_write(const sigs_record *record, uint8_t out[SIGS_RECORD_MAX])
+{
+    sigs_record copy = *record;
+    cursor c = {.next = out + SIGS_HEADER_SIZE, .left = SIGS_RECORD_MAX - SIGS_HEADER_SIZE};
+    walk_body(&c, &copy);
+    size_t size = SIGS_RECORD_MAX - SIGS_HEADER_SIZE - c.left;
+    out[0] = (uint8_t)record->type;
+    out[1] = (uint8_t)size;
+    out[2] = (uint8_t)(size >> 8);
+    return SIGS_HEADER_SIZE + size;
+}
+
+size_t sigs_record_size(const uint8_t header[SIGS_HEADER_SIZE])
+{
+    return SIGS_HEADER_SIZE + (size_t)(header[1] | header[2] << 8);
+}
+
+sigs_record sigs_frame_record(bool addressed, const uint8_t *frame, size_t size)
+{
+    sigs_record record = {.type = SIGS_FRAME, .addressed = addressed, .size = size};
+    memcpy(record.frame, frame, size);
+    return record;
+}
+
+/* Returns whether the reader holds `wanted` bytes. */
+static bool fill(sigs_reader *reader, size_t wanted, const uint8_t **bytes, size_t *size)
+{
+    if (reader->count >= wanted)
+        return true;
+    size_t taken = wanted - reader->count < *size ? wanted - reader->count : *size;
+    memcpy(reader->held + reader->count, *bytes, taken);
+    reader->count += taken;
+    *bytes += taken;
+    *size -= taken;
+    return reader->count == wanted;
+}
+
+sigs_reading sigs_read(sigs_reader *reader, const uint8_t **bytes, size_t *size, sigs_record *record)
+{
+    if (!fill(reader, SIGS_HEADER_SIZE, bytes, size))
+        return SIGS_READ_MORE;
+    size_t whole = sigs_record_size(reader->held);
+    if (whole > SIGS_RECORD_MAX)
+        return SIGS_READ_BROKEN;
+    if (!fill(reader, whole, bytes, size))
+        return SIGS_READ_MORE;
+    reader->count = 0;
+    *record = (sigs_record){.type = reader->held[0]};
+    cursor c = {.next = reader->held + SIGS_HEADER_SIZE, .left = whole - SIGS_HEADER_SIZE, .reading = true};
+    walk_body(&c, record);
+    return c.failed ? SIGS_READ_BROKEN : SIGS_READ_RECORD;
+}
+
+const char *sigs_game_name(sigs_game_type game)
+{
+    return game == SIGS_FULL ? "Full" : "Skirmish";
+}
+
+static int folded(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool sigs_same_name(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return *a == *b;
+}

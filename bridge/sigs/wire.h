@@ -1,0 +1,98 @@
+/* The records of the link, which docs/sigs.md lays out: a type, a 16-bit size and a body. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    SIGS_VERSION = 1,
+    SIGS_DEFAULT_PORT = 2461,
+    SIGS_FRAME_MAX = 260, /* The game's receive buffer. */
+    SIGS_TOKEN_SIZE = 16,
+    SIGS_ROOM_MAX = 64,
+    SIGS_CODE_MAX = 64,
+    SIGS_TEXT_MAX = 240,
+    SIGS_HEADER_SIZE = 3,
+    SIGS_RECORD_MAX = 512, /* With its header, in every version. */
+};
+
+typedef enum {
+    /* These belong to one connection. */
+    SIGS_HELLO = 1,
+    SIGS_WELCOME,
+    SIGS_REFUSAL,
+    SIGS_RECEIPT,
+    /* These are counted, and each arrives once however often the connection is made anew. */
+    SIGS_FIRST_COUNTED = 16,
+    SIGS_SEEK = SIGS_FIRST_COUNTED,
+    SIGS_MATCH,
+    SIGS_FRAME,
+    SIGS_LEAVE,
+    SIGS_GOODBYE,
+} sigs_type;
+
+/* A DirectPlay game picks its kind on a page of its own, so a bridge says SIGS_ANY_GAME. */
+typedef enum { SIGS_ANY_GAME, SIGS_SKIRMISH, SIGS_FULL } sigs_game_type;
+
+/* Which seat a game can take. Only a SIGS game can take either. */
+typedef enum { SIGS_EITHER, SIGS_CREATOR, SIGS_GUEST } sigs_role;
+
+typedef enum {
+    SIGS_WRONG_VERSION = 1,
+    SIGS_WRONG_CODE,
+    SIGS_WRONG_GAME,
+    SIGS_WRONG_TOKEN,
+    SIGS_SERVER_FULL,
+    SIGS_SERVER_STOPPING,
+    SIGS_BROKEN,
+} sigs_refusal;
+
+/* What a client asks for. An empty room means "anyone". */
+typedef struct {
+    char room[SIGS_ROOM_MAX + 1], code[SIGS_CODE_MAX + 1];
+    sigs_game_type game;
+} sigs_wish;
+
+typedef struct {
+    sigs_type type;
+    unsigned version;               /* HELLO. Unless it is SIGS_VERSION, nothing else was read. */
+    sigs_wish wish;                 /* HELLO */
+    uint8_t token[SIGS_TOKEN_SIZE]; /* HELLO, where zeros ask for a new session; WELCOME */
+    uint64_t received;              /* HELLO, WELCOME, RECEIPT: how many counted records have come. */
+    unsigned refusal;               /* REFUSAL: a sigs_refusal, or one of a later server. */
+    char text[SIGS_TEXT_MAX + 1];   /* REFUSAL */
+    uint32_t round;                 /* SEEK; MATCH repeats it. */
+    sigs_role role;                 /* SEEK, MATCH */
+    uint32_t own_id, opponent_id;   /* SEEK for one seat: the ids in the game's DirectPlay session. */
+    bool addressed;                 /* FRAME: to the opponent rather than to everyone. */
+    size_t size;                    /* FRAME */
+    uint8_t frame[SIGS_FRAME_MAX];
+} sigs_record;
+
+/* Returns the size. */
+size_t sigs_write(const sigs_record *record, uint8_t out[SIGS_RECORD_MAX]);
+
+/* The size of the whole record that begins with this header. */
+size_t sigs_record_size(const uint8_t header[SIGS_HEADER_SIZE]);
+
+/* `size` is at most SIGS_FRAME_MAX. */
+sigs_record sigs_frame_record(bool addressed, const uint8_t *frame, size_t size);
+
+/* Cuts one connection's bytes into records. Start it zeroed. */
+typedef struct {
+    uint8_t held[SIGS_RECORD_MAX];
+    size_t count;
+} sigs_reader;
+
+typedef enum { SIGS_READ_MORE, SIGS_READ_RECORD, SIGS_READ_BROKEN } sigs_reading;
+
+/* Takes bytes up to the end of one record, and moves `*bytes` and `*size` past them. In a record that it
+ * returns, every value is in range and all text is printable UTF-8. */
+sigs_reading sigs_read(sigs_reader *reader, const uint8_t **bytes, size_t *size, sigs_record *record);
+
+/* "Skirmish" or "Full", as the game spells them. */
+const char *sigs_game_name(sigs_game_type game);
+
+/* Whether two names are equal but for the case of ASCII letters. */
+bool sigs_same_name(const char *a, const char *b);
