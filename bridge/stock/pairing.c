@@ -1,4 +1,5 @@
-/* Guests are paired in order of arrival among those whose names have the same suffix, or none.
+/* Guests are paired in order of arrival among those at one venue: the room that their transport names, or else
+ * the suffix of their names.
  *
  * A welcome must name the guest's slot, so it is paired as soon as it says hello. But the page on which a
  * player types a name comes after the welcome: until both have shields, a pair may be parted again. */
@@ -14,35 +15,71 @@ static const char *suffix_of(const char *name)
     return hyphen && hyphen != name ? hyphen + 1 : "";
 }
 
-static bool same_suffix(const stock_player *a, const stock_player *b)
+static stock_venue venue_of(const stock_player *player)
 {
-    const unsigned char *x = (const unsigned char *)suffix_of(a->name);
-    const unsigned char *y = (const unsigned char *)suffix_of(b->name);
+    return player->link.venue.name ? player->link.venue : (stock_venue){.name = suffix_of(player->name)};
+}
+
+static bool is_at(const stock_player *player, stock_venue venue)
+{
+    stock_venue own = venue_of(player);
+    const unsigned char *x = (const unsigned char *)own.name;
+    const unsigned char *y = (const unsigned char *)venue.name;
     for (; *x && tolower(*x) == tolower(*y); x++)
         y++;
-    return *x == *y;
+    return *x == *y && own.locked == venue.locked;
+}
+
+static bool waits_alone(const stock_player *player)
+{
+    return player->table && !player->table->started && !stock_opponent(player);
 }
 
 static stock_player *longest_waiting(const stock_player *for_whom)
 {
     for (stock_player *other = for_whom->relay->players; other; other = other->next)
-        if (other != for_whom && other->table && !other->table->started && !stock_opponent(other) &&
-            same_suffix(other, for_whom))
+        if (other != for_whom && waits_alone(other) && is_at(other, venue_of(for_whom)))
             return other;
     return NULL;
 }
 
+stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue venue)
+{
+    stock_player *waiting = NULL;
+    for (stock_player *player = relay->players; player; player = player->next) {
+        if (!player->table && player->link.venue.name && is_at(player, venue))
+            return NULL;
+        if (!waiting && waits_alone(player) && is_at(player, venue))
+            waiting = player;
+    }
+    return waiting;
+}
+
+bool stock_find_creator(stock_player *guest)
+{
+    const stock_usher *usher = &guest->relay->usher;
+    if (usher->offer && !longest_waiting(guest))
+        usher->offer(usher->context, guest, venue_of(guest));
+    return guest->table != NULL;
+}
+
+void stock_relay_set_usher(stock_relay *relay, const stock_usher *usher)
+{
+    relay->usher = *usher;
+}
+
 static void log_waiting(const stock_player *player)
 {
-    const char *suffix = suffix_of(player->name);
+    const char *suffix = venue_of(player).name;
+    const char *where = player->link.venue.name ? " in the room " : " whose name ends in -";
     stock_log_player(player, false, "relay_waiting", "waits for an opponent%s%s",
-                     *suffix ? " whose name ends in -" : "", suffix);
+                     *suffix ? where : "", suffix);
 }
 
 bool stock_find_opponent(stock_player *player)
 {
     stock_player *former = stock_opponent(player);
-    if (former && same_suffix(former, player))
+    if (former && is_at(former, venue_of(player)))
         return true;
     stock_player *opponent = longest_waiting(player);
     if (former || opponent)

@@ -168,11 +168,14 @@ static bool take_name(stock_player *player, const proto_name name)
     return true;
 }
 
-static void take_hello(stock_player *player, const proto_join *hello)
+static void take_hello(stock_player *player, const stock_arrival *arrival)
 {
+    const proto_join *hello = &arrival->msg.join;
+    player->hello = arrival->frame;
     player->score = hello->machine_score;
     player->deadline = 0;
-    if (take_name(player, hello->name))
+    memcpy(player->name, hello->name, sizeof player->name);
+    if (!stock_find_creator(player) && take_name(player, hello->name))
         send_welcome(player);
 }
 
@@ -251,7 +254,7 @@ void stock_pose(stock_player *from, const stock_arrival *arrival)
 {
     const proto_msg *msg = &arrival->msg;
     if (msg->id == PROTO_JOIN) {
-        take_hello(from, &msg->join);
+        take_hello(from, arrival);
     } else if (from->table && msg->id == PROTO_SHIELD_REQUEST) {
         take_shield_request(from, &msg->shield_request);
     } else if (!from->table || !from->table->started) {

@@ -65,6 +65,7 @@ stock_table *stock_table_open(stock_player *first, bool passing)
     if (!table)
         return NULL;
     table->passing = table->started = passing;
+    table->shown.locked = first->link.venue.locked;
     stock_match_init(&table->shown.match);
     stock_table_seat(table, first);
     first->relay->observer.room_opened(first->relay->observer.context, &table->shown);
@@ -151,26 +152,43 @@ stock_player *stock_relay_add_guest(stock_relay *relay, const stock_link *link, 
     return player;
 }
 
+/* Opens a table for a true creator, and moves `guest` to it. NULL, with nothing changed, if out of memory. */
+static stock_player *seat_with_creator(stock_player *guest, const stock_link *link)
+{
+    stock_player *creator = add_player(guest->relay, link);
+    if (!creator)
+        return NULL;
+    creator->creator = true;
+    creator->slot = 1;
+    if (!stock_table_open(creator, true)) {
+        remove_player(creator);
+        return NULL;
+    }
+    stock_table_unseat(guest);
+    guest->slot = 2;
+    stock_table_seat(creator->table, guest);
+    stock_log_player(guest, false, "relay_paired", "is passed through to the host at %s", creator->link.address);
+    return creator;
+}
+
 bool stock_relay_pass_through(stock_relay *relay, const stock_link links[PROTO_SEATS],
                               stock_player *players[PROTO_SEATS])
 {
-    stock_player *creator = add_player(relay, &links[STOCK_CREATOR]);
-    if (!creator)
-        return false;
-    creator->creator = true;
-    creator->slot = 1;
-    stock_player *guest = stock_table_open(creator, true) ? add_player(relay, &links[STOCK_GUEST]) : NULL;
-    if (!guest) {
-        remove_player(creator);
-        return false;
-    }
-    guest->slot = 2;
-    stock_table_seat(creator->table, guest);
-    stock_log_player(guest, false, "relay_paired", "is passed through to the host at %s",
-                     creator->link.address);
-    players[STOCK_CREATOR] = creator;
-    players[STOCK_GUEST] = guest;
-    return true;
+    stock_player *guest = players[STOCK_GUEST] = add_player(relay, &links[STOCK_GUEST]);
+    players[STOCK_CREATOR] = guest ? seat_with_creator(guest, &links[STOCK_CREATOR]) : NULL;
+    if (guest && !players[STOCK_CREATOR])
+        remove_player(guest);
+    return players[STOCK_CREATOR] != NULL;
+}
+
+stock_player *stock_guest_meet_creator(stock_player *guest, const stock_link *creator)
+{
+    stock_arrival hello = {.frame = guest->hello};
+    proto_stock_unpack(hello.frame.bytes, hello.frame.size, &hello.msg, &(proto_fault){0});
+    stock_player *seated = seat_with_creator(guest, creator);
+    if (seated)
+        stock_forward(guest, &hello);
+    return seated;
 }
 
 void stock_player_leave(stock_player *player, const char *reason, uint64_t now)

@@ -17,6 +17,12 @@ enum {
 typedef struct stock_relay stock_relay;
 typedef struct stock_player stock_player;
 
+/* Where a game looks for its opponent. Names are compared without regard to the case of ASCII letters. */
+typedef struct {
+    const char *name; /* Empty for "anyone". */
+    bool locked;      /* It has a join code, which the transport has checked. No name's suffix leads there. */
+} stock_venue;
+
 /* A transport's session with one game. */
 typedef struct {
     void *session;
@@ -26,12 +32,14 @@ typedef struct {
     void (*dismiss)(void *session);
     stock_ids ids;
     char address[48]; /* For the log. */
+    stock_venue venue; /* Borrowed for the session. With no name, the suffix of the player's name stands in. */
 } stock_link;
 
 /* Two games, or one that waits. The observer may read it and set `user`. */
 typedef struct {
     void *user;
     proto_name names[PROTO_SEATS]; /* By slot; empty for a free seat. */
+    bool locked;                   /* Its games gave a join code. */
     stock_match match;
 } stock_room;
 
@@ -69,6 +77,22 @@ enum { STOCK_CREATOR, STOCK_GUEST };
 /* A true creator and its guest, in that order. False if out of memory. */
 bool stock_relay_pass_through(stock_relay *relay, const stock_link links[PROTO_SEATS],
                               stock_player *players[PROTO_SEATS]);
+
+/* The guest that waits alone at `venue`, unless another is about to introduce itself there; or NULL. */
+stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue venue);
+
+/* Passes such a guest, or an usher's, through to a true creator, which is sent its hello and welcomes it
+ * anew. Returns the creator, or NULL if out of memory. */
+stock_player *stock_guest_meet_creator(stock_player *guest, const stock_link *creator);
+
+/* Asked before the relay poses as creator to a guest that would have to wait. It may call
+ * stock_guest_meet_creator(). */
+typedef struct {
+    void *context;
+    void (*offer)(void *context, stock_player *guest, stock_venue venue);
+} stock_usher;
+
+void stock_relay_set_usher(stock_relay *relay, const stock_usher *usher);
 
 /* Whatever the game sent as one frame. */
 void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size,

@@ -26,6 +26,7 @@ struct stock_player {
     bool doubted[PROTO_LAST_STOCK_ID + 1]; /* The log has a line about this id. */
 
     /* Posing. */
+    stock_frame hello; /* For a true creator that comes later. */
     proto_int score;
     int shield;       /* 0 for none. */
     bool must_reseat; /* Its new opponent has the slot that it was welcomed to. */
@@ -37,6 +38,7 @@ struct stock_player {
 
 struct stock_relay {
     stock_observer observer;
+    stock_usher usher;
     stock_player *players;
     stock_counters counters;
     uint64_t now;
@@ -71,6 +73,8 @@ void stock_doubt(stock_player *from, int id, const char *why);
 
 /* pairing.c. Gives a guest the table that its name asks for; false if out of memory. */
 bool stock_find_opponent(stock_player *player);
+/* Whether the usher has passed a guest through. */
+bool stock_find_creator(stock_player *guest);
 
 /* posing.c. stock_settle() is for a guest that has sat down again, or whose opponent has. */
 void stock_pose(stock_player *from, const stock_arrival *arrival);

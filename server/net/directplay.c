@@ -1,26 +1,24 @@
-/* Stock games over DirectPlay: joins the node's peers to the relay's players. */
+#include "server/net/directplay.h"
+
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "protocol/stock_text.h"
 #include "server/net/directplay_sockets.h"
-#include "server/net/transport.h"
-#include "server/room/relayed.h"
 
 /* While we join its host, a guest has only its hello to send: three copies, twice. */
 enum { EARLY_FRAMES_MAX = 16 };
 
-typedef struct {
+struct directplay_listener {
     server_state *server;
     room_relay *relay;
+    room_sigs *sigs;
     directplay_sockets *sockets;
-    uv_timer_t timer;
-    dplay_range allowed[SERVER_LIST_MAX];
-    dplay_address hosts[SERVER_LIST_MAX];
-} directplay_listener;
+    dplay_peer *fetched; /* A host that we are joining for a game on a link. */
+    directplay_settings settings;
+};
 
 /* A guest that has joined us, and the host that we are still joining for it. */
 typedef struct {
@@ -59,7 +57,7 @@ static void dismiss(void *peer)
 
 static stock_link link_to(dplay_peer *peer)
 {
-    stock_link link = {peer, send_frame, dismiss, {dplay_peer_id(peer), dplay_peer_our_id(peer)}, ""};
+    stock_link link = {.session = peer, .send = send_frame, .dismiss = dismiss, .ids = {dplay_peer_id(peer), dplay_peer_our_id(peer)}};
     snprintf(link.address, sizeof link.address, "%s", dplay_show_address(dplay_peer_address(peer)).text);
     return link;
 }
@@ -128,10 +126,29 @@ static void add_guest(directplay_listener *listener, dplay_peer *guest)
         dismiss(guest);
 }
 
+void directplay_fetch_host(directplay_listener *listener)
+{
+    if (!listener->fetched && listener->server->config->directplay.dial.count > 0 && room_sigs_wants_host(listener->sigs))
+        listener->fetched = dplay_node_join_host(directplay_sockets_node(listener->sockets), NULL);
+}
+
+static void deliver_host(directplay_listener *listener, dplay_peer *host)
+{
+    listener->fetched = NULL;
+    stock_link link = link_to(host);
+    game *added = add_game(host);
+    if (added)
+        added->player = room_sigs_take_host(listener->sigs, &link);
+    if (!added || !added->player)
+        dismiss(host);
+}
+
 static void on_joined(void *context, dplay_peer *peer)
 {
     directplay_listener *listener = context;
-    if (dplay_peer_is_host(peer))
+    if (peer == listener->fetched)
+        deliver_host(listener, peer);
+    else if (dplay_peer_is_host(peer))
         finish_introduction(listener, ((game *)dplay_peer_user(peer))->pending);
     else if (listener->server->config->directplay.dial.count > 0)
         begin_introduction(listener, peer);
@@ -156,20 +173,17 @@ static void on_frame(void *context, dplay_peer *peer, bool addressed, const uint
 
 static void on_left(void *context, dplay_peer *peer, const char *reason)
 {
+    directplay_listener *listener = context;
     game *gone = dplay_peer_user(peer);
-    if (gone->pending) {
+    if (peer == listener->fetched) {
+        listener->fetched = NULL;
+    } else if (gone->pending) {
         cancel_introduction(context, gone->pending,
                             dplay_peer_is_host(peer) ? "joining the host failed" : reason);
     } else {
         stock_player_leave(gone->player, reason, now_of(context));
         free(gone);
     }
-}
-
-static void on_tick(uv_timer_t *timer)
-{
-    const directplay_listener *listener = timer->data;
-    stock_relay_tick(room_relay_core(listener->relay), now_of(listener));
 }
 
 /* The game lists a session under 8-bit text, and has glyphs for little of it. */
@@ -183,33 +197,32 @@ static void session_name_of(const char *server_name, char out[DPLAY_MAX_NAME + 1
     bytes[length] = '\0';
 }
 
-static dplay_options options_for(directplay_listener *listener, const char *session_name)
+static dplay_options options_for(const server_config *config, directplay_settings *settings)
 {
-    const server_config *config = listener->server->config;
     const server_address_list *allow = &config->directplay.allow;
     const server_address_list *dial = &config->directplay.dial;
     for (size_t i = 0; i < allow->count; i++)
-        listener->allowed[i] =
+        settings->allowed[i] =
             (dplay_range){allow->items[i].ip, (uint32_t)(UINT64_MAX << (32 - allow->items[i].suffix))};
     for (size_t i = 0; i < dial->count; i++)
-        listener->hosts[i] = (dplay_address){
+        settings->hosts[i] = (dplay_address){
             dial->items[i].ip, (uint16_t)(dial->items[i].suffix ? dial->items[i].suffix : DPLAY_SEARCH_PORT)};
     dplay_options options = {
-        .session_name = session_name,
+        .session_name = settings->session_name,
         .max_sessions = PROTO_SEATS * config->limits.rooms,
         .lan_only = config->directplay.mode == SERVER_DIRECTPLAY_LAN,
-        .allowed = listener->allowed,
+        .allowed = settings->allowed,
         .allowed_count = allow->count,
         .lowest_port = (uint16_t)config->directplay.lowest_game_port,
         .highest_port = (uint16_t)config->directplay.highest_game_port,
-        .hosts = listener->hosts,
+        .hosts = settings->hosts,
         .host_count = dial->count,
     };
     randombytes_buf(&options.seed, sizeof options.seed);
     return options;
 }
 
-static server_status check_settings(const server_config *config)
+server_status directplay_read_settings(const server_config *config, directplay_settings *settings)
 {
     if (config->directplay.lowest_game_port > config->directplay.highest_game_port)
         return server_complain(SERVER_BAD_INPUT,
@@ -220,58 +233,46 @@ static server_status check_settings(const server_config *config)
             return server_complain(SERVER_BAD_INPUT, "directplay.dial: %s is not the address of one machine",
                                    dplay_show_address(host).text);
     }
+    session_name_of(config->server.name, settings->session_name);
+    settings->options = options_for(config, settings);
+    struct sockaddr_in address;
+    uv_ip4_addr(config->server.address, 0, &address);
+    settings->ip = ntohl(address.sin_addr.s_addr);
     return SERVER_DONE;
 }
 
-/* A relayed room takes four sockets, and the usual soft limit is 1024. */
-static void allow_more_sockets(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return;
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-}
-
-static server_status open_listener(server_state *server, void **state)
+server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs, directplay_listener **opened)
 {
     const server_config *config = server->config;
     if (config->directplay.mode == SERVER_DIRECTPLAY_OFF)
         return SERVER_DONE;
-    if (check_settings(config) != SERVER_DONE)
-        return SERVER_BAD_INPUT;
     directplay_listener *listener = calloc(1, sizeof *listener);
-    if (!listener || !(listener->relay = room_relay_open(server->lobby))) {
-        free(listener);
+    if (!listener)
         return server_complain(SERVER_FAILED, "out of memory");
+    *listener = (directplay_listener){.server = server, .relay = relay, .sigs = sigs};
+    if (directplay_read_settings(config, &listener->settings) != SERVER_DONE) {
+        free(listener);
+        return SERVER_BAD_INPUT;
     }
-    *state = listener;
-    allow_more_sockets();
-    listener->server = server;
-    uv_timer_init(server->loop, &listener->timer);
-    listener->timer.data = listener;
-    uv_timer_start(&listener->timer, on_tick, STOCK_TICK_MS, STOCK_TICK_MS);
 
-    char session_name[DPLAY_MAX_NAME + 1];
-    session_name_of(config->server.name, session_name);
-    dplay_options options = options_for(listener, session_name);
     directplay_ports ports = {(uint16_t)config->directplay.search_port, (uint16_t)config->directplay.tcp_port,
                               (uint16_t)config->directplay.udp_port};
-    struct sockaddr_in address;
-    uv_ip4_addr(config->server.address, 0, &address);
     char error[256];
     listener->sockets = directplay_sockets_open(
-        server->loop, ntohl(address.sin_addr.s_addr), &ports, &options,
+        server->loop, listener->settings.ip, &ports, &listener->settings.options,
         &(dplay_listener){listener, on_joined, on_frame, on_left, on_log}, error, sizeof error);
-    if (!listener->sockets)
+    if (!listener->sockets) {
+        free(listener);
         return server_complain(SERVER_FAILED, "%s", error);
+    }
+    *opened = listener;
     server_note_port(server, "directplay_search", ports.search);
     server_note_port(server, "directplay_tcp", ports.tcp);
     server_note_port(server, "directplay_udp", ports.udp);
     return SERVER_DONE;
 }
 
-static void log_totals(const directplay_listener *listener)
+void directplay_log_totals(const directplay_listener *listener)
 {
     const dplay_counters *node = dplay_node_counters(directplay_sockets_node(listener->sockets));
     const stock_counters *relay = stock_relay_counters(room_relay_core(listener->relay));
@@ -286,21 +287,8 @@ static void log_totals(const directplay_listener *listener)
                LOG_NUMBER("frames_unusual", relay->doubtful), LOG_NUMBER("desyncs", relay->desyncs));
 }
 
-static void on_closed(uv_handle_t *timer)
+void directplay_close(directplay_listener *listener)
 {
-    free(timer->data);
+    directplay_sockets_close(listener->sockets);
+    free(listener);
 }
-
-static void close_listener(void *state)
-{
-    directplay_listener *listener = state;
-    if (listener->sockets)
-        log_totals(listener);
-    /* The relay first, so that its battles end as interrupted, not as left by a player. */
-    room_relay_close(listener->relay);
-    if (listener->sockets)
-        directplay_sockets_close(listener->sockets);
-    uv_close((uv_handle_t *)&listener->timer, on_closed);
-}
-
-const server_transport net_directplay = {open_listener, close_listener};

@@ -52,14 +52,15 @@ static void on_room_opened(void *context, stock_room *room)
     kept->opened = relay->lobby->host.unix_time();
     kept->listing.describe = describe;
     kept->listing.owner = room;
-    room_lobby_list(relay->lobby, &kept->listing);
+    if (!room->locked)
+        room_lobby_list(relay->lobby, &kept->listing);
 }
 
 static void on_room_closed(void *context, stock_room *room)
 {
     const room_relay *relay = context;
     relayed_room *kept = room->user;
-    if (kept)
+    if (kept && !room->locked)
         room_lobby_unlist(relay->lobby, &kept->listing);
     free(kept);
 }

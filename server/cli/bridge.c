@@ -1,0 +1,133 @@
+#include <sodium.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bridge/carrier/carrier.h"
+#include "server/cli/cli.h"
+#include "server/net/directplay.h"
+#include "server/store/files.h"
+
+/* As DirectPlay itself does, the bridge moves up from the usual ports when a game on this machine has them. */
+enum { USUAL_TCP_PORT = 2300, USUAL_UDP_PORT = 2350, SPARE_PORTS = 49 };
+
+typedef struct {
+    server_log *log;
+    const char *ready_file;
+    sigs_complaint failure;
+} bridge_run;
+
+static volatile sig_atomic_t stop;
+
+static void on_signal(int number)
+{
+    (void)number;
+    stop = 1;
+}
+
+static void on_log(void *context, bool trouble, const char *text)
+{
+    SERVER_LOG(((bridge_run *)context)->log, trouble ? SERVER_WARN : SERVER_INFO, "bridge", LOG_TEXT("detail", text));
+}
+
+static bool on_ready(void *context, const carrier_ports *ports)
+{
+    bridge_run *bridge = context;
+    char search[40] = "";
+    char text[160];
+    if (ports->searchable)
+        snprintf(search, sizeof search, "\"directplay_search\": %u, ", ports->search);
+    snprintf(text, sizeof text, "{%s\"directplay_tcp\": %u, \"directplay_udp\": %u}\n", search, ports->tcp, ports->udp);
+    int error = bridge->ready_file ? store_write_file(bridge->ready_file, text, strlen(text)) : 0;
+    if (error)
+        snprintf(bridge->failure.text, sizeof bridge->failure.text, "cannot write %s: %s", bridge->ready_file,
+                 strerror(error));
+    return !error;
+}
+
+static server_status carry(const sigs_settings *settings, const server_config *config, const char *ready_file)
+{
+    directplay_settings lan;
+    if (config->directplay.mode == SERVER_DIRECTPLAY_OFF)
+        return server_complain(SERVER_BAD_INPUT, "a bridge needs DirectPlay, but directplay.mode is off");
+    if (sodium_init() < 0)
+        return server_complain(SERVER_FAILED, "cannot start the source of random numbers");
+    if (directplay_read_settings(config, &lan) != SERVER_DONE)
+        return SERVER_BAD_INPUT;
+    bridge_run bridge = {.log = server_log_open(STDERR_FILENO, config->log.format, config->log.level),
+                         .ready_file = ready_file};
+    if (!bridge.log)
+        return server_complain(SERVER_FAILED, "cannot start the log");
+
+    bool usual = config->directplay.tcp_port == USUAL_TCP_PORT && config->directplay.udp_port == USUAL_UDP_PORT;
+    const carrier_options options = {.settings = *settings,
+                                     .ports = {.ip = lan.ip,
+                                               .search = (uint16_t)config->directplay.search_port,
+                                               .tcp = (uint16_t)config->directplay.tcp_port,
+                                               .udp = (uint16_t)config->directplay.udp_port,
+                                               .spare = usual ? SPARE_PORTS : 0},
+                                     .lan = lan.options,
+                                     .context = &bridge,
+                                     .log = on_log,
+                                     .ready = on_ready,
+                                     .stop = &stop};
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
+    bool ran = carrier_run(&options, &bridge.failure);
+    server_log_close(bridge.log);
+    return ran ? SERVER_DONE : server_complain(SERVER_FAILED, "%s", bridge.failure.text);
+}
+
+static server_status run(int argc, char **argv)
+{
+    /* The first four are a player's settings, under the names that tiltyard.ini gives them. */
+    enum { PLAYER_SETTINGS = 4 };
+    static const struct option options[] = {{"server", required_argument, NULL, 1},
+                                            {"room", required_argument, NULL, 2},
+                                            {"code", required_argument, NULL, 3},
+                                            {"dial", required_argument, NULL, 4},
+                                            {"config", required_argument, NULL, 'c'},
+                                            {"set", required_argument, NULL, 's'},
+                                            {"ready-file", required_argument, NULL, 'r'},
+                                            {0}};
+    sigs_settings player = {0};
+    sigs_complaint complaint;
+    cli_settings settings = {0};
+    const char *ready_file = NULL;
+    for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END;) {
+        if (option == 'c')
+            settings.file = optarg;
+        else if (option == 's')
+            cli_settings_add(&settings, optarg);
+        else if (option == 'r')
+            ready_file = optarg;
+        else if (option < 1 || option > PLAYER_SETTINGS)
+            return SERVER_BAD_INPUT;
+        else if (!sigs_settings_set(&player, options[option - 1].name, optarg, &complaint))
+            return cli_bad_usage(argv[0], "--%s", complaint.text);
+    }
+    if (cli_expect_arguments(argc, argv, 0, "") != SERVER_DONE)
+        return SERVER_BAD_INPUT;
+    if (!*player.server.host)
+        return cli_bad_usage(argv[0], "--server is required");
+    if (!sigs_settings_finish(&player, &complaint))
+        return cli_bad_usage(argv[0], "%s", complaint.text);
+    server_config config;
+    server_status status = cli_settings_load(&settings, &config);
+    return status == SERVER_DONE ? carry(&player, &config, ready_file) : status;
+}
+
+const cli_command cli_bridge = {
+    "bridge",
+    "--server HOST[:PORT] [--room NAME] [--code CODE] [--dial ADDRESS[:PORT]]\n"
+    "       [--config FILE] [--set SECTION.KEY=VALUE]... [--ready-file FILE]\n\n"
+    "  --server HOST[:PORT]   the server, and its sigs.port (2461)\n"
+    "  --room NAME            play only against games in this room\n"
+    "  --code CODE            the room's join code\n"
+    "  --dial ADDRESS[:PORT]  carry the game there, which has pressed Create; otherwise games press Join\n"
+    "  --config FILE          read server.address and the directplay and log settings from an INI file\n"
+    "  --set S.KEY=VALUE      override one of those\n"
+    "  --ready-file FILE      once the server has answered, write the bound ports there as JSON",
+    "Carry DirectPlay games on this network to a server, with no forwarded port.",
+    run,
+};

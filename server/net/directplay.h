@@ -1,0 +1,32 @@
+/* Stock games over DirectPlay: joins the node's peers to the relay's players. */
+#pragma once
+
+#include "bridge/directplay/node.h"
+#include "server/room/relayed.h"
+#include "server/room/sigs.h"
+#include "server/server.h"
+
+/* The settings as a node takes them, for the server and for `tiltyard bridge`. It must not move. */
+typedef struct {
+    uint32_t ip;
+    dplay_options options; /* Without ports. It points at the rest. */
+    char session_name[DPLAY_MAX_NAME + 1];
+    dplay_range allowed[SERVER_LIST_MAX];
+    dplay_address hosts[SERVER_LIST_MAX];
+} directplay_settings;
+
+/* It has complained if they do not agree with each other. */
+server_status directplay_read_settings(const server_config *config, directplay_settings *settings);
+
+typedef struct directplay_listener directplay_listener;
+
+/* `*opened` is left alone on failure, and when DirectPlay is off. */
+server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs, directplay_listener **opened);
+
+/* Joins a free host of directplay.dial, if a game on a link waits for one. */
+void directplay_fetch_host(directplay_listener *listener);
+
+void directplay_log_totals(const directplay_listener *listener);
+
+/* After the relay has closed. */
+void directplay_close(directplay_listener *listener);
