@@ -21,16 +21,29 @@ set(CMAKE_C_USE_RESPONSE_FILE_FOR_INCLUDES OFF)
 set(CMAKE_SHARED_MODULE_PREFIX "")
 include_directories(${root})
 add_compile_definitions(WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0501 __USE_MINGW_ANSI_STDIO=1 TILTYARD_VERSION="${version}")
-# The message table names a few lists of the simulation; link-time optimisation leaves the rest of it out.
-add_compile_options(-O2 -flto -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+add_compile_options(-O2 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-format-truncation -Werror)
-add_link_options(-O2 -flto -s -static-libgcc -Wl,--no-insert-timestamp)
+add_link_options(-s -static-libgcc -Wl,--no-insert-timestamp)
 
 file(GLOB shared CONFIGURE_DEPENDS ${root}/bridge/sigs/*.c ${root}/bridge/carrier/*.c ${root}/bridge/directplay/*.c)
 set(borrowed protocol/fault.c protocol/field.c protocol/messages.c protocol/stock.c protocol/stock_text.c
-             sim/utf8.c sim/rules.c sim/ending.c sim/commander/skills.c)
+             sim/utf8.c)
 list(TRANSFORM borrowed PREPEND ${root}/)
-add_library(portable OBJECT ${shared} ${borrowed} files.c)
+
+# The message table points at some of the simulation's lists of names, and needs nothing else of their files.
+file(GLOB simulation ${root}/sim/*.c ${root}/sim/*/*.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${simulation})
+set(names "#include <stddef.h>\n")
+foreach(source IN LISTS simulation)
+    file(READ ${source} text)
+    string(REGEX MATCHALL "\nconst char \\*const sim_[a-z_]+_names\\[\\] = {[\n ]*\"[^}]*}" lists "${text}")
+    foreach(list IN LISTS lists)
+        string(APPEND names "${list};")
+    endforeach()
+endforeach()
+file(CONFIGURE OUTPUT names.c CONTENT "${names}\n")
+
+add_library(portable STATIC ${shared} ${borrowed} ${PROJECT_BINARY_DIR}/names.c files.c)
 target_link_libraries(portable PUBLIC ws2_32)
 
 add_library(SNWValid MODULE validate.c)

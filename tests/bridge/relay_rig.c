@@ -108,7 +108,7 @@ static rig_seat *add_seat(const char *name, stock_link *link)
         (stand_in){.context = seat, .send = game_sends, .id = 0x1000 + number, .last_tick = BATTLE_TICKS};
     snprintf(seat->game.name, sizeof seat->game.name, "%s", name);
     seat->server_id = 0x200000 + number;
-    *link = (stock_link){seat, relay_sends, dismiss, {seat->game.id, seat->server_id}, "there"};
+    *link = (stock_link){seat, relay_sends, dismiss, {seat->game.id, seat->server_id}, "there", {0}};
     return seat;
 }
 

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# nftables, for the homes in tests/windows that refuse inbound connections.
+set -euo pipefail
+# shellcheck source=deploy/prepare.sh
+source deploy/prepare.sh
+need_packages nftables
