@@ -107,7 +107,8 @@ static void on_joined(void *context, dplay_peer *peer)
     dplay_peer_set_user(peer, p);
     bool hosts = dplay_peer_is_host(peer);
     on_link_log(p, hosts ? "It hosts, and waits for a guest from the server." : "It has joined.");
-    sigs_client_seek(&p->client, hosts ? SIGS_CREATOR : SIGS_GUEST, dplay_peer_id(peer), dplay_peer_our_id(peer));
+    sigs_client_seek(&p->client, hosts ? SIGS_CREATOR : SIGS_GUEST, dplay_peer_id(peer),
+                     dplay_peer_our_id(peer));
 }
 
 static void on_game_frame(void *context, dplay_peer *peer, bool addressed, const uint8_t *frame, size_t size)
@@ -209,7 +210,8 @@ static bool try_server(carrier *c, sigs_complaint *failure)
     return works;
 }
 
-static bool resolve(const sigs_endpoint *endpoint, bool ipv4_only, net_addresses *found, sigs_complaint *failure)
+static bool resolve(const sigs_endpoint *endpoint, bool ipv4_only, net_addresses *found,
+                    sigs_complaint *failure)
 {
     if (net_resolve(endpoint->host, endpoint->port, ipv4_only, found))
         return true;

@@ -229,7 +229,8 @@ net_socket net_dial(const net_address *to, uint32_t source)
         return dialled;
     enable(dialled, IPPROTO_TCP, TCP_NODELAY);
     if ((source && !bind_to(dialled, (dplay_address){.ip = source})) ||
-        (connect((handle)dialled, (const struct sockaddr *)to->storage, (socklen_t)to->size) != 0 && !must_wait()))
+        (connect((handle)dialled, (const struct sockaddr *)to->storage, (socklen_t)to->size) != 0 &&
+         !must_wait()))
         net_close(&dialled);
     return dialled;
 }
@@ -266,8 +267,8 @@ net_socket net_bind(dplay_address *address, bool stream)
 net_socket net_accept(net_socket listener, dplay_address *from)
 {
     net_address remote = {0};
-    net_socket accepted =
-        adopt(accept((handle)listener, (struct sockaddr *)remote.storage, &(socklen_t){sizeof remote.storage}));
+    net_socket accepted = adopt(
+        accept((handle)listener, (struct sockaddr *)remote.storage, &(socklen_t){sizeof remote.storage}));
     *from = net_to_ipv4(&remote);
     return accepted;
 }

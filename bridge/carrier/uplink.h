@@ -20,8 +20,8 @@ typedef struct {
 void carrier_uplink_init(carrier_uplink *uplink, sigs_client *client, const net_addresses *server);
 void carrier_uplink_close(carrier_uplink *uplink);
 
-/* Dials, reads and writes as far as is possible now. Call it when the socket is ready, after using the client,
- * and every SIGS_CLIENT_TICK_MS. */
+/* Dials, reads and writes as far as is possible now. Call it when the socket is ready, after using the
+ * client, and every SIGS_CLIENT_TICK_MS. */
 void carrier_uplink_run(carrier_uplink *uplink, uint64_t now);
 
 /* Whether it waits for its socket to become writable. */

@@ -37,7 +37,8 @@ void sigs_client_lost(sigs_client *client, const char *cause, uint64_t now)
     client->dialled = false;
     client->next_dial = client->dialled_at + SIGS_REDIAL_MS;
     sigs_link_detach(&client->link, now);
-    if (client->goodbye_deadline && client->link.sent == client->link.posted && client->state == SIGS_ONLINE) {
+    if (client->goodbye_deadline && client->link.sent == client->link.posted &&
+        client->state == SIGS_ONLINE) {
         sigs_client_fail(client, ""); /* The server answers a goodbye by hanging up. */
     } else if (client->state == SIGS_ONLINE) {
         client->state = SIGS_RESUMING;
@@ -45,7 +46,8 @@ void sigs_client_lost(sigs_client *client, const char *cause, uint64_t now)
         say(client, text);
     } else if (client->state == SIGS_CONNECTING && now >= client->started_at + SIGS_FIRST_CONTACT_MS) {
         snprintf(text, sizeof text,
-                 "The server cannot be reached (%s). Check its address and port, and that it is running.", cause);
+                 "The server cannot be reached (%s). Check its address and port, and that it is running.",
+                 cause);
         sigs_client_fail(client, text);
     }
 }
@@ -148,8 +150,9 @@ void sigs_client_receive(sigs_client *client, const uint8_t *bytes, size_t size,
         if (client->state == SIGS_RESUMING) /* A hotel's login page may stand in the way for a while. */
             sigs_client_lost(client, "something else answered", now);
         else if (client->state == SIGS_CONNECTING)
-            sigs_client_fail(client, "What answers at that address is not a Tiltyard server's SIGS port. Check "
-                                     "the port, which is usually 2461.");
+            sigs_client_fail(client,
+                             "What answers at that address is not a Tiltyard server's SIGS port. Check "
+                             "the port, which is usually 2461.");
         else
             sigs_client_fail(client, "The server sent something that makes no sense.");
     }

@@ -45,7 +45,8 @@ typedef struct {
     uint64_t started_at, dialled_at, greeted_at, next_dial, goodbye_deadline;
 } sigs_client;
 
-void sigs_client_init(sigs_client *client, const sigs_wish *wish, const sigs_listener *listener, uint64_t now);
+void sigs_client_init(sigs_client *client, const sigs_wish *wish, const sigs_listener *listener,
+                      uint64_t now);
 void sigs_client_free(sigs_client *client);
 
 /* What the owner is to do about its socket. */

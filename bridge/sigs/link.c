@@ -63,7 +63,8 @@ size_t sigs_link_pull(sigs_link *link, uint8_t *out, size_t capacity, uint64_t n
     size_t size = 0;
     if (!link->attached)
         return 0;
-    if (now >= link->reported_at + SIGS_KEEP_ALIVE_MS || link->received >= link->reported + RECORDS_PER_RECEIPT) {
+    if (now >= link->reported_at + SIGS_KEEP_ALIVE_MS ||
+        link->received >= link->reported + RECORDS_PER_RECEIPT) {
         size = sigs_write(&(sigs_record){.type = SIGS_RECEIPT, .received = link->received}, out);
         link->reported = link->received;
         link->reported_at = now;

@@ -56,8 +56,8 @@ void sigs_seat_init(sigs_seat *seat, const sigs_wish *wish, void (*log)(void *co
                     void *context, uint64_t now)
 {
     *seat = (sigs_seat){.owner = {.context = context, .log = log}};
-    sigs_client_init(&seat->client, wish, &(sigs_listener){seat, on_matched, on_frame, on_opponent_left, on_log},
-                     now);
+    sigs_client_init(&seat->client, wish,
+                     &(sigs_listener){seat, on_matched, on_frame, on_opponent_left, on_log}, now);
     seek(seat);
 }
 

@@ -1,8 +1,8 @@
 /* What a SIGS game sees of the link: the state behind SierraNW.dll's exports, free of Windows.
  *
- * The game asks for the status from two threads. Its *monitor* thread wakes the main one when the status turns
- * 1 or -1, and the main one waits for that without limit, so the order of the answers matters. The owner
- * holds one lock round every call, and drives `client`. */
+ * The game asks for the status from two threads. Its *monitor* thread wakes the main one when the status
+ * turns 1 or -1, and the main one waits for that without limit, so the order of the answers matters. The
+ * owner holds one lock round every call, and drives `client`. */
 #pragma once
 
 #include "bridge/sigs/client.h"

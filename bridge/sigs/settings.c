@@ -92,8 +92,8 @@ bool sigs_settings_set(sigs_settings *settings, const char *key, const char *val
                complain(complaint, "this kit reads version %d, not \"%.20s\". Download the whole kit again.",
                         SIGS_SETTINGS_VERSION, value);
     default:
-        return complain(complaint, "there is no setting \"%.60s\". There are server, room, code, game and dial.",
-                        key);
+        return complain(complaint,
+                        "there is no setting \"%.60s\". There are server, room, code, game and dial.", key);
     }
 }
 

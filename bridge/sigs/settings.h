@@ -25,7 +25,8 @@ typedef struct {
 bool sigs_parse_endpoint(const char *text, sigs_endpoint *endpoint);
 
 /* Sets "server", "room", "code", "game", "dial" or "version". */
-bool sigs_settings_set(sigs_settings *settings, const char *key, const char *value, sigs_complaint *complaint);
+bool sigs_settings_set(sigs_settings *settings, const char *key, const char *value,
+                       sigs_complaint *complaint);
 
 /* Applies the UTF-8 text of an ini file, which it cuts up. A complaint begins with "line N: ". */
 bool sigs_settings_parse(sigs_settings *settings, char *text, sigs_complaint *complaint);

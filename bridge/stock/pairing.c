@@ -1,5 +1,5 @@
-/* Guests are paired in order of arrival among those at one venue: the room that their transport names, or else
- * the suffix of their names.
+/* Guests are paired in order of arrival among those at one venue: the room that their transport names, or
+ * else the suffix of their names.
  *
  * A welcome must name the guest's slot, so it is paired as soon as it says hello. But the page on which a
  * player types a name comes after the welcome: until both have shields, a pair may be parted again. */
@@ -72,8 +72,8 @@ static void log_waiting(const stock_player *player)
 {
     const char *suffix = venue_of(player).name;
     const char *where = player->link.venue.name ? " in the room " : " whose name ends in -";
-    stock_log_player(player, false, "relay_waiting", "waits for an opponent%s%s",
-                     *suffix ? where : "", suffix);
+    stock_log_player(player, false, "relay_waiting", "waits for an opponent%s%s", *suffix ? where : "",
+                     suffix);
 }
 
 bool stock_find_opponent(stock_player *player)

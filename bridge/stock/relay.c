@@ -167,7 +167,8 @@ static stock_player *seat_with_creator(stock_player *guest, const stock_link *li
     stock_table_unseat(guest);
     guest->slot = 2;
     stock_table_seat(creator->table, guest);
-    stock_log_player(guest, false, "relay_paired", "is passed through to the host at %s", creator->link.address);
+    stock_log_player(guest, false, "relay_paired", "is passed through to the host at %s",
+                     creator->link.address);
     return creator;
 }
 

@@ -32,7 +32,8 @@ typedef struct {
     void (*dismiss)(void *session);
     stock_ids ids;
     char address[48]; /* For the log. */
-    stock_venue venue; /* Borrowed for the session. With no name, the suffix of the player's name stands in. */
+    stock_venue
+        venue; /* Borrowed for the session. With no name, the suffix of the player's name stands in. */
 } stock_link;
 
 /* Two games, or one that waits. The observer may read it and set `user`. */

@@ -108,7 +108,8 @@ int wmain(int argc, wchar_t **argv)
     /* A click in a console starts a selection, and that would halt the bridge at its next line. */
     DWORD mode;
     if (GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode))
-        SetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), (mode | ENABLE_EXTENDED_FLAGS) & ~ENABLE_QUICK_EDIT_MODE);
+        SetConsoleMode(GetStdHandle(STD_INPUT_HANDLE),
+                       (mode | ENABLE_EXTENDED_FLAGS) & ~ENABLE_QUICK_EDIT_MODE);
     HANDLE log = windows_open_log(L"tiltyard-bridge.log");
     windows_log(log, "Tiltyard %s, link version %d.", TILTYARD_VERSION, SIGS_VERSION);
     sigs_complaint complaint;

@@ -33,14 +33,15 @@ typedef struct {
     char text[3 * INI_MAX + 1];
 } ini_buffers;
 
-/* Returns how many UTF-16 units it wrote. Without a mark, UTF-16 shows by the zero half of an ASCII letter. */
+/* Returns how many UTF-16 units it wrote. Without a mark, UTF-16 shows by the zero half of an ASCII letter.
+ */
 static int widen(const char *bytes, int size, wchar_t *wide)
 {
     bool little = size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]));
     bool big = size >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]));
     if (!little && !big)
-        return MultiByteToWideChar(sim_utf8_valid(bytes, (size_t)size) ? CP_UTF8 : CP_ACP, 0, bytes, size, wide,
-                                   INI_MAX);
+        return MultiByteToWideChar(sim_utf8_valid(bytes, (size_t)size) ? CP_UTF8 : CP_ACP, 0, bytes, size,
+                                   wide, INI_MAX);
     for (int i = 0; i < size / 2; i++)
         wide[i] = (wchar_t)((uint8_t)bytes[2 * i + big] | (uint8_t)bytes[2 * i + little] << 8);
     return size / 2;
@@ -54,8 +55,9 @@ static const char *read_text(HANDLE file, ini_buffers *buffers)
         return "it cannot be read.";
     if (size > INI_MAX)
         return "it is far too large.";
-    int length = WideCharToMultiByte(CP_UTF8, 0, buffers->wide, widen(buffers->bytes, (int)size, buffers->wide),
-                                     buffers->text, sizeof buffers->text - 1, NULL, NULL);
+    int length =
+        WideCharToMultiByte(CP_UTF8, 0, buffers->wide, widen(buffers->bytes, (int)size, buffers->wide),
+                            buffers->text, sizeof buffers->text - 1, NULL, NULL);
     return strlen(buffers->text) == (size_t)length ? NULL : "it is not a text file.";
 }
 

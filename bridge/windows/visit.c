@@ -163,7 +163,8 @@ static void describe(const windows_visit *visit, windows_view *view)
     else if (client->state == SIGS_CONNECTING)
         snprintf(view->text, sizeof view->text, "Connecting...%s", place);
     else if (outage >= OUTAGE_HIDDEN_MS && outage < SIGS_GIVE_UP_MS)
-        snprintf(view->text, sizeof view->text, "The connection was lost. Trying again for %u seconds more...%s",
+        snprintf(view->text, sizeof view->text,
+                 "The connection was lost. Trying again for %u seconds more...%s",
                  (unsigned)((SIGS_GIVE_UP_MS - outage) / 1000), place);
     else if (!visit->seat.playing && *client->wish.room)
         snprintf(view->text, sizeof view->text, "Waiting for an opponent in the room \"%s\"...%s",

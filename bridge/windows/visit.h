@@ -1,5 +1,5 @@
-/* One stay at a server, from InitializeDLL to CloseDLL: a sigs_seat, a thread for the network and a thread for
- * the window. */
+/* One stay at a server, from InitializeDLL to CloseDLL: a sigs_seat, a thread for the network and a thread
+ * for the window. */
 #pragma once
 
 #include "bridge/sigs/seat.h"

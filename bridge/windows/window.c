@@ -40,15 +40,17 @@ static bool create(status_window *window, HINSTANCE program)
                                 .lpszClassName = class_name});
     RECT outer = {0, 0, WIDTH, HEIGHT};
     AdjustWindowRectEx(&outer, STYLE, FALSE, EXTENDED_STYLE);
-    window->frame = CreateWindowExW(EXTENDED_STYLE, class_name, L"Tiltyard", STYLE, 0, 0, outer.right - outer.left,
-                                    outer.bottom - outer.top, NULL, NULL, program, NULL);
+    window->frame =
+        CreateWindowExW(EXTENDED_STYLE, class_name, L"Tiltyard", STYLE, 0, 0, outer.right - outer.left,
+                        outer.bottom - outer.top, NULL, NULL, program, NULL);
     if (!window->frame)
         return false;
     int button_top = HEIGHT - MARGIN - BUTTON_HEIGHT;
     window->label = add_control(window->frame, L"STATIC", SS_NOPREFIX,
                                 (RECT){MARGIN, MARGIN, WIDTH - MARGIN, button_top - MARGIN / 2});
-    window->button = add_control(window->frame, L"BUTTON", WS_TABSTOP | BS_DEFPUSHBUTTON,
-                                 (RECT){WIDTH - MARGIN - BUTTON_WIDTH, button_top, WIDTH - MARGIN, HEIGHT - MARGIN});
+    window->button =
+        add_control(window->frame, L"BUTTON", WS_TABSTOP | BS_DEFPUSHBUTTON,
+                    (RECT){WIDTH - MARGIN - BUTTON_WIDTH, button_top, WIDTH - MARGIN, HEIGHT - MARGIN});
     SetWindowLongW(window->button, GWL_ID, IDCANCEL);
     return true;
 }

@@ -7,7 +7,8 @@
 #include "server/net/directplay.h"
 #include "server/store/files.h"
 
-/* As DirectPlay itself does, the bridge moves up from the usual ports when a game on this machine has them. */
+/* As DirectPlay itself does, the bridge moves up from the usual ports when a game on this machine has them.
+ */
 enum { USUAL_TCP_PORT = 2300, USUAL_UDP_PORT = 2350, SPARE_PORTS = 49 };
 
 typedef struct {
@@ -26,7 +27,8 @@ static void on_signal(int number)
 
 static void on_log(void *context, bool trouble, const char *text)
 {
-    SERVER_LOG(((bridge_run *)context)->log, trouble ? SERVER_WARN : SERVER_INFO, "bridge", LOG_TEXT("detail", text));
+    SERVER_LOG(((bridge_run *)context)->log, trouble ? SERVER_WARN : SERVER_INFO, "bridge",
+               LOG_TEXT("detail", text));
 }
 
 static bool on_ready(void *context, const carrier_ports *ports)
@@ -36,7 +38,8 @@ static bool on_ready(void *context, const carrier_ports *ports)
     char text[160];
     if (ports->searchable)
         snprintf(search, sizeof search, "\"directplay_search\": %u, ", ports->search);
-    snprintf(text, sizeof text, "{%s\"directplay_tcp\": %u, \"directplay_udp\": %u}\n", search, ports->tcp, ports->udp);
+    snprintf(text, sizeof text, "{%s\"directplay_tcp\": %u, \"directplay_udp\": %u}\n", search, ports->tcp,
+             ports->udp);
     int error = bridge->ready_file ? store_write_file(bridge->ready_file, text, strlen(text)) : 0;
     if (error)
         snprintf(bridge->failure.text, sizeof bridge->failure.text, "cannot write %s: %s", bridge->ready_file,
@@ -58,7 +61,8 @@ static server_status carry(const sigs_settings *settings, const server_config *c
     if (!bridge.log)
         return server_complain(SERVER_FAILED, "cannot start the log");
 
-    bool usual = config->directplay.tcp_port == USUAL_TCP_PORT && config->directplay.udp_port == USUAL_UDP_PORT;
+    bool usual =
+        config->directplay.tcp_port == USUAL_TCP_PORT && config->directplay.udp_port == USUAL_UDP_PORT;
     const carrier_options options = {.settings = *settings,
                                      .ports = {.ip = lan.ip,
                                                .search = (uint16_t)config->directplay.search_port,
@@ -82,14 +86,11 @@ static server_status run(int argc, char **argv)
 {
     /* The first four are a player's settings, under the names that tiltyard.ini gives them. */
     enum { PLAYER_SETTINGS = 4 };
-    static const struct option options[] = {{"server", required_argument, NULL, 1},
-                                            {"room", required_argument, NULL, 2},
-                                            {"code", required_argument, NULL, 3},
-                                            {"dial", required_argument, NULL, 4},
-                                            {"config", required_argument, NULL, 'c'},
-                                            {"set", required_argument, NULL, 's'},
-                                            {"ready-file", required_argument, NULL, 'r'},
-                                            {0}};
+    static const struct option options[] = {
+        {"server", required_argument, NULL, 1},       {"room", required_argument, NULL, 2},
+        {"code", required_argument, NULL, 3},         {"dial", required_argument, NULL, 4},
+        {"config", required_argument, NULL, 'c'},     {"set", required_argument, NULL, 's'},
+        {"ready-file", required_argument, NULL, 'r'}, {0}};
     sigs_settings player = {0};
     sigs_complaint complaint;
     cli_settings settings = {0};

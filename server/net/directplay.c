@@ -57,7 +57,10 @@ static void dismiss(void *peer)
 
 static stock_link link_to(dplay_peer *peer)
 {
-    stock_link link = {.session = peer, .send = send_frame, .dismiss = dismiss, .ids = {dplay_peer_id(peer), dplay_peer_our_id(peer)}};
+    stock_link link = {.session = peer,
+                       .send = send_frame,
+                       .dismiss = dismiss,
+                       .ids = {dplay_peer_id(peer), dplay_peer_our_id(peer)}};
     snprintf(link.address, sizeof link.address, "%s", dplay_show_address(dplay_peer_address(peer)).text);
     return link;
 }
@@ -128,7 +131,8 @@ static void add_guest(directplay_listener *listener, dplay_peer *guest)
 
 void directplay_fetch_host(directplay_listener *listener)
 {
-    if (!listener->fetched && listener->server->config->directplay.dial.count > 0 && room_sigs_wants_host(listener->sigs))
+    if (!listener->fetched && listener->server->config->directplay.dial.count > 0 &&
+        room_sigs_wants_host(listener->sigs))
         listener->fetched = dplay_node_join_host(directplay_sockets_node(listener->sockets), NULL);
 }
 
@@ -241,7 +245,8 @@ server_status directplay_read_settings(const server_config *config, directplay_s
     return SERVER_DONE;
 }
 
-server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs, directplay_listener **opened)
+server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs,
+                              directplay_listener **opened)
 {
     const server_config *config = server->config;
     if (config->directplay.mode == SERVER_DIRECTPLAY_OFF)

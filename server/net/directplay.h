@@ -21,7 +21,8 @@ server_status directplay_read_settings(const server_config *config, directplay_s
 typedef struct directplay_listener directplay_listener;
 
 /* `*opened` is left alone on failure, and when DirectPlay is off. */
-server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs, directplay_listener **opened);
+server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs,
+                              directplay_listener **opened);
 
 /* Joins a free host of directplay.dial, if a game on a link waits for one. */
 void directplay_fetch_host(directplay_listener *listener);

@@ -151,8 +151,9 @@ static int listen_on(sigs_sockets *sockets, const server_config *config, struct 
         error = uv_tcp_bind(&sockets->listener, (const struct sockaddr *)address, 0);
     if (!error)
         error = uv_listen((uv_stream_t *)&sockets->listener, BACKLOG, on_call);
-    return error ? error
-                 : uv_tcp_getsockname(&sockets->listener, (struct sockaddr *)address, &(int){sizeof *address});
+    return error
+               ? error
+               : uv_tcp_getsockname(&sockets->listener, (struct sockaddr *)address, &(int){sizeof *address});
 }
 
 server_status sigs_sockets_open(server_state *server, stock_relay *relay, sigs_sockets **opened)
@@ -174,7 +175,8 @@ server_status sigs_sockets_open(server_state *server, stock_relay *relay, sigs_s
     struct sockaddr_in address;
     int error = listen_on(sockets, config, &address);
     if (error)
-        return server_cannot_listen("sigs.port", config->server.address, config->sigs.port, uv_strerror(error));
+        return server_cannot_listen("sigs.port", config->server.address, config->sigs.port,
+                                    uv_strerror(error));
     server_note_port(server, "sigs", ntohs(address.sin_port));
     return SERVER_DONE;
 }

@@ -47,7 +47,8 @@ static server_status open_listeners(server_state *server, void **state)
     server_status status = sigs_sockets_open(server, room_relay_core(listeners->relay), &listeners->sigs);
     if (status != SERVER_DONE)
         return status;
-    return directplay_open(server, listeners->relay, sigs_sockets_rooms(listeners->sigs), &listeners->directplay);
+    return directplay_open(server, listeners->relay, sigs_sockets_rooms(listeners->sigs),
+                           &listeners->directplay);
 }
 
 static void on_closed(uv_handle_t *timer)

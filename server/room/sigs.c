@@ -96,11 +96,13 @@ static bool may_enter(room_sigs_caller *caller, const sigs_wish *wish)
             continue;
         if (sodium_memcmp(other->wish.code, wish->code, sizeof wish->code) != 0) {
             refuse(caller, SIGS_WRONG_CODE,
-                   "The join code is wrong. Everyone in a room needs the same code as the first to enter it, or none "
+                   "The join code is wrong. Everyone in a room needs the same code as the first to enter it, "
+                   "or none "
                    "if that player gave none.");
         } else if (other->wish.game && wish->game && other->wish.game != wish->game) {
             char text[SIGS_TEXT_MAX];
-            snprintf(text, sizeof text, "That room plays another kind of game. Set \"game = %s\" in tiltyard.ini.",
+            snprintf(text, sizeof text,
+                     "That room plays another kind of game. Set \"game = %s\" in tiltyard.ini.",
                      sigs_game_name(other->wish.game));
             refuse(caller, SIGS_WRONG_GAME, text);
         }
@@ -118,9 +120,10 @@ static void resume(room_sigs_caller *caller, const sigs_record *hello)
         return;
     }
     if (!session || !sigs_link_attach(&session->link, hello->received, caller->rooms->now)) {
-        refuse(caller, SIGS_WRONG_TOKEN,
-               "The server no longer knows this session. It has been restarted, or the connection was lost for "
-               "too long.");
+        refuse(
+            caller, SIGS_WRONG_TOKEN,
+            "The server no longer knows this session. It has been restarted, or the connection was lost for "
+            "too long.");
         return;
     }
     /* The client may have noticed the loss before we did. */
@@ -139,7 +142,8 @@ static bool has_space(room_sigs_caller *caller)
     const room_sigs *rooms = caller->rooms;
     int everyone = 0;
     int from_there = 0;
-    for (const room_sigs_session *other = TAILQ_FIRST(&rooms->sessions); other; other = TAILQ_NEXT(other, all)) {
+    for (const room_sigs_session *other = TAILQ_FIRST(&rooms->sessions); other;
+         other = TAILQ_NEXT(other, all)) {
         everyone++;
         from_there += strcmp(other->address, caller->address) == 0;
     }
@@ -170,10 +174,11 @@ static void take_hello(room_sigs_caller *caller, const sigs_record *hello)
 {
     if (hello->version != SIGS_VERSION) {
         char text[SIGS_TEXT_MAX];
-        snprintf(text, sizeof text,
-                 "This kit speaks version %u of the link, and the server speaks version %d. Download the kit from "
-                 "this server's web page.",
-                 hello->version, SIGS_VERSION);
+        snprintf(
+            text, sizeof text,
+            "This kit speaks version %u of the link, and the server speaks version %d. Download the kit from "
+            "this server's web page.",
+            hello->version, SIGS_VERSION);
         refuse(caller, SIGS_WRONG_VERSION, text);
     } else if (!sodium_is_zero(hello->token, sizeof hello->token)) {
         resume(caller, hello);
@@ -187,7 +192,8 @@ static void take_hello(room_sigs_caller *caller, const sigs_record *hello)
 static bool may_seek(room_sigs_session *session)
 {
     uint64_t now = session->rooms->now;
-    session->seeks_repaid_at = (session->seeks_repaid_at > now ? session->seeks_repaid_at : now) + SEEK_COST_MS;
+    session->seeks_repaid_at =
+        (session->seeks_repaid_at > now ? session->seeks_repaid_at : now) + SEEK_COST_MS;
     return session->seeks_repaid_at <= now + SEEK_BURST * SEEK_COST_MS;
 }
 
@@ -202,7 +208,8 @@ static bool take(room_sigs_caller *caller, const sigs_record *record)
     if (!session || record->type == SIGS_MATCH || !sigs_link_take(&session->link, record, caller->rooms->now))
         return false;
     if (record->type == SIGS_FRAME && session->player)
-        stock_player_receive(session->player, record->addressed, record->frame, record->size, caller->rooms->now);
+        stock_player_receive(session->player, record->addressed, record->frame, record->size,
+                             caller->rooms->now);
     else if (record->type == SIGS_SEEK && !may_seek(session))
         expel(session, SIGS_BROKEN, "The game asks for new matches too fast.");
     else if (record->type == SIGS_SEEK)
@@ -257,7 +264,8 @@ room_sigs_caller *room_sigs_accept(room_sigs *rooms, void *socket, const char *a
     room_sigs_caller *caller = fits ? malloc(sizeof *caller) : NULL;
     if (!caller)
         return NULL;
-    *caller = (room_sigs_caller){.rooms = rooms, .socket = socket, .hello_deadline = now + ROOM_SIGS_HELLO_MS};
+    *caller =
+        (room_sigs_caller){.rooms = rooms, .socket = socket, .hello_deadline = now + ROOM_SIGS_HELLO_MS};
     snprintf(caller->address, sizeof caller->address, "%s", address);
     LIST_INSERT_HEAD(&rooms->callers, caller, link);
     return caller;

@@ -38,8 +38,10 @@ static stock_link seat(room_sigs_session *seeker, sigs_role role)
 {
     stock_link link = {.session = seeker, .send = send_frame, .dismiss = dismiss, .ids = seeker->ids};
     if (seeker->role == SIGS_EITHER)
-        link.ids = role == SIGS_CREATOR ? (stock_ids){CREATOR_ID, GUEST_ID} : (stock_ids){GUEST_ID, CREATOR_ID};
-    /* Behind a bridge that names no room, a player's name picks the opponent, as on the server's own network. */
+        link.ids =
+            role == SIGS_CREATOR ? (stock_ids){CREATOR_ID, GUEST_ID} : (stock_ids){GUEST_ID, CREATOR_ID};
+    /* Behind a bridge that names no room, a player's name picks the opponent, as on the server's own network.
+     */
     if (seeker->role != SIGS_GUEST || *seeker->wish.room)
         link.venue = venue_of(seeker);
     snprintf(link.address, sizeof link.address, "%s", seeker->address);
@@ -71,7 +73,8 @@ static void seat_as_creator_for(room_sigs_session *seeker, stock_player *guest)
 /* Returns the creator's player, or NULL if out of memory. */
 static stock_player *seat_as_guest_of(room_sigs_session *seeker, const stock_link *creator)
 {
-    const stock_link links[PROTO_SEATS] = {[STOCK_CREATOR] = *creator, [STOCK_GUEST] = seat(seeker, SIGS_GUEST)};
+    const stock_link links[PROTO_SEATS] = {
+        [STOCK_CREATOR] = *creator, [STOCK_GUEST] = seat(seeker, SIGS_GUEST)};
     stock_player *players[PROTO_SEATS];
     bool seated = stock_relay_pass_through(seeker->rooms->relay, links, players);
     enter_relay(seeker, seated ? players[STOCK_GUEST] : NULL);
@@ -86,13 +89,14 @@ static bool takes_any_game(const room_sigs_session *seeker)
 
 static bool waits_at(const room_sigs_session *seeker, stock_venue venue)
 {
-    return seeker->caller && sigs_same_name(seeker->wish.room, venue.name) && venue_of(seeker).locked == venue.locked;
+    return seeker->caller && sigs_same_name(seeker->wish.room, venue.name) &&
+           venue_of(seeker).locked == venue.locked;
 }
 
 static bool suit(const room_sigs_session *a, const room_sigs_session *b)
 {
-    bool same_game = a->wish.game && b->wish.game ? a->wish.game == b->wish.game
-                                                  : takes_any_game(a) && takes_any_game(b);
+    bool same_game =
+        a->wish.game && b->wish.game ? a->wish.game == b->wish.game : takes_any_game(a) && takes_any_game(b);
     return a != b && same_game && waits_at(a, venue_of(b)) &&
            (a->role == SIGS_EITHER || b->role == SIGS_EITHER);
 }

@@ -12,7 +12,7 @@ typedef struct room_sigs_session {
     sigs_wish wish;
     uint8_t token[SIGS_TOKEN_SIZE];
     char address[SERVER_ADDRESS_MAX];
-    bool overflowed;      /* It ends at the next tick, since the relay may not be called from its own callback. */
+    bool overflowed; /* It ends at the next tick, since the relay may not be called from its own callback. */
     uint64_t seeks_repaid_at;
 
     bool seeking;

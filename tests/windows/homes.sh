@@ -38,7 +38,7 @@ make_home() {
     on "$home" ip link set uplink up
     on "$home" ip route add broadcast 255.255.255.255 dev lo src 127.0.0.1 table local
     on "$home" nft -f - <<<'table inet router {
-        chain inbound { type filter hook input priority 0; iifname "uplink" ct state != established counter drop; }
+        chain inbound { type filter hook input priority 0; iifname "uplink" ct state != established drop; }
     }'
     make_prefix "$home"
     # With this driver Wine makes windows although there is no display. The server's Wine can make none.

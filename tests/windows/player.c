@@ -18,11 +18,22 @@ void fail(const char *file, int line, const char *what)
     ExitProcess(1);
 }
 
+static HWND own_window(void)
+{
+    HWND window = NULL;
+    DWORD process = 0;
+    while ((window = FindWindowExA(NULL, window, NULL, "Tiltyard")) &&
+           !(GetWindowThreadProcessId(window, &process) && process == GetCurrentProcessId()))
+        process = 0;
+    return window;
+}
+
 static DWORD WINAPI press_button(void *wanted)
 {
     for (;; Sleep(100)) {
-        HWND window = FindWindowA(NULL, "Tiltyard");
-        HWND button = window && IsWindowVisible(window) ? FindWindowExA(window, NULL, "BUTTON", wanted) : NULL;
+        HWND window = own_window();
+        HWND button =
+            window && IsWindowVisible(window) ? FindWindowExA(window, NULL, "BUTTON", wanted) : NULL;
         wchar_t text[1024] = L"";
         if (button)
             GetWindowTextW(FindWindowExA(window, NULL, "STATIC", NULL), text, sizeof text / sizeof *text);

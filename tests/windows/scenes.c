@@ -60,8 +60,11 @@ static void meet(const connection *via)
     seat taken;
     current = via;
     CHECK(via->enter(&taken));
-    game = (stand_in){
-        .send = send_frame, .id = taken.id, .creator = taken.creator, .name = "Knight", .last_tick = BATTLE_TICKS};
+    game = (stand_in){.send = send_frame,
+                      .id = taken.id,
+                      .creator = taken.creator,
+                      .name = "Knight",
+                      .last_tick = BATTLE_TICKS};
     sent = received = (tally){0};
     stand_in_start(&game, 5);
     PUMP_UNTIL(game.creator ? game.ids[2] != 0 : game.welcomes > 0);
@@ -92,7 +95,8 @@ static void fight(void)
     while (game.page == STAND_IN_BATTLE) {
         if (!stand_in_draw(&game))
             pump();
-        else if (game.tick > ORDER_PERIOD * (game.serials[game.slot] + 1) && game.tick < BATTLE_TICKS - QUIET_TICKS)
+        else if (game.tick > ORDER_PERIOD * (game.serials[game.slot] + 1) &&
+                 game.tick < BATTLE_TICKS - QUIET_TICKS)
             stand_in_order(&game, game.slot, game.serials[game.slot]);
     }
     PUMP_UNTIL(game.stamps[1] == game.stamps[2]);
@@ -165,7 +169,8 @@ static void localise(uint8_t *frame, size_t size, const uint32_t ids[3])
         frame[2] += frame[i];
 }
 
-static void expect_frame(const connection *via, uint8_t *expected, size_t size, uint32_t ids[3], int sender_slot)
+static void expect_frame(const connection *via, uint8_t *expected, size_t size, uint32_t ids[3],
+                         int sender_slot)
 {
     uint8_t frame[FRAME_MAX];
     size_t arrived;

@@ -69,12 +69,12 @@ scene_files() {
 }
 
 scene_firewall() {
-    local home
+    local home status
     for home in left right; do
-        if timeout 1 bash -c ": </dev/tcp/${home_address[$home]}/2300" 2>/dev/null; then
-            fail "the $home home took a connection"
-        fi
-        on "$home" nft list ruleset | grep -q 'counter packets [1-9]' || fail "the $home router dropped nothing"
+        # Without the router, a connection would be taken or refused at once.
+        status=0
+        timeout 2 bash -c ": </dev/tcp/${home_address[$home]}/2300" 2>/dev/null || status=$?
+        [ "$status" -eq 124 ] || fail "the $home home answered a connection"
     done
     echo "Both homes drop inbound connections."
 }
@@ -211,7 +211,7 @@ scenes=("$@")
 [ $# -gt 0 ] || scenes=(files firewall rematch few_rounds cuts recording bridges unreachable mistakes encodings)
 
 make_machines
-"$build/tiltyard" serve --set directplay.mode=lan --set "server.data_dir=$work/data" 2>"$work/server.log" &
+"$build/tiltyard" serve --set directplay.mode=lan --set "server.data_dir=$work/data" >"$work/server.log" 2>&1 &
 server=$!
 await server.log listening
 

@@ -28,7 +28,8 @@ static bool enter(seat *taken)
     CHECK(IDirectPlay_QueryInterface(oldest, &IID_IDirectPlay2A, (void **)&directplay) == DP_OK);
     DPSESSIONDESC2 session = {.dwSize = sizeof session, .guidApplication = lords_of_the_realm};
     for (int i = 0; i < SEARCH_TRIES && IsEqualGUID(&session.guidInstance, &(GUID){0}); i++)
-        IDirectPlay2_EnumSessions(directplay, &session, SEARCH_MS, choose_session, &session, DPENUMSESSIONS_AVAILABLE);
+        IDirectPlay2_EnumSessions(directplay, &session, SEARCH_MS, choose_session, &session,
+                                  DPENUMSESSIONS_AVAILABLE);
     CHECK(IDirectPlay2_Open(directplay, &session, DPOPEN_JOIN) == DP_OK);
     DPNAME name = {.dwSize = sizeof name, .lpszShortNameA = "Nobleman"};
     CHECK(IDirectPlay2_CreatePlayer(directplay, &me, &name, NULL, NULL, 0, 0) == DP_OK);
@@ -39,7 +40,8 @@ static bool enter(seat *taken)
 static void send_frame(bool addressed, const uint8_t *frame, size_t size)
 {
     CHECK(!addressed);
-    CHECK(IDirectPlay2_Send(directplay, me, DPID_ALLPLAYERS, DPSEND_GUARANTEED, (void *)frame, size) == DP_OK);
+    CHECK(IDirectPlay2_Send(directplay, me, DPID_ALLPLAYERS, DPSEND_GUARANTEED, (void *)frame, size) ==
+          DP_OK);
 }
 
 static size_t receive(uint8_t frame[FRAME_MAX], uint32_t *sender)

@@ -1,0 +1,45 @@
+/* Clients, the SIGS rooms and the relay, joined by connections in memory and a clock that the test moves. */
+#pragma once
+
+#include "bridge/sigs/seat.h"
+#include "server/room/sigs.h"
+
+/* One direction of a connection. */
+typedef sigs_queue rig_wire;
+
+typedef struct {
+    sigs_seat seat;
+    room_sigs_caller *caller;
+    rig_wire up, down;
+    bool offline; /* Its dials fail, and nothing passes on a connection that it has. */
+    int dials;
+} rig_game;
+
+extern uint64_t rig_now;
+extern server_config rig_config;
+extern room_sigs *rig_rooms;
+
+void rig_open(void);
+void rig_close(void);
+
+/* Past its first two status calls, and with everything delivered. */
+rig_game *rig_join(const char *room, const char *code, sigs_game_type type);
+
+/* Delivers at most `most` bytes each way for one game. */
+void rig_step(rig_game *game, size_t most);
+
+/* Lets time pass, delivering everything. */
+void rig_run(uint64_t milliseconds);
+
+/* Breaks the connection and loses what is in flight. The server notices only if it is told. */
+void rig_cut(rig_game *game, bool tell_server);
+
+/* As the monitor thread sees it. */
+int rig_status(rig_game *game);
+
+/* A valid frame that carries `serial`, and that either side may send. Returns its size. */
+size_t rig_frame(uint32_t serial, uint8_t frame[SIGS_FRAME_MAX]);
+void rig_send(rig_game *game, uint32_t serial);
+
+/* Takes every waiting frame, and expects them to go on from `*next`. */
+void rig_expect_frames(rig_game *game, uint32_t *next);
