@@ -124,7 +124,9 @@ static char *trimmed(char *text)
 /* A comment begins at a ; or # that follows a blank, unless the value is in quotes. */
 static char *value_of(char *text)
 {
-    char *start = text + strspn(text, " \t");
+    char *start = text;
+    while (blank_at(start))
+        start += blank_at(start);
     char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
     for (char *at = closing ? closing : text; *at; at++)
         if (blank_at(at) && (at[1] == ';' || at[1] == '#'))

@@ -4,7 +4,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-enum { GAMES_MAX = 8, CALLERS_MAX = 4096, IDLE_ORDER = 0x0b };
+enum { GAMES_MAX = 8, CALLERS_MAX = 64, IDLE_ORDER = 0x0b };
 
 uint64_t rig_now;
 server_config rig_config;
@@ -102,8 +102,19 @@ static void exchange(rig_game *game, size_t most)
         rig_cut(game, true);
 }
 
+static void close_finished_connections(void)
+{
+    for (size_t i = forgotten_count; i-- > 0;) {
+        if (room_sigs_is_finished(forgotten[i])) {
+            room_sigs_hang_up(forgotten[i], rig_now);
+            forgotten[i] = forgotten[--forgotten_count];
+        }
+    }
+}
+
 void rig_step(rig_game *game, size_t most)
 {
+    close_finished_connections();
     sigs_need need = sigs_client_tick(&game->seat.client, rig_now);
     if (need != SIGS_KEEP_SOCKET)
         drop_connection(game, !game->offline);

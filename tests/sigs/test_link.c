@@ -74,7 +74,8 @@ Test(link, no_frame_is_lost_repeated_or_reordered_wherever_connections_are_cut)
     rig_run(3 * SIGS_KEEP_ALIVE_MS);
     for (int side = 0; side < 2; side++) {
         rig_expect_frames(games[side], &next[side]);
-        cr_assert(next[side] == sent[!side] && games[side]->dials > 100);
+        cr_assert(next[side] == sent[!side] && games[side]->dials > 100, "%u of %u frames, %d dials: %s",
+                  next[side], sent[!side], games[side]->dials, games[side]->seat.client.failure);
         cr_assert_eq(games[side]->seat.client.link.backlog.size, 0, "confirmed records are let go");
     }
 }
