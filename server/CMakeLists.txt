@@ -1,4 +1,4 @@
-set(packages libuv libenet libsodium inih libpcap libwebsockets)
+set(packages libuv libenet libsodium inih libpcap libwebsockets libzip)
 tiltyard_library(tiltyard_server GLOBS *.c */*.c EXCLUDE cli/main.c
                  USES tiltyard_protocol tiltyard_client tiltyard_bridge PACKAGES ${packages})
 # uv.h does not compile as strict C17.

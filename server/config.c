@@ -38,6 +38,7 @@ static const setting settings[] = {
     {SETTING(server.data_dir, PATH, "")},
     {SETTING(server.game_dir, PATH, "")},
     {SETTING(server.maps_dir, PATH, "")},
+    {SETTING(server.kit_dir, PATH, "")},
     {PORT(enet.port, "2460")},
     {PORT(sigs.port, "2461")},
     {PORT(web.port, "2480")},

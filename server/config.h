@@ -41,7 +41,7 @@ typedef struct {
         proto_room_name name;
         char address[SERVER_ADDRESS_MAX]; /* Dotted IPv4. */
         char public_address[256];
-        char data_dir[PATH_MAX], game_dir[PATH_MAX], maps_dir[PATH_MAX];
+        char data_dir[PATH_MAX], game_dir[PATH_MAX], maps_dir[PATH_MAX], kit_dir[PATH_MAX];
     } server;
     struct {
         int port;

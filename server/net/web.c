@@ -174,6 +174,7 @@ static void release(void *state)
     if (web->context)
         lws_context_destroy(web->context);
     library_log = NULL;
+    free(web->kit.bytes);
     free(web);
 }
 
@@ -194,7 +195,9 @@ static server_status open_web(server_state *server, void **state)
     *state = web->sweep.data = server->after_loop.state = web;
     server->after_loop.release = release;
 
-    status = web_listen(web);
+    status = store_kit_load(server->config, &web->kit);
+    if (status == SERVER_DONE)
+        status = web_listen(web);
     if (status == SERVER_DONE)
         status = start_library(web);
     if (status != SERVER_DONE)

@@ -109,14 +109,60 @@ static answer get_socket(const web_connection *connection, const web_request *re
     return sentence(HTTP_STATUS_BAD_REQUEST, "This address takes only WebSocket connections.\n");
 }
 
+/* The host of the first setting that gives one, or else of the request, with the SIGS port. */
+static bool find_sigs_address(const web_connection *connection, const web_request *request,
+                              sigs_endpoint *address)
+{
+    const server_state *server = connection->web->server;
+    const char *url = strstr(server->config->web.public_url, "://");
+    const char *given = *server->config->server.public_address ? server->config->server.public_address
+                        : url                                  ? url + strlen("://")
+                                                               : request->host;
+    char host[SERVER_URL_MAX];
+    struct sockaddr_storage local = {0};
+    snprintf(host, sizeof host, "%.*s", (int)strcspn(given, "/"), given);
+    if (!*host &&
+        getsockname(connection->descriptor, (struct sockaddr *)&local, &(socklen_t){sizeof local}) == 0) {
+        struct in6_addr ip = web_ip_of(&local);
+        web_ip_text(&ip, host);
+    }
+    if (!sigs_parse_endpoint(host, address))
+        return false;
+    for (size_t i = 0; i < server->port_count; i++)
+        if (strcmp(server->ports[i].name, "sigs") == 0)
+            address->port = (uint16_t)server->ports[i].port;
+    return true;
+}
+
+static answer get_kit(const web_connection *connection, const web_request *request)
+{
+    sigs_endpoint address;
+    if (!connection->web->kit.bytes)
+        return sentence(HTTP_STATUS_NOT_FOUND,
+                        "This server was built without the player kit. Its operator can add "
+                        "the kit by starting it with deploy/run.sh --kit.\n");
+    if (!find_sigs_address(connection, request, &address))
+        return sentence(HTTP_STATUS_BAD_REQUEST,
+                        "The server cannot tell its own address. Its operator can give it "
+                        "as server.public_address.\n");
+    store_zip zip = store_kit_for(&connection->web->kit, &address);
+    if (!zip.bytes)
+        return sentence(HTTP_STATUS_INTERNAL_SERVER_ERROR, "The server is out of memory.\n");
+    return (answer){.status = HTTP_STATUS_OK,
+                    .type = "application/zip",
+                    .body = zip.bytes,
+                    .size = zip.size,
+                    .owned = zip.bytes,
+                    .header = "content-disposition:",
+                    .value = "attachment; filename=\"tiltyard-kit.zip\""};
+}
+
 static const struct {
     const char *path;
     answer (*get)(const web_connection *connection, const web_request *request);
 } routes[] = {
-    {"/healthz", get_health},
-    {"/api/rooms", get_rooms},
-    {"/api/info", get_info},
-    {"/ws", get_socket},
+    {"/healthz", get_health}, {"/api/rooms", get_rooms}, {"/api/info", get_info},
+    {"/kit.zip", get_kit},    {"/ws", get_socket},
 };
 
 static const char *type_of(const char *name)

@@ -6,6 +6,7 @@
 #include <sodium.h>
 
 #include "server/server.h"
+#include "server/store/kit.h"
 
 enum { WEB_IPV4, WEB_IPV6, WEB_FAMILIES };
 enum { WEB_RATE_BUCKETS = 4096, WEB_HOST_MAX = 264, WEB_PREFIX_MAX = 128 };
@@ -38,6 +39,7 @@ struct web_server {
     bool tls, closing;
     int port;
     web_listener listeners[WEB_FAMILIES];
+    store_zip kit;
     uv_timer_t sweep;
     LIST_HEAD(, web_connection) connections;
     size_t connection_count;
