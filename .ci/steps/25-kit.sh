@@ -10,9 +10,10 @@ build=${TILTYARD_BUILD_DIR:-build}
 cmake -S bridge/windows -B "$build/kit-tests" -DTILTYARD_TESTS=ON >/dev/null
 files=("$@")
 [ $# -gt 0 ] || files=(bridge/windows/*.c bridge/carrier/sockets.c tests/windows/*.c)
+# cert-dcl16-c objects to a suffix in one of MinGW's own macros.
 printf '%s\n' "${files[@]}" |
     xargs -n 2 -P "$(nproc)" clang-tidy --quiet -p "$build/kit-tests" --extra-arg=--target=i686-w64-mingw32 \
-        --extra-arg=-Wno-unknown-warning-option 2> >(grep -v 'warnings\? generated' >&2)
+        --extra-arg=-Wno-unknown-warning-option --checks=-cert-dcl16-c 2> >(grep -v 'warnings\? generated' >&2)
 [ $# -eq 0 ] || exit 0
 
 build_in "$build" -DTILTYARD_KIT=ON

@@ -1,6 +1,7 @@
 /* The two files beside the running program: tiltyard.ini and a log. */
 #pragma once
 
+#include <stdio.h>
 #include <windows.h>
 
 #include "bridge/sigs/settings.h"
@@ -14,4 +15,4 @@ HANDLE windows_open_log(const wchar_t *name);
 void windows_close_log(HANDLE log);
 
 /* Adds a line of UTF-8, with the time before it. Any thread may call it. */
-__attribute__((format(gnu_printf, 2, 3))) void windows_log(HANDLE log, const char *format, ...);
+__attribute__((format(__MINGW_PRINTF_FORMAT, 2, 3))) void windows_log(HANDLE log, const char *format, ...);

@@ -34,11 +34,10 @@ typedef struct {
     bool failed;
 } packer;
 
-/* Begins with what `start` holds, which is borrowed and left unchanged. */
-static packer begin(const store_zip *start)
+static packer begin(void)
 {
-    packer p = {.memory = zip_source_buffer_create(start->bytes, start->size, 0, NULL)};
-    p.archive = p.memory ? zip_open_from_source(p.memory, start->bytes ? 0 : ZIP_TRUNCATE, NULL) : NULL;
+    packer p = {.memory = zip_source_buffer_create(NULL, 0, 0, NULL)};
+    p.archive = p.memory ? zip_open_from_source(p.memory, ZIP_TRUNCATE, NULL) : NULL;
     if (p.archive)
         zip_source_keep(p.memory);
     p.failed = !p.archive;
@@ -115,7 +114,7 @@ server_status store_kit_load(const server_config *config, store_zip *kit)
     const char *missing = missing_from(folder);
     if (missing)
         return server_complain(SERVER_BAD_INPUT, "server.kit_dir: cannot read %s/%s", folder, missing);
-    packer p = begin(kit);
+    packer p = begin();
     for (size_t i = 0; i < KIT_FILE_COUNT; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", folder, kit_files[i]);
@@ -132,7 +131,18 @@ store_zip store_kit_for(const store_zip *kit, const sigs_endpoint *server)
     bool ipv6 = strchr(server->host, ':');
     snprintf(ini, sizeof ini, ini_format, SIGS_SETTINGS_VERSION, ipv6 ? "[" : "", server->host,
              ipv6 ? "]" : "", (unsigned)server->port);
-    packer p = begin(kit);
+    /* To add to an archive in memory, libzip writes over it; so the entries are copied, still compressed. */
+    zip_source_t *memory = zip_source_buffer_create(kit->bytes, kit->size, 0, NULL);
+    zip_t *original = memory ? zip_open_from_source(memory, ZIP_RDONLY, NULL) : NULL;
+    if (!original) {
+        zip_source_free(memory);
+        return (store_zip){0};
+    }
+    packer p = begin();
+    for (size_t i = 0; i < KIT_FILE_COUNT && !p.failed; i++)
+        add(&p, kit_files[i], zip_source_zip(p.archive, original, i, 0, 0, -1));
     add(&p, "tiltyard.ini", zip_source_buffer_create(ini, strlen(ini), 0, NULL));
-    return finish(&p);
+    store_zip zip = finish(&p);
+    zip_discard(original);
+    return zip;
 }

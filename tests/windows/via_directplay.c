@@ -13,6 +13,7 @@ enum { SEARCH_MS = 500, SEARCH_TRIES = 20 };
 static IDirectPlay2A *directplay;
 static DPID me;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): DirectPlay sets the signature. */
 static BOOL WINAPI choose_session(const DPSESSIONDESC2 *offered, DWORD *timeout, DWORD flags, void *wanted)
 {
     (void)timeout;
