@@ -6,7 +6,7 @@ import { FIELD_SIZE } from "./tables.js";
 
 const NEAREST_ZOOM = 56;
 /** How far past the field's edge one can look, in pixels: enough to see under the minimap. */
-const OVERHANG = 60;
+const OVERHANG = 180;
 
 export class Camera {
     /** The field point in the middle of the screen. */
@@ -29,7 +29,7 @@ export class Camera {
         this.zoom = this.#allowed(zoom);
         /** @param {number} value @param {number} pixels */
         const within = (value, pixels) => {
-            const half = Math.min((pixels / 2 - OVERHANG) / this.zoom, FIELD_SIZE / 2);
+            const half = Math.min((pixels / 2 - Math.min(OVERHANG, pixels / 3)) / this.zoom, FIELD_SIZE / 2);
             return clamp(value, half, FIELD_SIZE - half);
         };
         this.x = within(x, this.width);

@@ -1,7 +1,7 @@
 /** Draws one frame of the field. */
 import { contextOf } from "./dom.js";
 import { FLAME_FRAMES, paintFlag, paintFlame, paintMissile } from "./effect-art.js";
-import { INK, UNITS } from "./paint.js";
+import { INK, UNITS, noise } from "./paint.js";
 import { Sprites } from "./sprites.js";
 import { FIELD_SIZE, FLIGHT_TICKS_PER_CELL, TROOPS, isEngine } from "./tables.js";
 import { paintBase, paintFacing, paintRemains, paintTroop } from "./troop-art.js";
@@ -27,6 +27,7 @@ const SELECTED = "#ffffff";
 const ORDER_COLOURS = { move: "#ffffff", attack: "#ff5a3c" };
 const ORDER_MARK_MS = 900;
 const FLAME_FRAME_MS = 90;
+const FLAME_SCATTER = 0.5;
 const HURT_TICKS = 14;
 const BLOW_TICKS = 14;
 const OIL_TICKS_PER_CELL = 2;
@@ -114,8 +115,10 @@ export class Renderer {
     #drawFiresAndFlag(field, garrison, beat) {
         const { fires, flag } = this.#ground;
         for (const cell of fires) {
-            const frame = (beat + cell.x * 5 + cell.y * 2) % FLAME_FRAMES;
-            if (this.#moveTo(field.project(cell)))
+            const frame = (beat + Math.floor(noise(cell.x, cell.y) * FLAME_FRAMES)) % FLAME_FRAMES;
+            const { x, y } = field.project(cell);
+            const stray = (/** @type {number} */ salt) => (noise(cell.x, cell.y, salt) - 0.5) * FLAME_SCATTER;
+            if (this.#moveTo({ x: x + stray(1), y: y + stray(2) }))
                 this.#sprites.draw(this.#context, `flame ${frame}`, 0.9, (own) => paintFlame(own, frame));
         }
         const frame = Math.floor(beat / 2) % FLAME_FRAMES;
