@@ -8,6 +8,7 @@
 
 #include "sim/utf8.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define DIGITS "0123456789"
 #define HOST_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
 #define IPV6_CHARACTERS DIGITS "abcdefABCDEF:."
@@ -60,7 +61,13 @@ static bool set_text(char *out, int most, key_index key, const char *value, sigs
     size_t length = strlen(value);
     if (length > (size_t)most || !sim_utf8_printable(value, length))
         return complain(complaint, "%s must be printable text of at most %d bytes.", key_names[key], most);
-    memcpy(out, value, length + 1);
+    /* Two friends would never meet if one had pasted a room's name with no-break spaces in it. */
+    memset(out, 0, (size_t)most + 1);
+    while (*value) {
+        bool no_break = strncmp(value, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0;
+        *out++ = no_break ? ' ' : *value;
+        value += no_break ? strlen(NO_BREAK_SPACE) : 1;
+    }
     return true;
 }
 
@@ -100,7 +107,7 @@ bool sigs_settings_set(sigs_settings *settings, const char *key, const char *val
 /* The length of the blank at `text`, or 0. Editors and web pages leave the last three. */
 static size_t blank_at(const char *text)
 {
-    static const char *const blanks[] = {" ", "\t", "\xc2\xa0", "\xef\xbb\xbf", "\x1a"};
+    static const char *const blanks[] = {" ", "\t", NO_BREAK_SPACE, "\xef\xbb\xbf", "\x1a"};
     for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++)
         if (strncmp(text, blanks[i], strlen(blanks[i])) == 0)
             return strlen(blanks[i]);

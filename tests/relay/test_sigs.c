@@ -17,8 +17,16 @@ static struct {
     bool open, opponent_left;
 } linked;
 
+static json_t *ready_files; /* Of the bridges. */
+
+static void begin(void)
+{
+    ready_files = json_array();
+}
+
 static void quit_all(void)
 {
+    json_decref(ready_files);
     if (linked.open) {
         carrier_uplink_close(&linked.uplink);
         sigs_seat_free(&linked.seat);
@@ -26,7 +34,7 @@ static void quit_all(void)
     wired_quit_all();
 }
 
-TestSuite(sigs, .fini = quit_all);
+TestSuite(sigs, .init = begin, .fini = quit_all);
 
 static void ignore_text(void *context, const char *text)
 {
@@ -82,8 +90,7 @@ static const char *sigs_address(const test_server *server)
 /* A bridge, in the shape that wired_guest() and test_server_stop() take. */
 static test_server start_bridge(const test_server *server, const char *option, const char *value)
 {
-    static int count;
-    const char *ready = test_path(test_format("bridge-%d.json", ++count));
+    const char *ready = test_path(test_format("bridge-%zu.json", json_array_size(ready_files)));
     test_server bridge = {
         .process = test_spawn(ARGS("bridge", "--server", sigs_address(server), "--ready-file", ready, "--set",
                                    "server.address=127.0.0.1", "--set", "directplay.search_port=0", "--set",
@@ -92,6 +99,7 @@ static test_server start_bridge(const test_server *server, const char *option, c
                                    "directplay.highest_game_port=65535", option, value))};
     UNTIL(access(ready, R_OK) == 0);
     bridge.ports = json_load_file(ready, 0, NULL);
+    json_array_append_new(ready_files, bridge.ports);
     return bridge;
 }
 

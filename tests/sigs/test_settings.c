@@ -39,6 +39,8 @@ Test(settings, it_is_read_as_people_write_it)
     }
     cr_assert(read_ini("server = a\nroom = r\ncode = \"x ;y\" ; note"));
     cr_assert_str_eq(settings.wish.code, "x ;y");
+    cr_assert(read_ini("server = a\nroom = one\xc2\xa0two"));
+    cr_assert_str_eq(settings.wish.room, "one two");
 }
 
 Test(settings, a_mistake_is_named_with_its_line)

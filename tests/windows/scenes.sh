@@ -152,6 +152,15 @@ scene_bridges() {
     echo "It did so again through tiltyard-bridge.exe on the game's own machine."
 }
 
+# Wine cannot host, so the host that is dialled is the server's own DirectPlay.
+scene_dial() {
+    install dialler "server = $SERVER_ADDRESS" "room = dialled" "dial = 127.0.0.1"
+    wine_on server wine /tmp/dialler/tiltyard-bridge.exe >"$work/dialler/out" 2>&1 &
+    await dialler/out "It hosts, and waits for a guest"
+    await dialler/out Connected
+    echo "tiltyard-bridge.exe found and joined a host on its own machine."
+}
+
 # refused FOLDER TEXT: the window and the log say so, and the game is given its title screen.
 refused() {
     play right "$1" sigs title Close
@@ -208,7 +217,7 @@ scene_encodings() {
 }
 
 scenes=("$@")
-[ $# -gt 0 ] || scenes=(files firewall rematch few_rounds cuts recording bridges unreachable mistakes encodings)
+[ $# -gt 0 ] || scenes=(files firewall rematch few_rounds cuts recording bridges dial unreachable mistakes encodings)
 
 make_machines
 "$build/tiltyard" serve --set directplay.mode=lan --set "server.data_dir=$work/data" >"$work/server.log" 2>&1 &
