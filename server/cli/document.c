@@ -22,7 +22,8 @@ cli_node cli_document_load(const char *path)
         server_complain(SERVER_BAD_INPUT, "%s: %s", path,
                         failure ? strerror(failure) : "it is not a text file");
     else if (!(root.json = json_loads(text, JSON_REJECT_DUPLICATES, &error)))
-        server_complain(SERVER_BAD_INPUT, "%s:%d:%d: %s", path, error.line, error.column, error.text);
+        server_complain(SERVER_BAD_INPUT, "%s:%d:%d: not valid JSON: %s", path, error.line, error.column,
+                        error.text);
     free(text);
     proto_buffer_free(&bytes);
     return root;

@@ -23,15 +23,19 @@ Test(manual, names_every_setting_message_and_code)
 {
     const char *text = manual();
     for (size_t i = 0; server_config_setting_name(i); i++)
-        cr_expect(strstr(text, test_format("`%s`", server_config_setting_name(i))), "%s", server_config_setting_name(i));
+        cr_expect(strstr(text, test_format("`%s`", server_config_setting_name(i))), "%s",
+                  server_config_setting_name(i));
     for (proto_id id = PROTO_HELLO; id < PROTO_ID_COUNT; id++)
         if (proto_type_of(id))
-            cr_expect(strstr(text, test_format("`%s`", proto_op_name(id))) && strstr(text, test_format("0x%02x", id)), "%s", proto_op_name(id));
+            cr_expect(strstr(text, test_format("`%s`", proto_op_name(id))) &&
+                          strstr(text, test_format("0x%02x", id)),
+                      "%s", proto_op_name(id));
     for (proto_code code = PROTO_OK + 1; code < PROTO_CODE_COUNT; code++)
         cr_expect(strstr(text, test_format("`%s`", proto_code_names[code])), "%s", proto_code_names[code]);
     for (int kind = 0; kind < SIM_TERRAIN_COUNT; kind++) {
         char symbol = sim_terrain_kinds[kind].symbol;
-        cr_expect(strstr(text, test_format("| %d | `%s%c` |", kind, symbol == '|' ? "\\" : "", symbol)), "%s", sim_terrain_kinds[kind].name);
+        cr_expect(strstr(text, test_format("| %d | `%s%c` |", kind, symbol == '|' ? "\\" : "", symbol)), "%s",
+                  sim_terrain_kinds[kind].name);
     }
 }
 
@@ -48,5 +52,6 @@ Test(manual, the_example_config_has_every_setting_at_its_default)
     server_config_defaults(&example);
     cr_assert(server_config_parse(&example, "tiltyard.ini", text, strlen(text), &error), "%s", error.text);
     cr_expect_arr_eq(&example, &defaults, sizeof example);
-    cr_expect(server_config_setting_name(settings - 1) && !server_config_setting_name(settings), "it has %zu", settings);
+    cr_expect(server_config_setting_name(settings - 1) && !server_config_setting_name(settings), "it has %zu",
+              settings);
 }
