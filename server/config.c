@@ -1,6 +1,7 @@
 #include "server/config.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <ini.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -68,6 +69,7 @@ static const setting settings[] = {
     {SETTING(match.resume_seconds, NUMBER, "120"), .max = 3600},
     {SETTING(match.stand_in, SWITCH, "off")},
     {SETTING(match.mixed, SWITCH, "off")},
+    {SETTING(match.challenge_seconds, NUMBER, "0"), .max = 3600},
     {SETTING(limits.clients, NUMBER, "2048"), .min = 1, .max = 4000},
     {SETTING(limits.clients_per_address, NUMBER, "256"), .min = 1, .max = 4000},
     {SETTING(limits.rooms, NUMBER, "1024"), .min = 1, .max = 4000},
@@ -300,6 +302,20 @@ bool server_config_assign(server_config *config, const char *assignment, server_
     return false;
 }
 
+/* inih would cut inside quotes too, and would take "Hall #2" for "Hall". */
+static void cut_comment(char *line)
+{
+    bool quoted = false;
+    for (char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        bool mark = *c == ';' || (*c == '#' && !isdigit((unsigned char)c[1]));
+        if (mark && !quoted && c > line && isspace((unsigned char)c[-1])) {
+            *c = '\0';
+            return;
+        }
+    }
+}
+
 /* Gives inih one trimmed line at a time, so that it never takes an indented line for a continued value. */
 static char *next_line(char *out, int capacity, void *context)
 {
@@ -308,6 +324,7 @@ static char *next_line(char *out, int capacity, void *context)
         return NULL;
     char *line = sim_text_trim(strsep(&r->rest, "\n"));
     r->line++;
+    cut_comment(line);
     if (snprintf(out, (size_t)capacity, "%s", line) < capacity)
         return out;
     fail(r, "the line is longer than %d bytes", capacity - 1);
@@ -333,7 +350,6 @@ static int take_pair(void *context, const char *section, const char *key, const 
 bool server_config_parse(server_config *config, const char *path, const void *bytes, size_t size,
                          server_config_error *error)
 {
-    static char comment_marks[] = ";#";
     char *text = sim_text_normalise(bytes, size);
     if (!text) {
         snprintf(error->text, sizeof error->text, "%s: it is not a text file", path);
@@ -343,7 +359,7 @@ bool server_config_parse(server_config *config, const char *path, const void *by
     ini_max_line = 2 * SERVER_SETTING_MAX;
     ini_use_stack = false;
     ini_initial_alloc = ini_max_line;
-    ini_inline_comment_prefixes = comment_marks;
+    ini_allow_inline_comments = false;
     ini_stop_on_first_error = true;
     int bad_line = ini_parse_stream(next_line, &r, take_pair, &r);
     free(text);

@@ -65,7 +65,7 @@ typedef struct {
         int ticks_per_second;
         int rules; /* sim_rule_set */
         proto_map_name map;
-        int countdown_ticks, pauses, pause_seconds, resume_seconds;
+        int countdown_ticks, pauses, pause_seconds, resume_seconds, challenge_seconds;
         bool stand_in, mixed;
     } match;
     struct {

@@ -43,6 +43,12 @@ Test(config, a_file_from_notepad_reads_as_a_clean_one)
     cr_expect_eq(config.directplay.allow.items[0].suffix, 24);
 }
 
+Test(config, a_comment_mark_can_be_part_of_a_value)
+{
+    cr_expect(parse("[server]\nname = Hall #2 # the big one") && strcmp(config.server.name, "Hall #2") == 0);
+    cr_expect(parse("[server]\nname = \"a ; b # c\" ; why") && strcmp(config.server.name, "a ; b # c") == 0);
+}
+
 Test(config, a_fault_is_named_with_its_line)
 {
     static const char *const cases[][2] = {
