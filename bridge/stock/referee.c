@@ -39,17 +39,6 @@ void stock_referee_destroy(stock_referee *referee)
     free(referee);
 }
 
-void stock_referee_stop(stock_referee *referee, const char *format, ...)
-{
-    if (referee->stopped)
-        return;
-    referee->stopped = true;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(referee->verdict.detail, sizeof referee->verdict.detail, format, arguments);
-    va_end(arguments);
-}
-
 /* As the games count. */
 static uint32_t game_tick(const stock_referee *referee)
 {
@@ -71,6 +60,19 @@ static void return_to_good(stock_referee *referee)
     referee->sim = referee->good;
     referee->replay.size = referee->good_size;
     referee->next_order = 0;
+}
+
+void stock_referee_stop(stock_referee *referee, const char *format, ...)
+{
+    if (referee->stopped)
+        return;
+    referee->stopped = true;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(referee->verdict.detail, sizeof referee->verdict.detail, format, arguments);
+    va_end(arguments);
+    if (sim_battle_over(&referee->sim))
+        return_to_good(referee);
 }
 
 static void step(stock_referee *referee)

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     sim_battle sim;
     proto_verdict verdict;
-    bool stopped;          /* For good: `verdict.detail` says why, and `sim` stays where it was. */
+    bool stopped;          /* For good: `verdict.detail` says why, and `sim` stays unfinished. */
     unsigned strays;       /* The slots whose latest checksum was not ours, as bits 0 and 1... */
     uint32_t strayed_at;   /* ...and the tick at which that began. */
     int offset, offset_run; /* What the first figure sum had over ours, and how many in a row had the same. */

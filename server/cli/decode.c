@@ -1,95 +1,35 @@
-#include <errno.h>
-#include <pcap/pcap.h>
-#include <stdio.h>
-#include <string.h>
-
+#include "server/cli/capture_file.h"
 #include "server/cli/cli.h"
 #include "server/cli/timeline.h"
 
-static bool link_of(int datalink, capture_link *link)
-{
-    static const struct {
-        int datalink;
-        capture_link link;
-    } known[] = {
-        {DLT_EN10MB, CAPTURE_ETHERNET},
-        {DLT_LINUX_SLL, CAPTURE_LINUX_COOKED},
-        {DLT_LINUX_SLL2, CAPTURE_LINUX_COOKED_2},
-        {DLT_NULL, CAPTURE_LOOPBACK},
-        {DLT_LOOP, CAPTURE_LOOPBACK},
-        {DLT_RAW, CAPTURE_RAW_IP},
-        {DLT_IPV4, CAPTURE_RAW_IP},
-    };
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        if (known[i].datalink == datalink) {
-            *link = known[i].link;
-            return true;
-        }
-    }
-    return false;
-}
-
+/* The timeline begins with the first packet, so that a file which is no capture gets no summary. */
 typedef struct {
-    uint64_t packets, left_out;
-    double seconds;
-    long offset; /* Just past the last whole packet; -1 in a pipe. */
-} progress;
+    timeline_style style;
+    timeline *shown;
+} listing;
 
-/* False if the capture ends in the middle of a packet, or is damaged. */
-static bool read_packets(pcap_t *capture, capture_link link, timeline *t, capture_traffic *traffic,
-                         progress *done)
+static timeline *timeline_of(listing *list)
 {
-    struct timeval first = {0};
-    for (;;) {
-        struct pcap_pkthdr *header;
-        const u_char *bytes;
-        done->offset = ftell(pcap_file(capture));
-        int result = pcap_next_ex(capture, &header, &bytes);
-        if (result != 1)
-            return result == PCAP_ERROR_BREAK;
-        if (done->packets++ == 0)
-            first = header->ts;
-        done->seconds = (double)header->ts.tv_sec - (double)first.tv_sec +
-                        (double)(header->ts.tv_usec - first.tv_usec) / 1e6;
-        timeline_at(t, done->packets, done->seconds);
-        capture_segment segment;
-        if (capture_parse_packet(link, bytes, header->caplen, &segment))
-            done->left_out += !capture_traffic_add(traffic, &segment);
-    }
+    return list->shown = list->shown ? list->shown : timeline_create(list->style);
 }
 
-static server_status decode(const char *path, pcap_t *capture, timeline_style style)
+static void on_packet(void *list, uint64_t number, double seconds, int64_t unix_time)
 {
-    capture_link link;
-    if (!link_of(pcap_datalink(capture), &link))
-        return server_complain(
-            SERVER_BAD_INPUT,
-            "%s: its link type is %s; decode reads Ethernet, Linux cooked, loopback and raw IP", path,
-            pcap_datalink_val_to_description_or_dlt(pcap_datalink(capture)));
-    timeline *t = timeline_create(style);
-    capture_traffic *traffic = t ? capture_traffic_create(timeline_add, t) : NULL;
-    progress done = {0};
-    bool whole = traffic && read_packets(capture, link, t, traffic, &done);
-    if (traffic)
-        capture_traffic_finish(traffic);
-    if (t)
-        timeline_finish(t);
-    fflush(stdout);
-    if (!traffic)
-        return server_complain(SERVER_FAILED, "out of memory");
-    if (!whole) {
-        char place[40] = "";
-        if (done.offset >= 0)
-            snprintf(place, sizeof place, ", at byte %ld", done.offset);
-        return server_complain(SERVER_BAD_INPUT, "%s: the capture ends after packet %llu (%.3f s)%s: %s",
-                               path, (unsigned long long)done.packets, done.seconds, place,
-                               pcap_geterr(capture));
-    }
-    if (done.left_out > 0)
-        return server_complain(SERVER_FAILED,
-                               "%s: %llu packets were left out, because too many streams were open", path,
-                               (unsigned long long)done.left_out);
-    return SERVER_DONE;
+    (void)unix_time;
+    if (timeline_of(list))
+        timeline_at(timeline_of(list), number, seconds);
+}
+
+static void on_event(void *list, const capture_event *event)
+{
+    if (timeline_of(list))
+        timeline_add(timeline_of(list), event);
+}
+
+static void on_end(void *list)
+{
+    if (timeline_of(list))
+        timeline_finish(timeline_of(list));
 }
 
 static server_status run(int argc, char **argv)
@@ -104,19 +44,9 @@ static server_status run(int argc, char **argv)
     }
     if (cli_expect_arguments(argc, argv, 1, "a capture file") != SERVER_DONE)
         return SERVER_BAD_INPUT;
-    const char *path = argv[optind];
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!file)
-        return server_complain(SERVER_BAD_INPUT, "%s: %s", path, strerror(errno));
-    char error[PCAP_ERRBUF_SIZE];
-    pcap_t *capture = pcap_fopen_offline(file, error);
-    if (!capture) {
-        fclose(file);
-        return server_complain(SERVER_BAD_INPUT, "%s: it is not a pcap or pcapng capture: %s", path, error);
-    }
-    server_status status = decode(path, capture, style);
-    pcap_close(capture);
-    return status;
+    listing list = {.style = style};
+    server_status status = cli_read_capture(argv[optind], &(cli_capture_reader){&list, on_packet, on_event, on_end});
+    return status == SERVER_DONE && !list.shown ? server_complain(SERVER_FAILED, "out of memory") : status;
 }
 
 const cli_command cli_decode = {

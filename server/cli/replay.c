@@ -5,8 +5,10 @@
 
 #include "protocol/json.h"
 #include "protocol/playback.h"
+#include "protocol/replay_referee.h"
 #include "protocol/replay_relayed.h"
 #include "server/cli/cli.h"
+#include "server/cli/replay_import.h"
 #include "server/cli/replay_relayed.h"
 #include "server/store/files.h"
 
@@ -47,7 +49,7 @@ static json_t *order_json(const sim_order *order)
     return json;
 }
 
-static server_status show_json(const proto_replay *replay)
+static server_status show_json(const proto_replay *replay, json_t *referee)
 {
     const proto_replay_info *info = &replay->info;
     char started[32];
@@ -64,10 +66,12 @@ static server_status show_json(const proto_replay *replay)
     for (size_t i = 0; i < replay->order_count; i++)
         json_array_append_new(orders, order_json(&replay->orders[i]));
     json_object_set_new(json, "orders", orders);
+    if (referee)
+        json_object_set(json, "referee", referee);
     return cli_print_json(json);
 }
 
-static server_status show_text(const proto_replay *replay)
+static server_status show_text(const proto_replay *replay, const json_t *referee)
 {
     const proto_result *result = &replay->result;
     const proto_side_result *attacker = &result->attacker;
@@ -77,6 +81,7 @@ static server_status show_text(const proto_replay *replay)
     printf("Battle    %s (%s), %s rules\n", replay->battle.title, replay->battle.name, replay->info.rule_set);
     printf("Attacker  %s\nDefender  %s\n", attacker->name, defender->name);
     printf("Winner    %s (%s)\n", proto_winner_names[result->winner], sim_ending_names[result->ending]);
+    cli_print_verdict(referee);
     printf("Length    %d ticks, %zu orders\nHash      %s\n\n", (int)result->tick, replay->order_count,
            result->hash);
     printf("%-12s %15s %15s\n", "men left", "attacker", "defender");
@@ -92,16 +97,18 @@ static server_status show_text(const proto_replay *replay)
 static server_status run(int argc, char **argv)
 {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {0}};
+    if (argc > 1 && strcmp(argv[1], "import") == 0)
+        return cli_import_replay(argc, argv);
     bool json = false;
     for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END; json = true)
         if (option != 'j')
             return SERVER_BAD_INPUT;
-    if (cli_expect_arguments(argc, argv, 2, "\"verify FILE\" or \"show FILE\"") != SERVER_DONE)
+    if (cli_expect_arguments(argc, argv, 2, "\"verify FILE\", \"show FILE\" or \"import CAPTURE\"") != SERVER_DONE)
         return SERVER_BAD_INPUT;
     const char *path = argv[optind + 1];
     bool verifying = strcmp(argv[optind], "verify") == 0;
     if (!verifying && strcmp(argv[optind], "show") != 0)
-        return cli_bad_usage(argv[0], "\"%s\" is neither verify nor show", argv[optind]);
+        return cli_bad_usage(argv[0], "\"%s\" is neither verify nor show, and import must come first", argv[optind]);
     if (verifying && json)
         return cli_bad_usage(argv[0], "--json goes with show; verify answers with its exit code");
 
@@ -115,11 +122,13 @@ static server_status run(int argc, char **argv)
         return status;
     }
     proto_replay *replay = failure ? NULL : proto_replay_read(bytes.bytes, bytes.size, &fault);
+    json_t *referee = replay ? proto_replay_referee_json(bytes.bytes, bytes.size) : NULL;
     proto_buffer_free(&bytes);
     if (!replay)
         return server_complain(SERVER_BAD_INPUT, "%s: %s", path,
                                failure ? strerror(failure) : fault.sentence);
-    server_status status = verifying ? verify(path, replay) : json ? show_json(replay) : show_text(replay);
+    server_status status = verifying ? verify(path, replay) : json ? show_json(replay, referee) : show_text(replay, referee);
+    json_decref(referee);
     proto_replay_free(replay);
     return status;
 }
@@ -127,9 +136,14 @@ static server_status run(int argc, char **argv)
 const cli_command cli_replay = {
     "replay",
     "verify FILE\n"
-    "       tiltyard replay show FILE [--json]\n\n"
+    "       tiltyard replay show FILE [--json]\n"
+    "       tiltyard replay import CAPTURE [--game-dir DIR] [--battle N] [--out FILE] [--json]\n\n"
     "  verify  fight the battle again and compare its hashes; exit code 1 if they differ\n"
-    "  show    print the match",
-    "Check or print a saved match.",
+    "  show    print the match\n"
+    "  import  read a stock skirmish from a packet capture or a relayed replay\n"
+    "    --game-dir DIR  the game's files: compare its checksums with our simulation's\n"
+    "    --battle N      which battle of the capture; the first by default\n"
+    "    --out FILE      write it as a replay",
+    "Check, print or import a match.",
     run,
 };

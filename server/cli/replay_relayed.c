@@ -5,6 +5,7 @@
 
 #include "bridge/stock/match.h"
 #include "protocol/json.h"
+#include "protocol/replay_referee.h"
 #include "server/cli/cli.h"
 
 static void follow(void *match, proto_int slot, proto_int tick, const proto_msg *msg)
@@ -34,6 +35,17 @@ server_status cli_verify_relayed(const char *path, const proto_buffer *file)
     return SERVER_DONE;
 }
 
+void cli_print_verdict(const json_t *referee)
+{
+    if (!referee)
+        return;
+    const char *detail = json_string_value(json_object_get(referee, "detail"));
+    printf("Referee   %s: %d of %d checksums matched from the start%s%s\n",
+           json_is_true(json_object_get(referee, "verified")) ? "verified" : "not verified",
+           (int)json_integer_value(json_object_get(referee, "matched")),
+           (int)json_integer_value(json_object_get(referee, "sums")), detail ? "; " : "", detail ? detail : "");
+}
+
 static void list_frame(void *frames, proto_int slot, proto_int tick, const proto_msg *msg)
 {
     json_array_append_new(frames,
@@ -42,7 +54,7 @@ static void list_frame(void *frames, proto_int slot, proto_int tick, const proto
                                     proto_type_of(msg->id)->name, "fields", proto_stock_fields_json(msg)));
 }
 
-static server_status show_json(const proto_relayed_replay *replay, const char *started, json_t *frames)
+static server_status show_json(const proto_relayed_replay *replay, const char *started, json_t *frames, json_t *referee)
 {
     const proto_replay_info *info = &replay->info;
     json_t *json = json_pack("{s:i, s:s, s:s, s:s, s:s, s:[s, s], s:s, s:o}", "version", replay->version,
@@ -56,10 +68,12 @@ static server_status show_json(const proto_relayed_replay *replay, const char *s
     json_object_set_new(json, "order_count", json_integer(replay->outcome.orders));
     json_object_set_new(json, "winner", json_null());
     json_object_set_new(json, "frames", frames);
+    if (referee)
+        json_object_set(json, "referee", referee);
     return cli_print_json(json);
 }
 
-static server_status show_text(const proto_relayed_replay *replay, const char *started)
+static server_status show_text(const proto_relayed_replay *replay, const char *started, const json_t *referee)
 {
     const proto_setup_state *setup = &replay->setup.setup_state;
     const proto_relayed_outcome *outcome = &replay->outcome;
@@ -78,6 +92,7 @@ static server_status show_text(const proto_relayed_replay *replay, const char *s
         printf("; the first difference is at tick %d, in the %s", (int)outcome->first_difference,
                stock_difference_name(outcome));
     puts(outcome->truncated ? "\nThe battle's later frames were too many to store." : "");
+    cli_print_verdict(referee);
     return SERVER_DONE;
 }
 
@@ -94,5 +109,8 @@ server_status cli_show_relayed(const char *path, const proto_buffer *file, bool 
     struct tm calendar;
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ",
              gmtime_r(&(time_t){replay.info.started}, &calendar));
-    return json ? show_json(&replay, started, frames) : show_text(&replay, started);
+    json_t *referee = proto_replay_referee_json(file->bytes, file->size);
+    server_status status = json ? show_json(&replay, started, frames, referee) : show_text(&replay, started, referee);
+    json_decref(referee);
+    return status;
 }

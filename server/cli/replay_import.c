@@ -1,0 +1,240 @@
+#include "server/cli/replay_import.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge/stock/referee.h"
+#include "protocol/orders.h"
+#include "server/cli/cli.h"
+#include "server/cli/replay_capture.h"
+#include "server/store/files.h"
+#include "server/store/game_dir.h"
+
+enum {
+    LEAST_OFFSET_RUN = 3, /* Two sums share an offset by chance once in 256 times. */
+    MOST_BATTLES = 1000000,
+};
+
+typedef struct {
+    const char *path, *game_dir, *out;
+    int battle;
+    bool json;
+} request;
+
+typedef struct {
+    const sim_catalog *catalog;
+    proto_relayed_replay recorded;
+    stock_match match;
+    bool begun;
+    proto_int ticks[PROTO_SEATS];
+    stock_referee *referee; /* NULL if the battle cannot be built... */
+    proto_fault why_not;    /* ...for this reason. */
+} comparison;
+
+static void begin(comparison *c)
+{
+    sim_setup setup;
+    c->begun = true;
+    c->match.setup = c->recorded.setup;
+    const sim_mapfile *battle = stock_find_battle(c->catalog, &c->match, &setup, &c->why_not);
+    c->referee = battle ? stock_referee_create(STOCK_SURVEY, &c->recorded.info, battle, &setup) : NULL;
+    if (battle && !c->referee)
+        proto_fail(&c->why_not, PROTO_ERR_INTERNAL, "out of memory");
+}
+
+/* Plain stamps are not stored, but each frame has its sender's latest. */
+static void hear_stamp(comparison *c, int slot, proto_int tick)
+{
+    stock_referee_hear(c->referee, slot, &(proto_msg){.id = PROTO_TICK, .state_hash.tick = tick});
+}
+
+static void hear(void *context, proto_int slot, proto_int tick, const proto_msg *msg)
+{
+    comparison *c = context;
+    if (!c->begun && msg->id == PROTO_ARMY) {
+        stock_match_follow(&c->match, (int)slot, msg);
+        return;
+    }
+    if (!c->begun)
+        begin(c);
+    if (!c->referee)
+        return;
+    if (tick != c->ticks[slot - 1] && msg->id != PROTO_STATE_HASH)
+        hear_stamp(c, (int)slot, tick);
+    c->ticks[slot - 1] = tick;
+    stock_referee_hear(c->referee, (int)slot, msg);
+}
+
+static void finish(comparison *c)
+{
+    const proto_relayed_outcome *outcome = &c->recorded.outcome;
+    if (!c->begun)
+        begin(c);
+    if (!c->referee)
+        return;
+    /* Only the later of the two last stamps is stored. An Autocalc's frame has the one that matters. */
+    int faster = c->ticks[0] >= c->ticks[1] ? 1 : 2;
+    if (outcome->ending != PROTO_RELAYED_AUTO_RESOLVED)
+        hear_stamp(c, faster, outcome->tick);
+    stock_referee_finish(c->referee, (proto_relayed_ending)outcome->ending);
+}
+
+static bool has_offset(const stock_referee *referee)
+{
+    return referee && referee->offset != 0 && referee->offset_run >= LEAST_OFFSET_RUN;
+}
+
+static bool is_in_step(const stock_referee *referee)
+{
+    return referee && !referee->stopped && !referee->strays && referee->verdict.sums > 0;
+}
+
+static json_t *number_or_null(proto_int number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+static server_status report_json(const comparison *c)
+{
+    const stock_referee *referee = c->referee;
+    proto_verdict verdict = referee ? referee->verdict : (proto_verdict){0};
+    const char *detail = referee ? verdict.detail : c->why_not.sentence;
+    return cli_print_json(json_pack(
+        "{s:I, s:I, s:o, s:o, s:o, s:b, s:b, s:s?}", "sums", (json_int_t)c->recorded.outcome.sums, "matched",
+        (json_int_t)verdict.matched, "first_difference", number_or_null(verdict.first_difference), "offset",
+        number_or_null(has_offset(referee) ? referee->offset : 0), "matched_with_offset",
+        number_or_null(has_offset(referee) ? referee->offset_run : 0), "simulated", referee != NULL, "verified",
+        referee && stock_referee_verified(referee), "detail", *detail ? detail : NULL));
+}
+
+static server_status report_text(const comparison *c)
+{
+    const stock_referee *referee = c->referee;
+    const proto_relayed_outcome *outcome = &c->recorded.outcome;
+    printf("%s: %d ticks, %d orders, %d checksums.\n", stock_setup_title(&c->recorded.setup.setup_state).text,
+           (int)outcome->tick, (int)outcome->orders, (int)outcome->sums);
+    if (outcome->differences)
+        printf("The two games differ from each other at tick %d.\n", (int)outcome->first_difference);
+    if (!referee) {
+        printf("Not compared with our simulation: %s. Name the game's folder with --game-dir.\n", c->why_not.sentence);
+        return SERVER_DONE;
+    }
+    const proto_verdict *verdict = &referee->verdict;
+    printf("Our simulation matches the first %d.\n", (int)verdict->matched);
+    if (verdict->first_difference)
+        printf("The first difference is at tick %d: our figure and missile sums are %d and %d, slot 1's %d and %d, "
+               "slot 2's %d and %d.\n",
+               (int)verdict->first_difference, (int)verdict->figure_sum, (int)verdict->missile_sum,
+               (int)verdict->figure_sums[0], (int)verdict->missile_sums[0], (int)verdict->figure_sums[1],
+               (int)verdict->missile_sums[1]);
+    if (has_offset(referee))
+        printf("The first %d differ by one constant: the game's figure sum is ours plus %d.\n", referee->offset_run,
+               referee->offset);
+    if (referee->stopped)
+        printf("The comparison ends: %s.\n", verdict->detail);
+    if (stock_referee_verified(referee))
+        printf("Verified: the %s wins.\n", sim_side_names[referee->sim.winner]);
+    return SERVER_DONE;
+}
+
+/* A battle that we did not reproduce is written as the games' own frames, for a later version to try. */
+static server_status write_replay(const char *path, const comparison *c, const proto_buffer *recorded)
+{
+    proto_buffer own = {0};
+    if (is_in_step(c->referee)) {
+        const proto_name *players = c->recorded.info.players;
+        proto_result result = proto_result_of(&c->referee->sim, (const char *[]){players[0], players[1]});
+        result.verified = stock_referee_verified(c->referee);
+        own = stock_referee_take_replay(c->referee, &result);
+    }
+    const proto_buffer *file = own.size ? &own : recorded;
+    int failure = file->failed ? ENOMEM : store_write_file(path, file->bytes, file->size);
+    proto_buffer_free(&own);
+    return failure ? server_complain(SERVER_FAILED, "cannot write %s: %s", path, strerror(failure)) : SERVER_DONE;
+}
+
+static server_status compare(const request *asked, const sim_catalog *catalog, const proto_buffer *recorded)
+{
+    comparison c = {.catalog = catalog};
+    proto_fault fault;
+    stock_match_init(&c.match);
+    server_status status = SERVER_DONE;
+    if (proto_relayed_read(recorded->bytes, recorded->size, &c.recorded, hear, &c, &fault))
+        finish(&c);
+    else
+        status = server_complain(SERVER_BAD_INPUT, "%s: %s", asked->path, fault.sentence);
+    if (status == SERVER_DONE && asked->out)
+        status = write_replay(asked->out, &c, recorded);
+    if (status == SERVER_DONE)
+        status = asked->json ? report_json(&c) : report_text(&c);
+    stock_referee_destroy(c.referee);
+    return status;
+}
+
+static server_status read_battle(const request *asked, proto_buffer *recorded)
+{
+    if (!store_has_extension(asked->path, ".tyr"))
+        return cli_record_capture(asked->path, asked->battle, recorded);
+    int failure = store_read_file(asked->path, PROTO_REPLAY_SIZE_MAX, recorded);
+    if (failure)
+        return server_complain(SERVER_BAD_INPUT, "%s: %s", asked->path, strerror(failure));
+    proto_replay *playable = proto_replay_read(recorded->bytes, recorded->size, &(proto_fault){0});
+    bool has_frames = !playable;
+    proto_replay_free(playable);
+    return has_frames ? SERVER_DONE
+                      : server_complain(SERVER_BAD_INPUT,
+                                        "%s: it holds no stock game's frames; `tiltyard replay show` prints it",
+                                        asked->path);
+}
+
+static void note_left_out(void *context, const char *path, const sim_mapfile_error *error)
+{
+    (void)context;
+    server_complain(SERVER_DONE, "%s: %s", path, error->cause);
+}
+
+static server_status import(const request *asked)
+{
+    sim_catalog catalog = {0};
+    proto_buffer recorded = {0};
+    server_status status = asked->game_dir
+                               ? store_add_game_dir(&catalog, asked->game_dir, &(sim_game_listener){note_left_out, NULL})
+                               : SERVER_DONE;
+    if (status == SERVER_DONE)
+        status = read_battle(asked, &recorded);
+    if (status == SERVER_DONE)
+        status = compare(asked, &catalog, &recorded);
+    proto_buffer_free(&recorded);
+    sim_catalog_close(&catalog);
+    return status;
+}
+
+server_status cli_import_replay(int argc, char **argv)
+{
+    static const struct option options[] = {{"game-dir", required_argument, NULL, 'g'},
+                                            {"battle", required_argument, NULL, 'b'},
+                                            {"out", required_argument, NULL, 'o'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {0}};
+    request asked = {.battle = 1};
+    for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END;) {
+        if (option == CLI_BAD_OPTION)
+            return SERVER_BAD_INPUT;
+        asked.json |= option == 'j';
+        asked.game_dir = option == 'g' ? optarg : asked.game_dir;
+        asked.out = option == 'o' ? optarg : asked.out;
+        if (option != 'b')
+            continue;
+        char *end;
+        long number = strtol(optarg, &end, 10);
+        if (*end || number < 1 || number > MOST_BATTLES)
+            return cli_bad_usage(argv[0], "--battle takes a number from 1, not \"%s\"", optarg);
+        asked.battle = (int)number;
+    }
+    if (cli_expect_arguments(argc, argv, 2, "a capture file") != SERVER_DONE)
+        return SERVER_BAD_INPUT;
+    asked.path = argv[optind + 1];
+    return import(&asked);
+}
