@@ -27,6 +27,7 @@ const char *const proto_code_names[PROTO_CODE_COUNT + 1] = {
     [PROTO_ERR_ROOM_FULL] = "room_full",
     [PROTO_ERR_WRONG_CODE] = "wrong_code",
     [PROTO_ERR_WRONG_TOKEN] = "wrong_token",
+    [PROTO_ERR_NO_GAME_DATA] = "no_game_data",
     [PROTO_ERR_NO_SUCH_BATTLE] = "no_such_battle",
     [PROTO_ERR_SHIELD_TAKEN] = "shield_taken",
     [PROTO_ERR_BAD_ARMY] = "bad_army",

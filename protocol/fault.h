@@ -28,6 +28,7 @@ typedef enum {
     PROTO_ERR_ROOM_FULL,
     PROTO_ERR_WRONG_CODE,
     PROTO_ERR_WRONG_TOKEN,
+    PROTO_ERR_NO_GAME_DATA,
     /* Setup and battle. */
     PROTO_ERR_NO_SUCH_BATTLE,
     PROTO_ERR_SHIELD_TAKEN,

@@ -302,11 +302,18 @@ DESCRIBE(proto_room_info_record,
     {TEXTS(players, sizeof(proto_name) - 1), .flags = PROTO_MAY_BE_SHORT},
     {U32(spectators)},
     {TITLE},
-    {BOOL(open)});
+    {BOOL(open)},
+    {BOOL(watchable)});
 #undef T
 
 #define T proto_battle_info
-static DESCRIBE(battle_info, {MAP_NAME}, {TITLE}, {DESCRIPTION}, {INT(set, 0, LAST_SET)}, {U32(battle)});
+static DESCRIBE(battle_info,
+    {MAP_NAME},
+    {TITLE},
+    {DESCRIPTION},
+    {INT(set, 0, LAST_SET)},
+    {U32(battle)},
+    {BOOL(mixed)});
 #undef T
 
 #define REPLAY_NAME TEXT(replay, 1, PROTO_REPLAY_NAME_MAX)
@@ -368,7 +375,9 @@ static DESCRIBE(room_state,
     {U32(spectators)},
     {ENUM(hold, hold_names), MAY_GROW},
     {INT(hold_slot, 1, PROTO_SEATS)},
-    {U32(hold_ms)});
+    {U32(hold_ms)},
+    {ENUM(kind, proto_room_kind_names), MAY_GROW},
+    {INT(order_delay, 1, PROTO_MOST_TICKS)});
 #undef T
 
 #define T proto_choice
@@ -405,7 +414,8 @@ DESCRIBE(proto_result_record,
     {TEXT(hash, PROTO_HASH_LENGTH, PROTO_HASH_LENGTH)},
     {RECORD(attacker, side_result)},
     {RECORD(defender, side_result)},
-    {REPLAY_NAME});
+    {REPLAY_NAME},
+    {BOOL(verified)});
 #undef T
 
 #define T proto_replay_state

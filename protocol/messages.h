@@ -306,6 +306,7 @@ typedef struct {
     proto_name players[PROTO_SEATS];
     char title[SIM_MAP_TITLE_MAX + 1];
     bool open; /* A native client can take a seat. */
+    bool watchable; /* One can join as a spectator. */
 } proto_room_info;
 extern const proto_record proto_room_info_record;
 
@@ -313,6 +314,7 @@ typedef struct {
     proto_map_name map;
     char title[SIM_MAP_TITLE_MAX + 1], description[SIM_MAP_DESCRIPTION_MAX + 1];
     proto_int set, battle;
+    bool mixed; /* A mixed room can use it. */
 } proto_battle_info;
 
 /* Create_room, join_room and resume. */
@@ -340,6 +342,7 @@ typedef struct {
 typedef struct {
     proto_room_name room;
     proto_int phase, spectators, hold, hold_slot, hold_ms;
+    proto_int kind, order_delay; /* The delay is in ticks. */
     proto_span seats; /* Of proto_seat_info: those that are taken. */
 } proto_room_state;
 
@@ -368,6 +371,7 @@ typedef struct {
     char hash[PROTO_HASH_LENGTH + 1];
     char replay[PROTO_REPLAY_NAME_MAX + 1]; /* The name of its file, less the extension. */
     proto_side_result attacker, defender;
+    bool verified; /* A stock game took part, and its checksums were ours to the end. */
 } proto_result;
 extern const proto_record proto_result_record;
 

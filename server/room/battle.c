@@ -9,6 +9,7 @@
 #include "protocol/orders.h"
 #include "protocol/replay.h"
 #include "protocol/stream.h"
+#include "server/room/games.h"
 #include "server/store/replays.h"
 
 enum {
@@ -16,20 +17,20 @@ enum {
     TICKS_PER_TURN = 200, /* A room that is behind catches up in slices, so that the others go on. */
 };
 
-static void begin_replay(room_hosted *room, const sim_setup *setup)
+proto_replay_info room_battle_info(const room_hosted *room)
 {
     proto_replay_info info = {
-        .kind = PROTO_ROOM_HOSTED,
+        .kind = room->kind,
         .started = room->battle->started,
         .ticks_per_second = room->lobby->host.config->match.ticks_per_second,
         .program = "tiltyard " TILTYARD_VERSION,
-        .private = room->code[0] != '\0',
+        .private = !room->listed,
     };
     snprintf(info.rule_set, sizeof info.rule_set, "%s", sim_rule_set_names[room->setup.rules]);
     snprintf(info.room, sizeof info.room, "%s", room->name);
     for (int i = 0; i < PROTO_SEATS; i++)
         snprintf(info.players[i], sizeof info.players[i], "%s", room->seats[i].name);
-    proto_replay_begin(&room->battle->replay, &info, room->setup.battle, setup);
+    return info;
 }
 
 bool room_battle_start(room_hosted *room)
@@ -43,7 +44,13 @@ bool room_battle_start(room_hosted *room)
     battle->started = host->unix_time();
     sim_battle_start(&battle->sim, &setup);
     sim_view_capture(&battle->sent, &battle->sim);
-    begin_replay(room, &setup);
+    proto_replay_info info = room_battle_info(room);
+    if (!room->games) {
+        proto_replay_begin(&battle->replay, &info, room->setup.battle, &setup);
+    } else if (!room_games_begin_battle(room, &info, &setup)) {
+        room_battle_free(room);
+        return false;
+    }
 
     room->phase = PROTO_PHASE_BATTLE;
     for (int slot = 1; slot <= PROTO_SEATS; slot++) {
@@ -105,16 +112,27 @@ static void send_update(room_hosted *room)
     battle->next_update = (room->lobby->now / period + 1) * period;
 }
 
-static void finish(room_hosted *room)
+void room_battle_adopt(room_hosted *room, const sim_battle *sim)
 {
     room_battle *battle = room->battle;
-    const room_host *host = &room->lobby->host;
-    send_update(room);
-    room->result = proto_result_of(&battle->sim, (const char *[]){room->seats[0].name, room->seats[1].name});
-    store_replay_name(battle->started, room->result.replay);
-    proto_replay_end(&battle->replay, &room->result);
-    host->save_replay(host->context, room->result.replay, &battle->replay);
-    SERVER_LOG(host->log, SERVER_INFO, "battle_ended", LOG_TEXT("room", room->name),
+    battle->sim = *sim;
+    if (sim->tick > battle->sent.tick) {
+        send_update(room);
+        return;
+    }
+    proto_stream_storage storage;
+    sim_view now;
+    sim_view_capture(&now, sim);
+    if (sim_view_equal(&now, &battle->sent))
+        return;
+    battle->sent = now;
+    proto_msg snapshot = proto_make_snapshot(&battle->sent, &storage);
+    room_broadcast(room, &snapshot);
+}
+
+void room_battle_announce_result(room_hosted *room)
+{
+    SERVER_LOG(room->lobby->host.log, SERVER_INFO, "battle_ended", LOG_TEXT("room", room->name),
                LOG_TEXT("winner", proto_winner_names[room->result.winner]),
                LOG_TEXT("ending", sim_ending_names[room->result.ending]),
                LOG_NUMBER("tick", room->result.tick), LOG_TEXT("hash", room->result.hash));
@@ -130,11 +148,25 @@ static void finish(room_hosted *room)
     room_announce_state(room);
 }
 
+static void finish(room_hosted *room)
+{
+    room_battle *battle = room->battle;
+    const room_host *host = &room->lobby->host;
+    send_update(room);
+    room->result = proto_result_of(&battle->sim, (const char *[]){room->seats[0].name, room->seats[1].name});
+    store_replay_name(battle->started, room->result.replay);
+    proto_replay_end(&battle->replay, &room->result);
+    host->save_replay(host->context, room->result.replay, &battle->replay);
+    room_battle_announce_result(room);
+}
+
+/* In lockstep the referee writes the replay. */
 static void run_tick(room_battle *battle)
 {
     size_t due = 0;
     for (; due < battle->queue_length && battle->queue[due].tick == battle->sim.tick + 1; due++) {
-        proto_replay_add_order(&battle->replay, &battle->queue[due]);
+        if (!battle->lockstep)
+            proto_replay_add_order(&battle->replay, &battle->queue[due]);
         battle->fighters[battle->sim.sides[battle->queue[due].side].owner - 1].queued--;
     }
     sim_battle_step(&battle->sim, battle->queue, due);
@@ -142,13 +174,17 @@ static void run_tick(room_battle *battle)
         battle->queue_length -= due;
         memmove(battle->queue, battle->queue + due, battle->queue_length * sizeof *battle->queue);
     }
-    if (battle->sim.tick % PROTO_REPLAY_CHECK_PERIOD == 0)
+    if (!battle->lockstep && battle->sim.tick % PROTO_REPLAY_CHECK_PERIOD == 0)
         proto_replay_add_check(&battle->replay, &battle->sim);
 }
 
 void room_battle_end_with(room_hosted *room, int slot, sim_order_kind kind)
 {
     room_battle *battle = room->battle;
+    if (battle->lockstep) {
+        room_mixed_end_with(room, slot, kind);
+        return;
+    }
     room_insert_order(
         battle, &(sim_order){.tick = battle->sim.tick + 1, .side = room_side_of(room, slot), .kind = kind});
     run_tick(battle);
@@ -157,7 +193,10 @@ void room_battle_end_with(room_hosted *room, int slot, sim_order_kind kind)
 
 void room_battle_abandon(room_hosted *room)
 {
-    finish(room);
+    if (room->battle->lockstep)
+        room_mixed_end_with(room, 0, SIM_ORDER_FORFEIT);
+    else
+        finish(room);
 }
 
 void room_battle_advance(room_hosted *room)
@@ -173,12 +212,19 @@ void room_battle_advance(room_hosted *room)
             return;
         }
         room_consult_commanders(room);
+        if (battle->lockstep)
+            room_mixed_stamp(room);
         run_tick(battle);
-        if (sim_battle_over(&battle->sim)) {
-            finish(room);
-            return;
-        }
+        if (sim_battle_over(&battle->sim))
+            break;
     }
+    /* In lockstep the end does not count until the stock game has reached it too. */
+    if (battle->lockstep)
+        room_mixed_review(room);
+    else if (sim_battle_over(&battle->sim))
+        finish(room);
+    if (room->phase != PROTO_PHASE_BATTLE)
+        return;
     if (room->lobby->now >= battle->next_update || battle->hold != PROTO_HOLD_NONE)
         send_update(room);
     room_wake_by(room->lobby, room_clock_next_event(room));

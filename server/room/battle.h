@@ -1,4 +1,4 @@
-/* A hosted room's battle: its clock, its orders, its stream and its replay. */
+/* A room's battle: its clock, its orders, its stream and its replay. */
 #pragma once
 
 #include "server/room/room.h"
@@ -28,6 +28,7 @@ struct room_battle {
     /* By tick, then by arrival. The spare place is for an order of the server's own that ends the battle. */
     sim_order queue[PROTO_SEATS * ROOM_QUEUED_ORDERS_PER_SEAT + 1];
     size_t queue_length;
+    bool lockstep; /* Orders of one tick run as a stock game runs them, and not by arrival. */
     proto_buffer replay;
     int64_t started; /* Seconds since 1970. */
     uint32_t seed;
@@ -48,12 +49,17 @@ static inline room_fighter *room_fighter_of(const room_hosted *room, int slot)
 }
 
 /* battle.c */
+proto_replay_info room_battle_info(const room_hosted *room);
 /* False if out of memory. */
 bool room_battle_start(room_hosted *room);
 void room_battle_free(room_hosted *room);
 /* Sends a newcomer the battle as the others have it. */
 void room_battle_show(const room_hosted *room, room_client *client);
 void room_battle_advance(room_hosted *room);
+/* Shows everyone `sim` in place of the room's own battle. It may be at an earlier tick. */
+void room_battle_adopt(room_hosted *room, const sim_battle *sim);
+/* Enters the result phase, and tells everyone `room->result`. */
+void room_battle_announce_result(room_hosted *room);
 /* Ends the battle on its next tick, at once, even if it is held. */
 void room_battle_end_with(room_hosted *room, int slot, sim_order_kind kind);
 /* Ends the battle with no winner. */
@@ -70,6 +76,8 @@ bool room_clock_update_hold(room_hosted *room);
 uint32_t room_clock_due_tick(room_hosted *room);
 /* When the next tick is due, or the hold ends. */
 room_time room_clock_next_event(const room_hosted *room);
+/* Pauses or resumes for `slot`. The hold is then to be updated. */
+bool room_clock_pause(room_hosted *room, int slot, bool paused, proto_fault *fault);
 room_handler room_on_pause;
 
 /* orders.c */

@@ -22,6 +22,11 @@ static bool spend(room_allowance *allowance, room_time now, int amount, int per_
     return true;
 }
 
+bool room_spend_on_message(room_allowance *allowance, room_time now, int cost)
+{
+    return spend(allowance, now, cost, ROOM_MESSAGES_PER_SECOND, ROOM_MESSAGE_BURST);
+}
+
 const proto_buffer *room_outgoing_bytes(room_outgoing *outgoing, proto_form form)
 {
     proto_buffer *bytes = &outgoing->encoded[form];
@@ -161,8 +166,7 @@ static bool admit_message(room_client *client, const void *bytes, size_t size, p
                           PROTO_CLIENT_MESSAGE_MAX);
     if (!proto_decode(bytes, size, form, &lobby->scratch, msg, fault))
         return false;
-    return spend(&client->messages, lobby->now, room_message_cost(msg->id), ROOM_MESSAGES_PER_SECOND,
-                 ROOM_MESSAGE_BURST) ||
+    return room_spend_on_message(&client->messages, lobby->now, room_message_cost(msg->id)) ||
            proto_fail(fault, PROTO_ERR_TOO_FAST, "You are sending too fast. Wait a moment.");
 }
 

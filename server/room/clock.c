@@ -1,5 +1,5 @@
-/* When a battle's ticks are due, and what holds them: the countdown, a pause, a missing player. */
-#include "server/room/battle.h"
+/* When a battle's ticks are due, and what holds them: the countdown, a pause, a missing player, a stock game that is behind. */
+#include "server/room/games.h"
 
 /* A server that was stopped for longer than this goes on from where it was, and does not race to catch up. */
 enum { MOST_SECONDS_BEHIND = 2 };
@@ -77,6 +77,11 @@ uint32_t room_clock_due_tick(room_hosted *room)
     if (battle->hold != PROTO_HOLD_NONE)
         return battle->sim.tick;
     uint64_t due = battle->epoch_tick + (room->lobby->now - battle->epoch) * tick_rate(room) / ROOM_SECOND;
+    if (battle->lockstep && due > room_mixed_last_tick(room)) {
+        /* Time spent waiting is not made up afterwards. */
+        restart_from_now(room);
+        return room->battle->epoch_tick = room_mixed_last_tick(room);
+    }
     if (due <= battle->sim.tick + MOST_SECONDS_BEHIND * tick_rate(room))
         return (uint32_t)due;
     SERVER_LOG(room->lobby->host.log, SERVER_WARN, "room_fell_behind", LOG_TEXT("room", room->name),
@@ -90,30 +95,37 @@ room_time room_clock_next_event(const room_hosted *room)
     const room_battle *battle = room->battle;
     if (battle->hold != PROTO_HOLD_NONE)
         return battle->hold_until;
-    return battle->epoch + duration_of(room, battle->sim.tick + 1 - battle->epoch_tick);
+    uint32_t run = battle->sim.tick > battle->epoch_tick ? battle->sim.tick - battle->epoch_tick : 0;
+    return battle->epoch + duration_of(room, run + 1);
 }
 
-bool room_on_pause(room_client *client, const proto_msg *msg, proto_fault *fault)
+bool room_clock_pause(room_hosted *room, int slot, bool paused, proto_fault *fault)
 {
-    room_hosted *room = client->room;
     room_battle *battle = room->battle;
-    room_fighter *fighter = room_fighter_of(room, client->slot);
-    if (!msg->pause.paused) {
+    room_fighter *fighter = room_fighter_of(room, slot);
+    if (!paused) {
         battle->paused_by = 0;
     } else if (!battle->paused_by) {
         /* A bot does not mind waiting. */
-        bool limited = room_seat_of(room, room_other_slot(client->slot))->bot == PROTO_BOT_NONE;
+        bool limited = room_seat_of(room, room_other_slot(slot))->bot == PROTO_BOT_NONE;
         if (limited && fighter->pauses_left == 0)
             return proto_fail(fault, PROTO_ERR_NO_PAUSES_LEFT,
                               "You have used all your pauses in this battle.");
         fighter->pauses_left -= limited;
-        battle->paused_by = client->slot;
+        battle->paused_by = slot;
         battle->pause_until =
             limited
                 ? room->lobby->now + (room_time)room->lobby->host.config->match.pause_seconds * ROOM_SECOND
                 : ROOM_NEVER;
     }
-    room_clock_update_hold(room);
-    room_announce_state(room);
+    return true;
+}
+
+bool room_on_pause(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    if (!room_clock_pause(client->room, client->slot, msg->pause.paused, fault))
+        return false;
+    room_clock_update_hold(client->room);
+    room_announce_state(client->room);
     return true;
 }

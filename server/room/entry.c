@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/room/room.h"
+#include "server/room/games.h"
 
-static room_hosted *find_room(const room_lobby *lobby, const char *name)
+room_hosted *room_find(const room_lobby *lobby, const char *name)
 {
     room_hosted *room = TAILQ_FIRST(&lobby->rooms);
     while (room && strcmp(room->name, name) != 0)
@@ -26,7 +26,7 @@ static room_hosted *make_room(room_lobby *lobby, const char *name, bool private,
     if (!*name) {
         do
             snprintf(made_up, sizeof made_up, "Skirmish %u", ++lobby->rooms_made);
-        while (find_room(lobby, made_up));
+        while (room_find(lobby, made_up));
         name = made_up;
     }
     room_hosted *room = room_open(lobby, name, private);
@@ -37,7 +37,7 @@ static room_hosted *make_room(room_lobby *lobby, const char *name, bool private,
 
 bool room_on_create(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
-    if (find_room(client->lobby, msg->entry.room))
+    if (room_find(client->lobby, msg->entry.room))
         return proto_fail(fault, PROTO_ERR_ROOM_EXISTS,
                           "There is already a room called \"%s\". Choose another name.", msg->entry.room);
     room_hosted *room = make_room(client->lobby, msg->entry.room, msg->entry.private, fault);
@@ -59,7 +59,7 @@ static bool code_opens(const room_hosted *room, const char *typed)
 bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
     const proto_entry *entry = &msg->entry;
-    room_hosted *room = find_room(client->lobby, entry->room);
+    room_hosted *room = room_find(client->lobby, entry->room);
     /* Whoever brings a code expects a private room, and must not be put in a new public one. */
     if (!room && entry->create && !entry->spectate && !entry->code[0])
         return room_on_create(client, msg, fault);
@@ -71,6 +71,8 @@ bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
                           entry->code[0] ? "That is not this room's join code."
                                          : "This room is private: it needs a join code.");
 
+    if (room->games && !room_games_admit(room, entry->spectate, fault))
+        return false;
     int slot = entry->spectate ? 0 : room_free_slot(room);
     if (!entry->spectate && !slot)
         return proto_fail(fault, PROTO_ERR_ROOM_FULL, "Both seats are taken. You can join as a spectator.");

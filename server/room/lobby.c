@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/room/room.h"
+#include "server/room/games.h"
 
 enum { HELLO_SECONDS = 10 };
 
@@ -24,9 +24,14 @@ room_lobby *room_lobby_create(const room_host *host)
 void room_lobby_shut_down(room_lobby *lobby, room_time now)
 {
     lobby->now = now;
+    lobby->shut_down = true;
     for (room_hosted *room = TAILQ_FIRST(&lobby->rooms), *next; room; room = next) {
         next = TAILQ_NEXT(room, in_lobby);
-        room_close(room);
+        /* A room of stock games closes with their transport. */
+        if (!room->games)
+            room_close(room);
+        else if (room->kind == PROTO_ROOM_MIXED && room->phase == PROTO_PHASE_BATTLE)
+            room_battle_abandon(room);
     }
     for (room_client *client;
          (client = TAILQ_FIRST(TAILQ_EMPTY(&lobby->clients) ? &lobby->arriving : &lobby->clients));)
@@ -131,7 +136,7 @@ bool room_on_list_battles(room_client *client, const proto_msg *msg, proto_fault
     for (size_t i = (size_t)msg->page.offset; i < catalog->count && count < PROTO_PAGE_MAX; i++) {
         const sim_mapfile *battle = catalog->battles[i];
         proto_battle_info *info = &battles[count++];
-        *info = (proto_battle_info){.set = battle->set, .battle = sim_catalog_number(catalog, battle)};
+        *info = (proto_battle_info){.set = battle->set, .battle = sim_catalog_number(catalog, battle), .mixed = room_suits_mixed(battle)};
         snprintf(info->map, sizeof info->map, "%s", battle->name);
         snprintf(info->title, sizeof info->title, "%s", battle->title);
         snprintf(info->description, sizeof info->description, "%s", battle->description);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "protocol/orders.h"
-#include "server/room/battle.h"
+#include "server/room/games.h"
 
 static bool check(const room_battle *battle, const sim_order *order, proto_fault *fault)
 {
@@ -14,10 +14,15 @@ static bool check(const room_battle *battle, const sim_order *order, proto_fault
     return found == SIM_ORDER_OK || proto_fail(fault, code, "%s", why);
 }
 
+static bool runs_before(const room_battle *battle, const sim_order *order, const sim_order *queued)
+{
+    return battle->lockstep ? stock_order_overtakes(&battle->sim, order, queued) : order->tick < queued->tick;
+}
+
 void room_insert_order(room_battle *battle, const sim_order *order)
 {
     size_t place = battle->queue_length++;
-    for (; place > 0 && battle->queue[place - 1].tick > order->tick; place--)
+    for (; place > 0 && runs_before(battle, order, &battle->queue[place - 1]); place--)
         battle->queue[place] = battle->queue[place - 1];
     battle->queue[place] = *order;
     battle->fighters[battle->sim.sides[order->side].owner - 1].queued++;
@@ -27,6 +32,8 @@ bool room_queue_order(room_hosted *room, int slot, sim_order order, proto_fault 
 {
     room_battle *battle = room->battle;
     room_fighter *fighter = room_fighter_of(room, slot);
+    if (battle->lockstep && !room_mixed_schedule(room, &order, fault))
+        return false;
     if (order.tick == 0)
         order.tick = battle->sim.tick + 1;
     if (!check(battle, &order, fault))
@@ -46,6 +53,8 @@ bool room_queue_order(room_hosted *room, int slot, sim_order order, proto_fault 
 
     fighter->given++;
     room_insert_order(battle, &order);
+    if (battle->lockstep)
+        room_mixed_send_order(room, &order);
     if (order.kind == SIM_ORDER_CHARGE) {
         fighter->has_charged = true;
         room_announce_state(room);
@@ -102,6 +111,8 @@ bool room_on_order(room_client *client, const proto_msg *msg, proto_fault *fault
 {
     room_hosted *room = client->room;
     sim_order order = proto_order_from(msg, room_side_of(room, client->slot));
+    if (order.kind == SIM_ORDER_RETREAT && room->battle->lockstep)
+        return room_queue_order(room, client->slot, order, fault);
     if (order.kind == SIM_ORDER_RETREAT && order.tick == 0) {
         if (!check(room->battle, &order, fault))
             return false;
@@ -124,10 +135,11 @@ bool room_on_order(room_client *client, const proto_msg *msg, proto_fault *fault
 
 bool room_on_auto_resolve(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
-    (void)fault;
     room_hosted *room = client->room;
     int other = room_other_slot(client->slot);
-    bool agreed =
+    if (room->battle->lockstep && room_side_of(room, client->slot) != SIM_ATTACKER)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "Against a stock game only the attacker can auto-calculate.");
+    bool agreed = room->battle->lockstep ||
         room_fighter_of(room, other)->wants_auto_resolve || room_seat_of(room, other)->bot != PROTO_BOT_NONE;
     room_fighter_of(room, client->slot)->wants_auto_resolve = !msg->auto_resolve.withdraw;
     if (agreed && !msg->auto_resolve.withdraw)

@@ -1,9 +1,9 @@
-/* Who is in a hosted room: seats, spectators, and players who are missing. */
+/* Who is in a room: seats, spectators, and players who are missing. */
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/room/battle.h"
+#include "server/room/games.h"
 
 int room_free_slot(const room_hosted *room)
 {
@@ -17,31 +17,44 @@ static void describe(const void *owner, proto_room_info *info)
     snprintf(info->title, sizeof info->title, "%s", room->setup.battle->title);
     for (int i = 0; i < PROTO_SEATS; i++)
         snprintf(info->players[i], sizeof info->players[i], "%s", room->seats[i].name);
-    info->kind = PROTO_ROOM_HOSTED;
+    info->kind = room->kind;
     info->phase = room->phase;
     info->spectators = room->spectators;
     info->open = room_free_slot(room) != 0;
+    info->watchable = true;
+    if (room->kind == PROTO_ROOM_RELAYED)
+        room_games_describe(room, info);
+}
+
+room_hosted *room_create(room_lobby *lobby, const char *name, proto_room_kind kind, bool listed)
+{
+    room_hosted *room = calloc(1, sizeof *room);
+    if (!room)
+        return NULL;
+    room->lobby = lobby;
+    snprintf(room->name, sizeof room->name, "%s", name);
+    room->kind = kind;
+    room->listed = listed;
+    TAILQ_INIT(&room->members);
+    room_setup_init(room);
+
+    TAILQ_INSERT_TAIL(&lobby->rooms, room, in_lobby);
+    room->listing = (room_listing){.describe = describe, .owner = room};
+    if (listed)
+        room_lobby_list(lobby, &room->listing);
+    return room;
 }
 
 room_hosted *room_open(room_lobby *lobby, const char *name, bool private)
 {
     /* No letters that look like digits, since a code is read out and typed. */
     static const char code_alphabet[] = "ABCDEFGHJKMNPQRSTUVWXYZ23456789";
-    room_hosted *room = calloc(1, sizeof *room);
+    room_hosted *room = room_create(lobby, name, PROTO_ROOM_HOSTED, !private);
     if (!room)
         return NULL;
-    room->lobby = lobby;
-    snprintf(room->name, sizeof room->name, "%s", name);
     for (int i = 0; private && i < ROOM_JOIN_CODE_LENGTH; i++)
         room->code[i] = code_alphabet[randombytes_uniform(sizeof code_alphabet - 1)];
-    TAILQ_INIT(&room->members);
-    room_setup_init(room);
-
-    TAILQ_INSERT_TAIL(&lobby->rooms, room, in_lobby);
     lobby->room_count++;
-    room->listing = (room_listing){.describe = describe, .owner = room};
-    if (!private)
-        room_lobby_list(lobby, &room->listing);
     SERVER_LOG(lobby->host.log, SERVER_INFO, "room_opened", LOG_TEXT("room", name),
                LOG_NUMBER("private", private));
     return room;
@@ -54,20 +67,42 @@ void room_close(room_hosted *room)
         room_battle_abandon(room);
     for (room_client *member = TAILQ_FIRST(&room->members); member; member = TAILQ_NEXT(member, in_room))
         member->room = NULL;
-    SERVER_LOG(lobby->host.log, SERVER_INFO, "room_closed", LOG_TEXT("room", room->name));
-    if (!room->code[0])
+    if (room->kind == PROTO_ROOM_HOSTED) {
+        SERVER_LOG(lobby->host.log, SERVER_INFO, "room_closed", LOG_TEXT("room", room->name));
+        lobby->room_count--;
+    }
+    if (room->listed)
         room_lobby_unlist(lobby, &room->listing);
     TAILQ_REMOVE(&lobby->rooms, room, in_lobby);
-    lobby->room_count--;
     room_battle_free(room);
     free(room);
 }
 
+static bool is_deserted(const room_hosted *room)
+{
+    return !room->games && TAILQ_EMPTY(&room->members) && !room_seat_missing(&room->seats[0]) &&
+           !room_seat_missing(&room->seats[1]);
+}
+
 static void close_if_deserted(room_hosted *room)
 {
-    if (TAILQ_EMPTY(&room->members) && !room_seat_missing(&room->seats[0]) &&
-        !room_seat_missing(&room->seats[1]))
+    if (is_deserted(room))
         room_close(room);
+}
+
+void room_host_from_now(room_hosted *room)
+{
+    if (is_deserted(room) || room->lobby->shut_down) {
+        room_close(room);
+        return;
+    }
+    room->kind = PROTO_ROOM_HOSTED;
+    room->lobby->room_count++;
+    for (int i = 0; i < PROTO_SEATS; i++)
+        if (room->seats[i].stock)
+            room->seats[i] = (room_seat){0};
+    room_setup_changed(room);
+    room_announce_state(room);
 }
 
 /* When a missing player's seat is given up. A stand-in keeps it for as long as the battle lasts. */
@@ -114,6 +149,8 @@ void room_announce_state(room_hosted *room)
         .id = PROTO_ROOM_STATE,
         .room_state = {.phase = room->phase, .spectators = room->spectators, .seats = {seats, 0}}};
     proto_room_state *state = &msg.room_state;
+    state->kind = room->kind;
+    state->order_delay = room->kind == PROTO_ROOM_MIXED ? STOCK_LEAD : 0;
     snprintf(state->room, sizeof state->room, "%s", room->name);
     for (int slot = 1; slot <= PROTO_SEATS; slot++)
         if (room_seat_of(room, slot)->taken)
@@ -124,6 +161,7 @@ void room_announce_state(room_hosted *room)
         state->hold_ms = milliseconds_until(room, room->battle->hold_until);
     }
     room_broadcast(room, &msg);
+    room_mixed_update_game(room);
 }
 
 static room_seat *take_seat(room_hosted *room, int slot, const char *name)
@@ -258,7 +296,9 @@ void room_advance(room_hosted *room)
         }
         room_wake_by(room->lobby, seat_expiry(room, seat));
     }
-    if (room->phase == PROTO_PHASE_BATTLE)
+    if (room->games)
+        room_games_advance(room);
+    if (room->phase == PROTO_PHASE_BATTLE && room->kind != PROTO_ROOM_RELAYED)
         room_battle_advance(room);
     close_if_deserted(room);
 }
@@ -279,10 +319,12 @@ bool room_on_chat(room_client *client, const proto_msg *msg, proto_fault *fault)
     line.chat.slot = client->slot;
     snprintf(line.chat.name, sizeof line.chat.name, "%s", client->name);
     room_broadcast(client->room, &line);
+    if (client->room->kind == PROTO_ROOM_MIXED)
+        room_mixed_say(client->room, client->slot ? "" : client->name, line.chat.text);
     return true;
 }
 
-static void seat_bot(room_hosted *room, int slot, proto_bot_kind kind, sim_skill skill)
+void room_seat_bot(room_hosted *room, int slot, proto_bot_kind kind, sim_skill skill)
 {
     proto_name name = "Classic AI";
     if (kind == PROTO_BOT_COMMANDER)
@@ -302,13 +344,15 @@ bool room_on_seat_bot(room_client *client, const proto_msg *msg, proto_fault *fa
         return proto_fail(fault, PROTO_ERR_ROOM_FULL, "%s has that seat.", seat->name);
     if (own && msg->choice.bot == PROTO_BOT_NONE)
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "There is no bot in your own seat to remove.");
+    if (room->kind == PROTO_ROOM_MIXED && msg->choice.bot == PROTO_BOT_CLASSIC)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "The classic AI cannot play a stock game. The commander can.");
     if (own && !room_setup_playable(room, fault))
         return false;
 
     if (msg->choice.bot == PROTO_BOT_NONE)
         *seat = (room_seat){0};
     else
-        seat_bot(room, slot, (proto_bot_kind)msg->choice.bot, (sim_skill)msg->choice.skill);
+        room_seat_bot(room, slot, (proto_bot_kind)msg->choice.bot, (sim_skill)msg->choice.skill);
     if (own) {
         client->slot = 0;
         room->spectators++;

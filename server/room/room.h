@@ -1,4 +1,4 @@
-/* The insides of the lobby and of a hosted room, shared by the files of this folder. */
+/* The insides of the lobby and of a room, shared by the files of this folder. */
 #pragma once
 
 #include "server/room/lobby.h"
@@ -12,6 +12,7 @@ enum {
 
 typedef struct room_hosted room_hosted;
 typedef struct room_battle room_battle;
+typedef struct room_games room_games;
 
 /* Allows a steady rate and a burst. It holds the time at which all that was spent will have been earned back.
  */
@@ -39,7 +40,8 @@ TAILQ_HEAD(room_clients, room_client);
 
 typedef struct {
     bool taken;
-    room_client *client; /* NULL for a bot, and for a player who is missing. */
+    bool stock; /* A stock game holds it. */
+    room_client *client; /* NULL for that, for a bot, and for a player who is missing. */
     proto_name name;
     char token[PROTO_TOKEN_LENGTH + 1];
     proto_bot_kind bot;
@@ -65,6 +67,9 @@ struct room_hosted {
     proto_room_name name;
     char code[ROOM_JOIN_CODE_LENGTH + 1]; /* Empty unless the room is private. */
     bool quick;                           /* Made by a quick match, and open to the next. */
+    proto_room_kind kind;
+    room_games *games; /* NULL in a hosted room. */
+    bool listed;
     proto_phase phase;
     room_seat seats[PROTO_SEATS];
     struct room_clients members; /* Connected players and spectators. */
@@ -86,6 +91,7 @@ struct room_lobby {
     TAILQ_HEAD(, room_viewer) viewers;
     size_t client_count, room_count, listing_count, viewer_count;
     unsigned rooms_made;
+    bool shut_down;
     proto_scratch scratch;
 };
 
@@ -109,7 +115,7 @@ static inline sim_side room_side_of(const room_hosted *room, int slot)
 
 static inline bool room_seat_missing(const room_seat *seat)
 {
-    return seat->taken && seat->bot == PROTO_BOT_NONE && !seat->client;
+    return seat->taken && seat->bot == PROTO_BOT_NONE && !seat->client && !seat->stock;
 }
 
 static inline room_time room_resume_time(const room_hosted *room)
@@ -122,6 +128,8 @@ void room_wake_by(room_lobby *lobby, room_time time);
 room_handler room_on_list_rooms, room_on_list_battles, room_on_list_replays;
 
 /* client.c */
+/* False, with nothing spent, if the sender is too fast. `cost` is as room_message_cost() gives it. */
+bool room_spend_on_message(room_allowance *allowance, room_time now, int cost);
 void room_send(room_client *client, const proto_msg *msg);
 void room_broadcast(room_hosted *room, const proto_msg *msg);
 /* Tells the client why, takes it out of its room and ends its connection. */
@@ -142,11 +150,17 @@ int room_message_cost(proto_id id);
 room_handler room_dispatch;
 
 /* entry.c: the ways into a room. */
+/* NULL if there is none. */
+room_hosted *room_find(const room_lobby *lobby, const char *name);
 room_handler room_on_create, room_on_join, room_on_quick_match, room_on_resume;
 
 /* room.c: who is in a room. */
 /* NULL if out of memory. */
 room_hosted *room_open(room_lobby *lobby, const char *name, bool private);
+/* A room that does not count towards the limit on rooms until room_host_from_now(). */
+room_hosted *room_create(room_lobby *lobby, const char *name, proto_room_kind kind, bool listed);
+/* Frees the stock games' seats, and makes it a hosted room. It closes if nobody is left. */
+void room_host_from_now(room_hosted *room);
 /* Sends away whoever is left, and frees the room. */
 void room_close(room_hosted *room);
 /* The first free slot, or 0. */
@@ -155,6 +169,7 @@ int room_free_slot(const room_hosted *room);
 void room_admit(room_hosted *room, room_client *client, int slot);
 /* Takes the client out of its room, which may close. Its seat is kept for a while, or given up. */
 void room_remove(room_client *client, bool keep_seat);
+void room_seat_bot(room_hosted *room, int slot, proto_bot_kind kind, sim_skill skill);
 void room_announce_state(room_hosted *room);
 /* Runs what is due; the room may close. */
 void room_advance(room_hosted *room);
@@ -165,6 +180,13 @@ void room_setup_init(room_hosted *room);
 proto_msg room_setup_message(const room_hosted *room);
 /* Clears the ready marks and sends the whole setup to everyone, leaving the result phase if need be. */
 void room_setup_changed(room_hosted *room);
+/* Both armies become the table's. */
+void room_choose_battle(room_hosted *room, const sim_mapfile *battle);
+/* The side's army before any custom edit. Its price is the side's budget. */
+sim_army room_table_army(const room_setup *setup, sim_side side);
+/* These two do as their handlers do, for the holder of `slot`. */
+bool room_set_army(room_hosted *room, int slot, const proto_army *sent, proto_fault *fault);
+bool room_set_ready(room_hosted *room, int slot, bool ready, proto_fault *fault);
 sim_setup room_sim_setup(const room_hosted *room);
 /* False if the armies cannot fight. */
 bool room_setup_playable(const room_hosted *room, proto_fault *fault);

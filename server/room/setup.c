@@ -5,7 +5,7 @@
 
 #include "protocol/stock.h"
 #include "protocol/stream.h"
-#include "server/room/battle.h"
+#include "server/room/games.h"
 
 enum { BUTTONS_WITH_MACHINES = 44 };
 
@@ -14,8 +14,7 @@ static const sim_catalog *catalog_of(const room_hosted *room)
     return room->lobby->host.catalog;
 }
 
-/* The side's army before any custom edit. Its price is the side's budget. */
-static sim_army table_army(const room_setup *setup, sim_side side)
+sim_army room_table_army(const room_setup *setup, sim_side side)
 {
     int slot = side == SIM_DEFENDER ? setup->defender_slot : room_other_slot(setup->defender_slot);
     return sim_army_at_tier(&setup->battle->armies[side], setup->tiers[slot - 1],
@@ -24,18 +23,18 @@ static sim_army table_army(const room_setup *setup, sim_side side)
 
 static int budget_of(const room_setup *setup, sim_side side)
 {
-    sim_army army = table_army(setup, side);
+    sim_army army = room_table_army(setup, side);
     return sim_army_price(&army);
 }
 
 static void refill_armies(room_setup *setup)
 {
-    setup->armies[SIM_ATTACKER] = table_army(setup, SIM_ATTACKER);
-    setup->armies[SIM_DEFENDER] = table_army(setup, SIM_DEFENDER);
+    setup->armies[SIM_ATTACKER] = room_table_army(setup, SIM_ATTACKER);
+    setup->armies[SIM_DEFENDER] = room_table_army(setup, SIM_DEFENDER);
 }
 
 /* Chooses a battle, and scrolls the game's list of six rows as little as will show it. */
-static void choose(room_hosted *room, const sim_mapfile *battle)
+void room_choose_battle(room_hosted *room, const sim_mapfile *battle)
 {
     room_setup *setup = &room->setup;
     int number = sim_catalog_number(catalog_of(room), battle);
@@ -52,7 +51,7 @@ void room_setup_init(room_hosted *room)
                                .tiers = {SIM_MIDDLE_TIER, SIM_MIDDLE_TIER},
                                .defender_slot = 1,
                                .revision = 1};
-    choose(room, sim_catalog_find(catalog_of(room), config->match.map));
+    room_choose_battle(room, sim_catalog_find(catalog_of(room), config->match.map));
 }
 
 static bool is_ready(const room_seat *seat)
@@ -100,6 +99,7 @@ static void announce_setup(room_hosted *room)
 {
     proto_msg msg = room_setup_message(room);
     room_broadcast(room, &msg);
+    room_mixed_update_game(room);
 }
 
 static void leave_result(room_hosted *room)
@@ -135,6 +135,8 @@ bool room_setup_playable(const room_hosted *room, proto_fault *fault)
 {
     sim_setup setup = room_sim_setup(room);
     const char *why = sim_setup_check(&setup);
+    if (!room_mixed_allows(room, room->setup.battle, fault))
+        return false;
     return !why || proto_fail(fault, PROTO_ERR_BAD_ARMY, "This battle cannot be fought: %s.", why);
 }
 
@@ -156,6 +158,17 @@ bool room_on_setup_enter(room_client *client, const proto_msg *msg, proto_fault 
     return true;
 }
 
+bool room_set_ready(room_hosted *room, int slot, bool ready, proto_fault *fault)
+{
+    if (ready && !room_setup_playable(room, fault))
+        return false;
+    leave_result(room);
+    room_seat_of(room, slot)->ready = ready;
+    announce_setup(room);
+    room_start_if_ready(room);
+    return true;
+}
+
 bool room_on_ready(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
     room_hosted *room = client->room;
@@ -163,13 +176,7 @@ bool room_on_ready(room_client *client, const proto_msg *msg, proto_fault *fault
     if (ready && msg->ready.revision && msg->ready.revision != room->setup.revision)
         return proto_fail(fault, PROTO_ERR_STALE_SETUP,
                           "The setup has just changed. Look at it, and say again that you are ready.");
-    if (ready && !room_setup_playable(room, fault))
-        return false;
-    leave_result(room);
-    room_seat_of(room, client->slot)->ready = ready;
-    announce_setup(room);
-    room_start_if_ready(room);
-    return true;
+    return room_set_ready(room, client->slot, ready, fault);
 }
 
 bool room_on_setup_click(room_client *client, const proto_msg *msg, proto_fault *fault)
@@ -199,8 +206,10 @@ bool room_on_setup_click(room_client *client, const proto_msg *msg, proto_fault 
     if (!battle)
         return proto_fail(fault, PROTO_ERR_NO_SUCH_BATTLE, "This server has no battle %d in the %s set.",
                           top + row, sim_set_names[set]);
+    if (msg->setup_click.kind != PROTO_CLICK_SWAP && !room_mixed_allows(room, battle, fault))
+        return false;
     setup->list_top = top;
-    choose(room, battle);
+    room_choose_battle(room, battle);
     room_setup_changed(room);
     return true;
 }
@@ -211,14 +220,17 @@ bool room_on_choose_battle(room_client *client, const proto_msg *msg, proto_faul
     if (!battle)
         return proto_fail(fault, PROTO_ERR_NO_SUCH_BATTLE, "This server has no map called \"%s\".",
                           msg->choice.map);
-    choose(client->room, battle);
+    if (!room_mixed_allows(client->room, battle, fault))
+        return false;
+    room_choose_battle(client->room, battle);
     room_setup_changed(client->room);
     return true;
 }
 
 bool room_on_choose_rules(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
-    (void)fault;
+    if (client->room->kind == PROTO_ROOM_MIXED && msg->choice.rules != SIM_RULES_GOG)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "A stock game plays only by the gog rules.");
     client->room->setup.rules = (sim_rule_set)msg->choice.rules;
     room_setup_changed(client->room);
     return true;
@@ -250,7 +262,7 @@ bool room_on_custom_armies(room_client *client, const proto_msg *msg, proto_faul
 static bool check_custom_army(const room_setup *setup, sim_side side, const sim_army *army,
                               proto_fault *fault)
 {
-    sim_army table = table_army(setup, side);
+    sim_army table = room_table_army(setup, side);
     for (int type = SIM_SOLDIER_TYPES; type < SIM_TROOP_TYPES; type++) {
         bool for_sale = setup->battle->set == SIM_SET_SIEGE && (type == SIM_OIL) == (side == SIM_DEFENDER);
         int most = sim_max(table.count[type], for_sale ? SIM_MAX_MACHINES : 0);
@@ -259,29 +271,34 @@ static bool check_custom_army(const room_setup *setup, sim_side side, const sim_
                               "In this battle the %s can have at most %d of type %d (%s).",
                               sim_side_names[side], most, type, sim_troop_names[type]);
     }
-    if (sim_army_men(army) == 0)
-        return proto_fail(fault, PROTO_ERR_BAD_ARMY, "An army needs at least one man.");
     return sim_army_price(army) <= sim_army_price(&table) ||
            proto_fail(fault, PROTO_ERR_BAD_ARMY, "That army costs %d, and your budget is %d.",
                       sim_army_price(army), sim_army_price(&table));
 }
 
-bool room_on_army(room_client *client, const proto_msg *msg, proto_fault *fault)
+bool room_set_army(room_hosted *room, int slot, const proto_army *sent, proto_fault *fault)
 {
-    room_hosted *room = client->room;
-    sim_side side = room_side_of(room, client->slot);
+    sim_side side = room_side_of(room, slot);
     sim_army army;
     for (int type = 0; type < SIM_TROOP_TYPES; type++)
-        army.count[type] = (uint16_t)msg->army.counts[type];
+        army.count[type] = (uint16_t)sent->counts[type];
     if (!room->setup.custom_armies)
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "Turn custom armies on first.");
-    if (msg->army.army && msg->army.army != side + 1)
+    if (sent->army && sent->army != side + 1)
         return proto_fail(fault, PROTO_ERR_NOT_YOURS, "You can change only your own army.");
     if (!check_custom_army(&room->setup, side, &army, fault))
         return false;
+    /* A stock game sends its army after every click, even an empty one on the way to another. */
+    if (sim_army_men(&army) == 0 && !room_seat_of(room, slot)->stock)
+        return proto_fail(fault, PROTO_ERR_BAD_ARMY, "An army needs at least one man.");
     room->setup.armies[side] = army;
     room_setup_changed(room);
     return true;
+}
+
+bool room_on_army(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    return room_set_army(client->room, client->slot, &msg->army, fault);
 }
 
 bool room_on_shield(room_client *client, const proto_msg *msg, proto_fault *fault)

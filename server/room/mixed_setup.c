@@ -1,0 +1,333 @@
+/* A mixed room between battles. The room owns the setup, as a hosted one does. The game's clicks are applied to
+ * it and answered with the whole of it, so that clicks which cross still leave both with the same. */
+#include <stdio.h>
+#include <string.h>
+
+#include "server/room/games.h"
+#include "sim/names.h"
+#include "sim/utf8.h"
+
+enum { CHAT_LINE_CHARACTERS = 44 };
+
+static const char server_name[] = "Server";
+
+static room_opponent *game_of(const room_hosted *room)
+{
+    return &room->games->game;
+}
+
+void room_mixed_say(room_hosted *room, const char *speaker, const char *text)
+{
+    char whole[sizeof(proto_name) + PROTO_CHAT_MAX + sizeof " - "];
+    snprintf(whole, sizeof whole, "%s%s%s", speaker, *speaker ? " - " : "", text);
+    for (const char *rest = whole; *rest && room->games->table;) {
+        proto_msg line = {.id = PROTO_CHAT, .chat.slot = room_other_slot(game_of(room)->slot)};
+        stock_take_text(&rest, CHAT_LINE_CHARACTERS, line.chat.text);
+        if (*line.chat.text)
+            stock_room_tell(room->games->table, &line);
+    }
+}
+
+bool room_mixed_allows(const room_hosted *room, const sim_mapfile *battle, proto_fault *fault)
+{
+    if (room->kind != PROTO_ROOM_MIXED)
+        return true;
+    const room_opponent *game = game_of(room);
+    if (!battle->origin.from_game)
+        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA, "A stock game has only its own maps, and not this one.");
+    if (!room_suits_mixed(battle))
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "A mixed room cannot play sieges.");
+    if (battle->set == SIM_SET_USER && game->knows_user_map &&
+        (battle->origin.file_sum != game->user_map.sum || !sim_name_matches(battle->origin.file, game->user_map.name)))
+        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA, "The stock game and the server have different user maps.");
+    return true;
+}
+
+/* Leaves the battle as it is if the room allows none. */
+static void choose_first_allowed(room_hosted *room)
+{
+    const sim_catalog *catalog = room->lobby->host.catalog;
+    size_t i = 0;
+    while (i < catalog->count && !room_mixed_allows(room, catalog->battles[i], &(proto_fault){0}))
+        i++;
+    if (i < catalog->count)
+        room_choose_battle(room, catalog->battles[i]);
+}
+
+static bool same_army(const sim_army *a, const sim_army *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static bool page_is_current(const room_hosted *room)
+{
+    const room_opponent *game = game_of(room);
+    const proto_setup_state *page = &game->page.setup.setup_state;
+    const room_setup *setup = &room->setup;
+    sim_side side = room_side_of(room, game->slot);
+    return !game->page_stale && page->set == setup->battle->set && page->battle == setup->battle->origin.number &&
+           page->tiers[0] == setup->tiers[0] && page->tiers[1] == setup->tiers[1] &&
+           page->defender_slot == setup->defender_slot && page->custom_armies == setup->custom_armies &&
+           same_army(&game->armies[side], &setup->armies[side]);
+}
+
+/* The game then takes both armies from its table. */
+static void send_page(room_hosted *room)
+{
+    room_opponent *game = game_of(room);
+    const room_setup *setup = &room->setup;
+    const sim_game_origin *origin = &setup->battle->origin;
+    proto_setup_state *page = &game->page.setup.setup_state;
+    if (page->set != setup->battle->set)
+        stock_match_follow(&game->page, game->slot,
+                           &(proto_msg){.id = PROTO_SETUP_CLICK,
+                                        .setup_click = {.kind = PROTO_CLICK_SET, .argument = setup->battle->set}});
+    page->battle = origin->number;
+    page->list_top = sim_clamp((int)page->list_top, sim_max(0, origin->number - PROTO_LIST_ROWS + 1), origin->number);
+    page->list_row = page->battle - page->list_top;
+    page->defender_slot = setup->defender_slot;
+    page->custom_armies = setup->custom_armies;
+    for (int i = 0; i < PROTO_SEATS; i++)
+        page->tiers[i] = setup->tiers[i];
+    if (page->set == SIM_SET_USER) {
+        snprintf(page->user_map, sizeof page->user_map, "%s", origin->file);
+        page->user_map_sum = origin->file_sum;
+    } else if (*game->user_map.name) {
+        memcpy(page->user_map, game->user_map.name, sizeof page->user_map);
+        page->user_map_sum = game->user_map.sum;
+    }
+    stock_room_tell(room->games->table, &game->page.setup);
+    game->page_stale = false;
+    for (sim_side side = SIM_ATTACKER; side <= SIM_DEFENDER; side++)
+        game->armies[side] = room_table_army(setup, side);
+}
+
+static void update_army(room_hosted *room)
+{
+    int slot = room_other_slot(game_of(room)->slot);
+    sim_side side = room_side_of(room, slot);
+    const sim_army *army = &room->setup.armies[side];
+    if (same_army(army, &game_of(room)->armies[side]))
+        return;
+    proto_msg msg = {.id = PROTO_ARMY, .army = {.slot = slot, .army = side + 1, .men = sim_army_men(army)}};
+    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+        msg.army.counts[type] = army->count[type];
+    stock_room_tell(room->games->table, &msg);
+    game_of(room)->armies[side] = *army;
+}
+
+/* A guest's game shows neither mark. */
+static void update_ready_marks(room_hosted *room)
+{
+    room_opponent *game = game_of(room);
+    int own = game->slot - 1;
+    const room_seat *other = &room->seats[!own];
+    bool ready = room->seats[own].ready;
+    bool other_ready = other->ready || other->bot != PROTO_BOT_NONE;
+    if (game->ready[own] && !ready)
+        room_mixed_say(room, server_name, "setup changed. Press Go again.");
+    else if (ready && !game->ready[own] && !other_ready)
+        room_mixed_say(room, server_name, "waiting for your opponent to Go.");
+    else if (other_ready && !game->ready[!own] && !ready)
+        room_mixed_say(room, server_name, "your opponent is ready. Press Go.");
+    game->ready[own] = ready;
+    game->ready[!own] = other_ready;
+}
+
+static void update_opponent(room_hosted *room)
+{
+    room_opponent *game = game_of(room);
+    const room_seat *seat = room_seat_of(room, room_other_slot(game->slot));
+    if (strcmp(seat->name, game->opponent) == 0 && seat->shield == game->opponent_shield)
+        return;
+    memcpy(game->opponent, seat->name, sizeof game->opponent);
+    game->opponent_shield = seat->shield;
+    stock_room_introduce(room->games->table, seat->name, seat->shield);
+    if (!seat->taken && game->on_setup_page)
+        room_mixed_say(room, server_name, "your opponent left. Please wait.");
+}
+
+void room_mixed_update_game(room_hosted *room)
+{
+    if (room->kind != PROTO_ROOM_MIXED || !room->games->table)
+        return;
+    if (room->phase == PROTO_PHASE_BATTLE) {
+        room_mixed_update_pause(room, false);
+        return;
+    }
+    update_opponent(room);
+    if (!game_of(room)->on_setup_page)
+        return;
+    if (!page_is_current(room))
+        send_page(room);
+    update_army(room);
+    update_ready_marks(room);
+}
+
+/* Sends the whole setup again, which takes the game's custom army from it. */
+static void restore_page(room_hosted *room)
+{
+    sim_side side = room_side_of(room, game_of(room)->slot);
+    sim_army table = room_table_army(&room->setup, side);
+    game_of(room)->page_stale = true;
+    if (same_army(&table, &room->setup.armies[side])) {
+        room_mixed_update_game(room);
+        return;
+    }
+    room->setup.armies[side] = table;
+    room_setup_changed(room);
+}
+
+static void take_arrival(room_hosted *room)
+{
+    static const proto_msg enter = {.id = PROTO_SETUP_ENTER};
+    room_opponent *game = game_of(room);
+    bool arriving = !game->on_setup_page;
+    game->on_setup_page = true;
+    /* It answers with its own setup, which is the only way to learn its user map. */
+    if (arriving && !game->knows_user_map)
+        stock_room_tell(room->games->table, &enter);
+    if (arriving)
+        room_mixed_say(room, server_name, *game->epilogue ? game->epilogue : "both press Go to begin.");
+    if (arriving && room_free_slot(room))
+        room_mixed_say(room, server_name, "your opponent left. Please wait.");
+    *game->epilogue = '\0';
+    restore_page(room);
+}
+
+static void take_user_map(room_hosted *room, const char *name, proto_int sum)
+{
+    room_opponent *game = game_of(room);
+    if (game->knows_user_map)
+        return;
+    game->knows_user_map = true;
+    game->user_map.sum = sum;
+    snprintf(game->user_map.name, sizeof game->user_map.name, "%s", name);
+    proto_fault fault;
+    if (room_mixed_allows(room, room->setup.battle, &fault))
+        return;
+    room_games_notify(room, fault.sentence);
+    room_mixed_say(room, server_name, fault.sentence);
+    choose_first_allowed(room);
+    room_setup_changed(room);
+}
+
+static bool take_click(room_hosted *room, const proto_msg *msg, proto_fault *fault)
+{
+    room_opponent *game = game_of(room);
+    const proto_setup_state *page = &game->page.setup.setup_state;
+    stock_match_follow(&game->page, game->slot, msg);
+    const sim_mapfile *battle = sim_catalog_find_stock(room->lobby->host.catalog, (int)page->set, (int)page->battle,
+                                                       game->user_map.name, (uint32_t)game->user_map.sum);
+    if (!battle && page->set != SIM_SET_SIEGE)
+        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA, "The server does not have that map.");
+    if (!battle)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "A mixed room cannot play sieges.");
+    if (!room_mixed_allows(room, battle, fault))
+        return false;
+    room->setup.defender_slot = (int)page->defender_slot;
+    room->setup.custom_armies = page->custom_armies;
+    for (int i = 0; i < PROTO_SEATS; i++)
+        room->setup.tiers[i] = (int)page->tiers[i];
+    room_choose_battle(room, battle);
+    game->page_stale = true;
+    room_setup_changed(room);
+    return true;
+}
+
+static bool take_army(room_hosted *room, const proto_army *army, proto_fault *fault)
+{
+    room_opponent *game = game_of(room);
+    sim_army *shown = &game->armies[room_side_of(room, game->slot)];
+    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+        shown->count[type] = (uint16_t)army->counts[type];
+    return room_set_army(room, game->slot, army, fault);
+}
+
+static bool take_go(room_hosted *room, const proto_ready *go, proto_fault *fault)
+{
+    const room_setup *setup = &room->setup;
+    if (go->siege || go->defender_slot != setup->defender_slot || go->tiers[0] != setup->tiers[0] ||
+        go->tiers[1] != setup->tiers[1])
+        return proto_fail(fault, PROTO_ERR_STALE_SETUP, "setup changed. Press Go again.");
+    return room_set_ready(room, game_of(room)->slot, true, fault);
+}
+
+static bool may_send(room_hosted *room, proto_id id, proto_fault *fault)
+{
+    return room_spend_on_message(&game_of(room)->messages, room->lobby->now, room_message_cost(id)) ||
+           proto_fail(fault, PROTO_ERR_TOO_FAST, "that was too fast. Try again.");
+}
+
+/* False if the message is refused. */
+static bool take_setup_message(room_hosted *room, const proto_msg *msg, proto_fault *fault)
+{
+    room_opponent *game = game_of(room);
+    bool follows_setup = game->skips_army;
+    game->skips_army = msg->id == PROTO_SETUP_STATE;
+    switch (msg->id) {
+    case PROTO_SETUP_STATE:
+        take_user_map(room, msg->setup_state.user_map, msg->setup_state.user_map_sum);
+        return true;
+    case PROTO_USER_MAP_REPLY:
+        if (msg->user_map_reply.differs)
+            take_user_map(room, "", 0);
+        return true;
+    case PROTO_ARMY:
+        return follows_setup || (may_send(room, msg->id, fault) && take_army(room, &msg->army, fault));
+    case PROTO_SETUP_CLICK:
+    case PROTO_TIERS:
+    case PROTO_CUSTOM_ARMIES:
+        return may_send(room, msg->id, fault) && take_click(room, msg, fault);
+    case PROTO_READY:
+        return may_send(room, msg->id, fault) && take_go(room, &msg->ready, fault);
+    default:
+        return true;
+    }
+}
+
+static void take_chat(room_hosted *room, const proto_chat *chat)
+{
+    proto_msg line = {.id = PROTO_CHAT, .chat.slot = chat->slot};
+    sim_utf8_copy(line.chat.text, sizeof line.chat.text, chat->text);
+    sim_utf8_copy(line.chat.name, PROTO_PLAYER_NAME_MAX + 1, room_seat_of(room, (int)chat->slot)->name);
+    if (*line.chat.text && may_send(room, PROTO_CHAT, &(proto_fault){0}))
+        room_broadcast(room, &line);
+}
+
+static void receive(void *context, const proto_msg *msg, uint64_t now)
+{
+    room_hosted *room = context;
+    proto_fault fault;
+    if (now * ROOM_MILLISECOND > room->lobby->now)
+        room->lobby->now = now * ROOM_MILLISECOND;
+    if (msg->id == PROTO_CHAT) {
+        take_chat(room, &msg->chat);
+        return;
+    }
+    if (!game_of(room)->on_setup_page)
+        room_mixed_hear(room, msg);
+    if (msg->id == PROTO_SETUP_ENTER) {
+        take_arrival(room);
+    } else if (game_of(room)->on_setup_page && !take_setup_message(room, msg, &fault)) {
+        room_mixed_say(room, server_name, fault.sentence);
+        if (msg->id != PROTO_READY)
+            restore_page(room);
+    }
+}
+
+void room_mixed_open(room_hosted *room)
+{
+    room_opponent *game = game_of(room);
+    stock_seat held = stock_room_challenge(room->games->table, receive, room);
+    room_seat *seat = room_seat_of(room, held.slot);
+    *seat = (room_seat){.taken = true, .stock = true, .shield = held.shield};
+    memcpy(seat->name, room->games->table->names[held.slot - 1], sizeof seat->name);
+    game->slot = held.slot;
+    stock_match_init(&game->page);
+    room->kind = PROTO_ROOM_MIXED;
+    room->setup.rules = SIM_RULES_GOG;
+    if (!room_suits_mixed(room->setup.battle))
+        choose_first_allowed(room);
+    room_games_log(room, SERVER_INFO, "mixed_opened", "%s is challenged", seat->name);
+}
