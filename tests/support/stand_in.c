@@ -74,11 +74,43 @@ static void send_word(stand_in *game, uint8_t id, uint32_t value)
     stand_in_send(game, id, payload, sizeof payload);
 }
 
+static void refill_armies(stand_in *game)
+{
+    if (game->field)
+        stand_in_field_refill(game->field, game->setup);
+}
+
+static sim_side own_side(const stand_in *game)
+{
+    return game->setup[14] == game->slot ? SIM_DEFENDER : SIM_ATTACKER;
+}
+
+static void send_army(stand_in *game)
+{
+    sim_army own = game->field ? game->field->armies[own_side(game)] : (sim_army){{50}};
+    uint8_t army[34] = {(uint8_t)game->slot, [4] = (uint8_t)(own_side(game) + 1)};
+    put(army + 8, 4, (uint32_t)sim_army_men(&own));
+    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+        put(army + 12 + 2 * type, 2, own.count[type]);
+    stand_in_send(game, 0x52, army, sizeof army);
+}
+
+void stand_in_edit_army(stand_in *game, sim_army army)
+{
+    game->field->armies[own_side(game)] = army;
+    send_army(game);
+}
+
 void stand_in_start(stand_in *game, int shield)
 {
     static const uint8_t defaults[STAND_IN_SETUP_SIZE] = {[8] = 2, [9] = 2, [14] = 1, [34] = 10, [38] = 28};
     memcpy(game->setup, defaults, sizeof defaults);
     memcpy(game->setup + 50, "user.skr\0SECRET", 16);
+    if (game->field && game->field->user_file) {
+        snprintf((char *)game->setup + 50, 65, "%s", game->field->user_file);
+        put(game->setup + 115, 4, game->field->user_sum);
+    }
+    refill_armies(game);
     if (game->creator) {
         game->slot = game->shield_owners[shield] = 1;
         game->shield = shield;
@@ -187,19 +219,31 @@ static void take_setup_enter(stand_in *game)
     game->opponent_present = true;
     if (game->page != STAND_IN_SETUP || game->pressed_go)
         return;
-    uint8_t army[34] = {
-        (uint8_t)game->slot, [4] = game->setup[14] == game->slot ? 2 : 1, [8] = 50, [12] = 50};
     stand_in_send(game, 0x56, game->setup, sizeof game->setup);
-    stand_in_send(game, 0x52, army, sizeof army);
+    send_army(game);
 }
 
-/* Only picking a row and swapping sides are modelled. */
+static void take_setup(stand_in *game, const uint8_t *setup)
+{
+    memcpy(game->setup, setup, sizeof game->setup);
+    game->opponent_present = true;
+    refill_armies(game);
+    if (game->field && game->field->user_file && get(setup + 115, 4) != game->field->user_sum)
+        send_word(game, 0x5e, 1);
+}
+
+/* Scrolling is not modelled. */
 static void apply_click(stand_in *game, const uint8_t *click)
 {
     if (click[8] == 1)
         game->setup[30] = game->setup[46] = click[4];
     else if (click[8] == 4)
         game->setup[14] = 3 - game->setup[14];
+    if (click[8] == 3) {
+        game->setup[0] = click[4];
+        game->setup[30] = game->setup[46] = 0;
+    }
+    refill_armies(game);
 }
 
 void stand_in_click(stand_in *game, int kind, int argument)
@@ -219,7 +263,9 @@ void stand_in_say(stand_in *game, const char *text)
 
 static void take_chat(stand_in *game, const uint8_t *chat)
 {
-    static const char typable[] = " -,.?!0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    static const char typable[] = " -,.?!0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                  "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f\x90\x91\x92"
+                                  "\x93\x94\x95\x96\x97\x98\x99\x9a\xa0\xa1\xa2\xa3\xa4\xa5\xa6\xa7\xe1";
     const char *text = (const char *)chat + 4;
     cr_assert_eq(chat[0], other_slot(game));
     cr_assert(strlen(text) <= 44 && strspn(text, typable) == strlen(text), "the game cannot show \"%s\"",
@@ -229,14 +275,28 @@ static void take_chat(stand_in *game, const uint8_t *chat)
         snprintf(game->chat + length, sizeof game->chat - length, "%s\n", text);
 }
 
+static void zero_ticks(stand_in *game)
+{
+    game->tick = game->pending_count = 0;
+    for (int slot = 1; slot <= 2; slot++)
+        game->stamps[slot] = game->sum_ticks[slot] = 0;
+}
+
+static void end_battle(stand_in *game, sim_side winner)
+{
+    game->page = STAND_IN_RATING;
+    game->winner = winner;
+}
+
 static void enter_battle(stand_in *game)
 {
     game->page = STAND_IN_BATTLE;
     game->paused = true;
     game->opponent_present = false;
-    game->tick = game->pending_count = 0;
-    for (int slot = 1; slot <= 2; slot++)
-        game->stamps[slot] = game->serials[slot] = game->sum_ticks[slot] = 0;
+    zero_ticks(game);
+    game->serials[1] = game->serials[2] = 0;
+    if (game->field)
+        stand_in_field_deploy(game->field, game->setup);
     game->state = mix(1, game->setup, 50);
 }
 
@@ -261,28 +321,95 @@ static uint32_t next_due(const stand_in *game)
     return (uint32_t)(LEAD + (game->stamps[1] > game->stamps[2] ? game->stamps[1] : game->stamps[2]));
 }
 
+static void queue_for_field(stand_in *game, uint8_t id, const uint8_t *payload, int slot)
+{
+    sim_order order = stand_in_field_order(game->field, id, payload, slot);
+    if (game->pending_count == STAND_IN_MAX_PENDING)
+        cr_assert_fail("the queue of orders is full");
+    game->pending[game->pending_count].due = (int)order.tick;
+    game->pending[game->pending_count++].order = order;
+    game->late_orders += game->page == STAND_IN_BATTLE && (int)order.tick <= game->tick;
+    game->paused &= id != 0x3e;
+}
+
 static void queue_order(stand_in *game, const uint8_t *order)
 {
     int serial = (int)get(order + 22, 2);
     if (serial == game->serials[order[3]])
         return;
     game->serials[order[3]] = serial;
+    if (game->field) {
+        queue_for_field(game, 0x43, order, order[3]);
+        return;
+    }
     cr_assert_lt(game->pending_count, STAND_IN_MAX_PENDING);
     game->pending[game->pending_count].due = (int)get(order, 3);
     game->pending[game->pending_count++].effect = mix(1, order, 24);
     game->late_orders += (int)get(order, 3) <= game->tick;
 }
 
-void stand_in_order(stand_in *game, int x, int y)
+static void send_click(stand_in *game, uint8_t order[25])
 {
-    uint8_t order[25] = {[3] = (uint8_t)game->slot, [4] = 1, [14] = (uint8_t)x, [16] = (uint8_t)y};
+    order[3] = (uint8_t)game->slot;
     put(order, 3, next_due(game));
     put(order + 22, 2, (uint32_t)game->serials[game->slot] + 1);
     queue_order(game, order);
     for (int click = 0; click < 3; click++) {
         order[24] = click > 0;
-        stand_in_send(game, 0x43, order, sizeof order);
+        stand_in_send(game, 0x43, order, 25);
     }
+}
+
+void stand_in_order(stand_in *game, int x, int y)
+{
+    send_click(game, (uint8_t[25]){[4] = 1, [14] = (uint8_t)x, [16] = (uint8_t)y});
+}
+
+void stand_in_give(stand_in *game, const sim_order *order)
+{
+    uint8_t payload[25] = {0};
+    uint8_t id = order->kind == SIM_ORDER_RETREAT ? 0x3e : order->kind == SIM_ORDER_CHARGE ? 0x40 : 0x42;
+    if (id == 0x42) {
+        payload[3] = (uint8_t)game->slot;
+        memcpy(payload + 4, order->figures.bits, sizeof order->figures.bits);
+    } else {
+        payload[id == 0x3e ? 4 : 0] = (uint8_t)game->slot;
+        payload[8] = 1;
+    }
+    if (order->kind < SIM_ORDER_REGROUP) {
+        payload[14] = (uint8_t)order->to.x;
+        payload[16] = (uint8_t)order->to.y;
+        payload[18] = order->kind == SIM_ORDER_ATTACK ? order->target : 0;
+        payload[20] = order->kind == SIM_ORDER_FIRE;
+        payload[21] = order->kind >= SIM_ORDER_LINE ? (uint8_t)(order->kind - SIM_ORDER_LINE + 1) : 0;
+        send_click(game, payload);
+        return;
+    }
+    put(payload + (id == 0x40 ? 4 : 0), 3, next_due(game));
+    queue_for_field(game, id, payload, game->slot);
+    stand_in_send(game, id, payload, id == 0x3e ? 12 : id == 0x40 ? 8 : 14);
+}
+
+void stand_in_autocalc(stand_in *game)
+{
+    stand_in_field_survivors(game->field, game->survivors);
+    for (int i = 0; i < 4; i++)
+        stand_in_send(game, i < 2 ? 0x33 : 0x3f, game->survivors, i < 2 ? sizeof game->survivors : 0);
+    end_battle(game, stand_in_field_calculate(game->field, game->survivors));
+}
+
+void stand_in_abandon(stand_in *game)
+{
+    send_word(game, 0x19, next_due(game));
+    end_battle(game, SIM_NO_SIDE);
+}
+
+void stand_in_reset_ticks(stand_in *game)
+{
+    game->field->resets++;
+    game->field->missing = 0;
+    zero_ticks(game);
+    stand_in_send(game, 0x5b, "", 0);
 }
 
 static void take_stamp(stand_in *game, const uint8_t *stamp, bool with_sums)
@@ -300,20 +427,78 @@ static void send_stamp(stand_in *game)
     bool with_sums = game->tick % SUM_PERIOD == 0;
     put(stamp, 3, (uint32_t)game->tick);
     stamp[12] = (uint8_t)((game->state >> 8) + (game->tick == game->spoil_at));
+    if (game->field && with_sums) {
+        game->field->snapshot = game->field->battle;
+        stamp[11] = sim_battle_stock_sums(&game->field->battle).figures;
+        stamp[12] = sim_battle_stock_sums(&game->field->battle).missiles;
+    }
     stamp[6] = sum_of(stamp + 7, 8);
     stamp[15] = (uint8_t)(game->tick % 128 + 1);
     take_stamp(game, stamp, with_sums);
     stand_in_send(game, with_sums ? 0x0c : 0x0a, stamp, with_sums ? sizeof stamp : 4);
 }
 
-static void check_sums(stand_in *game)
+static void roll_back(stand_in *game)
 {
-    if (game->sum_ticks[1] != game->sum_ticks[2])
+    stand_in_field *field = game->field;
+    field->rollbacks++;
+    field->battle = field->good;
+    if (++field->failures == 4) {
+        field->restarts++;
+        stand_in_field_deploy(field, game->setup);
+        game->paused = true;
+    }
+    zero_ticks(game);
+    send_word(game, 0x10, (uint32_t)game->slot);
+}
+
+/* False if it has rolled back. */
+static bool check_sums(stand_in *game)
+{
+    stand_in_field *field = game->field;
+    if (game->sum_ticks[1] != game->sum_ticks[2]) {
         game->sums_missing++;
-    else if (game->sum_totals[1] != game->sum_totals[2])
+        if (field && ++field->missing == 3)
+            stand_in_reset_ticks(game);
+    } else if (game->sum_totals[1] != game->sum_totals[2]) {
         game->sums_failed++;
-    else
+        if (field)
+            roll_back(game);
+        return !field;
+    } else {
         game->sums_agreed++;
+        if (field) {
+            field->good = field->snapshot;
+            field->failures -= field->failures > 0;
+            field->missing -= field->missing > 0;
+        }
+    }
+    return true;
+}
+
+/* Slot 2's orders to figures run after all others. */
+static void step_field(stand_in *game)
+{
+    sim_battle *battle = &game->field->battle;
+    sim_order due[STAND_IN_MAX_PENDING];
+    size_t count = 0;
+    for (int last = 0; last < 2; last++) {
+        for (int i = 0; i < game->pending_count; i++) {
+            const sim_order *order = &game->pending[i].order;
+            bool runs_last = battle->sides[order->side].owner == 2 && sim_order_has_figures(order->kind);
+            if (game->pending[i].due <= game->tick && runs_last == last)
+                due[count++] = *order;
+        }
+    }
+    int kept = 0;
+    for (int i = 0; i < game->pending_count; i++)
+        if (game->pending[i].due > game->tick)
+            game->pending[kept++] = game->pending[i];
+    game->pending_count = kept;
+    game->orders_run += (int)count;
+    sim_battle_step(battle, due, count);
+    if (sim_battle_over(battle))
+        end_battle(game, battle->winner);
 }
 
 static void run_tick(stand_in *game)
@@ -322,8 +507,12 @@ static void run_tick(stand_in *game)
         send_word(game, 0x0b, next_due(game));
     if (game->tick % STAMP_PERIOD == 0)
         send_stamp(game);
-    else if (game->tick % SUM_PERIOD == CHECK_PHASE && game->tick >= FIRST_CHECK)
-        check_sums(game);
+    else if (game->tick % SUM_PERIOD == CHECK_PHASE && game->tick >= FIRST_CHECK && !check_sums(game))
+        return;
+    if (game->field) {
+        step_field(game);
+        return;
+    }
     for (int i = game->pending_count - 1; i >= 0; i--) {
         if (game->pending[i].due <= game->tick) {
             game->state += game->pending[i].effect * (uint32_t)game->tick;
@@ -360,6 +549,27 @@ static bool is_filtered(stand_in *game, uint32_t sender, const uint8_t *frame)
         countdowns[i] -= countdowns[i] > 0;
     countdowns[frame[3] & 0x3f] = 10;
     return false;
+}
+
+static void take_for_field(stand_in *game, uint8_t id, const uint8_t *payload)
+{
+    bool fighting = game->page == STAND_IN_BATTLE;
+    if (id == 0x3e || id == 0x40 || id == 0x42) {
+        cr_assert_eq(payload[id == 0x3e ? 4 : id == 0x40 ? 0 : 3], other_slot(game));
+        queue_for_field(game, id, payload, other_slot(game));
+    } else if (id == 0x52) {
+        for (int type = 0; type < SIM_TROOP_TYPES; type++)
+            game->field->armies[payload[4] - 1].count[type] = (uint16_t)get(payload + 12 + 2 * type, 2);
+    } else if (id == 0x33) {
+        memcpy(game->survivors, payload, sizeof game->survivors);
+    } else if (id == 0x3f && fighting) {
+        end_battle(game, stand_in_field_calculate(game->field, game->survivors));
+    } else if (id == 0x19 && fighting) {
+        game->field->abandoned = true;
+        end_battle(game, SIM_NO_SIDE);
+    } else if (id == 0x5b) {
+        zero_ticks(game);
+    }
 }
 
 void stand_in_receive(stand_in *game, uint32_t sender, const uint8_t *frame, size_t size)
@@ -418,14 +628,14 @@ void stand_in_receive(stand_in *game, uint32_t sender, const uint8_t *frame, siz
         take_setup_enter(game);
         break;
     case 0x56:
-        memcpy(game->setup, payload, sizeof game->setup);
-        game->opponent_present = true;
+        take_setup(game, payload);
         break;
     case 0x57:
         if (!game->creator && game->opponent_present)
             enter_battle(game);
         break;
     default:
-        break;
+        if (game->field)
+            take_for_field(game, frame[0], payload);
     }
 }

@@ -1,14 +1,16 @@
 /* A stand-in for a stock game, written from what is known of the real one: its three copies of a frame, its
  * duplicate filter, the pages of its lobby, and its stamps, checksums and pacing in battle.
  *
- * It lays out its frames by hand, so that it shares no mistake with the message table. Its "simulation" is a
- * hash of the setup and of every order at the tick that it ran, so two stand-ins agree only if the relay kept
+ * It lays out its frames by hand, so that it shares no mistake with the message table. Unless it is given a
+ * field to fight on, its "simulation" is a hash of the setup and of every order at the tick that it ran, so two stand-ins agree only if the relay kept
  * them in step. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "tests/support/stand_in_field.h"
 
 typedef enum {
     STAND_IN_JOINING,
@@ -31,6 +33,7 @@ typedef struct {
     bool retail;   /* It has no skirmish page. */
     int last_tick; /* Where its battles end. */
     int spoil_at;  /* The tick whose checksum of missiles is wrong, or 0. */
+    stand_in_field *field; /* May be NULL. With one, it fights its battles out, and ignores the last two. */
 
     stand_in_page page;
     int slot, shield, refusals, welcomes;
@@ -49,8 +52,11 @@ typedef struct {
     struct {
         int due;
         uint32_t effect;
+        sim_order order;
     } pending[STAND_IN_MAX_PENDING];
     int pending_count;
+    uint8_t survivors[42];
+    sim_side winner; /* On the rating screens, if it has a field. */
 
     uint8_t sequence, countdowns[3][64];
 } stand_in;
@@ -70,6 +76,14 @@ void stand_in_press_go(stand_in *game);
 void stand_in_pause(stand_in *game, bool paused);
 void stand_in_order(stand_in *game, int x, int y);
 void stand_in_return_to_setup(stand_in *game);
+
+/* These need a field. */
+void stand_in_give(stand_in *game, const sim_order *order);
+void stand_in_edit_army(stand_in *game, sim_army army);
+void stand_in_autocalc(stand_in *game);
+void stand_in_abandon(stand_in *game);
+/* What it does after three checks for which its peer's checksum had not come. */
+void stand_in_reset_ticks(stand_in *game);
 
 /* Draws one frame of the battle, running as many ticks as its pacing allows. Returns how many. */
 int stand_in_draw(stand_in *game);

@@ -1,0 +1,356 @@
+#include "tests/referee/rig.h"
+
+#define MIXED "match.mixed=true"
+
+static rig_stock *red; /* In slot 2, so it attacks. */
+static rig_native *ann;
+
+static void challenge(int round_trip)
+{
+    rig_start(true, ARGS(MIXED));
+    red = rig_stock_join("Red", round_trip);
+    ann = rig_native_join("Ann");
+    cr_assert(rig_listing(ann).open);
+    SAY(ann, "{'op':'join_room','room':'%s'}", ann->listed.name);
+    RUN_UNTIL(red->game.opponent_present);
+    rig_run(1000);
+}
+
+static const proto_room_state *state(void)
+{
+    return &ann->last[PROTO_ROOM_STATE].room_state;
+}
+
+static const proto_setup_state *setup(void)
+{
+    return &ann->last[PROTO_SETUP_STATE].setup_state;
+}
+
+static const proto_result *result(void)
+{
+    RUN_UNTIL(state()->phase != PROTO_PHASE_BATTLE && ann->count[PROTO_RESULT] && red->game.page != STAND_IN_BATTLE);
+    return &ann->last[PROTO_RESULT].result;
+}
+
+static void go(void)
+{
+    rig_run(1000);
+    SAY(ann, "{'op':'ready'}");
+    stand_in_press_go(&red->game);
+    RUN_UNTIL(red->game.page == STAND_IN_BATTLE);
+    red->commanded = ann->commanded = true;
+}
+
+static void begin_small_battle(int round_trip)
+{
+    challenge(round_trip);
+    SAY(ann, "{'op':'choose_battle','map':'game-equal-4'}");
+    go();
+}
+
+static void expect_in_step(void)
+{
+    cr_assert(result()->verified, "%s", rig_log());
+    cr_assert(red->game.winner != SIM_NO_SIDE && result()->winner == red->game.winner);
+    cr_assert_eq(red->game.late_orders + red->game.sums_failed + red->game.sums_missing, 0);
+    cr_assert_eq(red->field.rollbacks + red->field.resets, 0);
+    const json_t *shown = rig_shown_replay();
+    cr_assert_str_eq(json_string_value(json_object_get(shown, "kind")), "mixed");
+    cr_assert_str_eq(json_string_value(json_object_get(shown, "hash")), result()->hash);
+}
+
+static void expect_same_end(void)
+{
+    expect_in_step();
+    cr_assert_str_eq(result()->hash, test_format("%016llx", (unsigned long long)sim_battle_hash(&red->field.battle)));
+}
+
+static void fight_whole_battle(int round_trip, bool swapped)
+{
+    challenge(round_trip);
+    if (swapped)
+        stand_in_click(&red->game, PROTO_CLICK_SWAP, 0);
+    go();
+    cr_assert(state()->kind == PROTO_ROOM_MIXED && state()->order_delay == STOCK_LEAD);
+    expect_same_end();
+    cr_assert_eq(result()->ending, SIM_END_DESTROYED);
+    cr_assert(red->game.sums_agreed > 20 && red->game.serials[1] > 10 && red->game.serials[2] > 10);
+}
+
+RigTest(mixed, a_whole_battle_at_0_ms)
+{
+    fight_whole_battle(0, false);
+}
+
+RigTest(mixed, a_whole_battle_at_150_ms)
+{
+    fight_whole_battle(150, true);
+}
+
+RigTest(mixed, a_whole_battle_at_400_ms)
+{
+    fight_whole_battle(400, false);
+}
+
+RigTest(mixed, the_server_waits_for_a_slow_game_and_can_fight_again)
+{
+    begin_small_battle(150);
+    red->frame_ms = 70;
+    for (int i = 0; i < 200; i++) {
+        rig_run(100);
+        cr_assert_leq((int)ann->view.tick, red->game.tick + STOCK_MOST_AHEAD);
+    }
+    red->frame_ms = 2;
+    expect_same_end();
+
+    stand_in_return_to_setup(&red->game);
+    sim_commander_destroy(red->commander);
+    sim_commander_destroy(ann->commander);
+    red->commander = ann->commander = NULL;
+    go();
+    expect_same_end();
+    cr_assert_eq(rig.replays, 2);
+}
+
+RigTest(mixed, a_game_that_strays_ends_the_battle_with_a_report)
+{
+    begin_small_battle(150);
+    RUN_UNTIL(red->game.tick > 800);
+    red->field.battle.figures[2].age += 3;
+    cr_assert(result()->winner == SIM_NO_SIDE && !result()->verified && red->field.abandoned);
+    assert_in(ann->chat, "fell out of step, so this battle has no winner");
+    stand_in_return_to_setup(&red->game);
+    *red->game.chat = '\0';
+    rig_run(1000);
+    assert_in(red->game.chat, "no winner");
+
+    const json_t *report = json_object_get(rig_shown_replay(), "referee");
+    json_int_t ours = number_in(report, "figure_sum");
+    const json_t *theirs = json_object_get(report, "figure_sums");
+    cr_assert(number_in(report, "first_difference") == 910 && number_in(report, "matched") == 6);
+    cr_assert_eq(json_integer_value(json_array_get(theirs, 0)), ours, "the server's sum is no echo");
+    cr_assert_eq(json_integer_value(json_array_get(theirs, 1)), (ours + 3) % 256);
+    const json_t *figure = json_array_get(json_object_get(report, "figures"), 1);
+    cr_assert(number_in(figure, "id") == 2 && number_in(figure, "age") == 910);
+    assert_in(rig_log(), "mixed_desync");
+}
+
+RigTest(mixed, the_setup_is_translated_both_ways_even_when_clicks_cross)
+{
+    challenge(400);
+    cr_assert_str_eq(red->game.names[1], "Ann");
+    cr_assert(setup()->rules == SIM_RULES_GOG && setup()->shields[0] != setup()->shields[1]);
+    stand_in_click(&red->game, PROTO_CLICK_ROW, 2);
+    SAY(ann, "{'op':'choose_battle','map':'game-unequal-9'}");
+    SAY(ann, "{'op':'tiers','tiers':[0,3]}");
+    rig_run(2000);
+    cr_assert_str_eq(setup()->map, test_format("game-unequal-%d", red->game.setup[30] + 1));
+    cr_assert(red->game.setup[0] == SIM_SET_UNEQUAL && red->game.setup[8] == 0 && red->game.setup[9] == 3);
+
+    stand_in_click(&red->game, PROTO_CLICK_SET, SIM_SET_USER);
+    rig_run(2000);
+    cr_assert_str_eq(setup()->map, "skr-user-1");
+    SAY(ann, "{'op':'custom_armies','open':true}");
+    SAY(ann, "{'op':'army','counts':[40,0,0,0,0,20]}");
+    rig_run(2000);
+    stand_in_edit_army(&red->game, (sim_army){{0}});
+    stand_in_edit_army(&red->game, (sim_army){{0, 0, 0, 32}});
+    go();
+    expect_same_end();
+    cr_assert(result()->attacker.entered[SIM_SWORDSMAN] == 32 && result()->defender.entered[SIM_PEASANT] == 40);
+}
+
+RigTest(mixed, what_a_stock_game_cannot_play_is_refused_to_both)
+{
+    challenge(0);
+    REFUSED("no_game_data", ann, "{'op':'choose_battle','map':'long-meadow'}");
+    REFUSED("not_allowed", ann, "{'op':'choose_battle','map':'game-siege-1'}");
+    REFUSED("not_allowed", ann, "{'op':'choose_rules','rules':'fair'}");
+    REFUSED("not_allowed", ann, "{'op':'seat_bot','bot':'classic','slot':1}");
+    REFUSED("room_full", ann, "{'op':'seat_bot','bot':'commander'}");
+    stand_in_click(&red->game, PROTO_CLICK_SET, SIM_SET_SIEGE);
+    rig_run(100);
+    assert_in(red->game.chat, "cannot play sieges");
+    cr_assert_eq(red->game.setup[0], SIM_SET_EQUAL);
+
+    SAY(ann, "{'op':'custom_armies','open':true}");
+    rig_run(100);
+    stand_in_edit_army(&red->game, (sim_army){{0, 0, 0, 0, 0, 0, 5000}});
+    rig_run(100);
+    assert_in(red->game.chat, "budget");
+    cr_assert_eq(red->field.armies[SIM_ATTACKER].count[SIM_KNIGHT], 0);
+
+    go();
+    red->commanded = ann->commanded = false;
+    REFUSED("not_allowed", ann, "{'op':'order','figures':[50],'x':3,'y':3,'area_shot':true}");
+    REFUSED("order_late", ann, "{'op':'order','figures':[50],'x':3,'y':3,'due':49}");
+    REFUSED("not_allowed", ann, "{'op':'retreat'}");
+    REFUSED("not_allowed", ann, "{'op':'auto_resolve'}");
+}
+
+RigTest(mixed, another_user_map_is_not_offered)
+{
+    rig_start(true, ARGS(MIXED, "match.map=skr-user-2"));
+    red = rig_stock_join("Red", 0);
+    red->field.user_sum = red->game.setup[115]++;
+    ann = rig_native_join("Ann");
+    SAY(ann, "{'op':'join_room','room':'relay-1'}");
+    rig_run(1000);
+    cr_assert_str_eq(setup()->map, "game-equal-1");
+    assert_in(ann->chat, "different user maps");
+    REFUSED("no_game_data", ann, "{'op':'choose_battle','map':'skr-user-1'}");
+}
+
+RigTest(mixed, chat_goes_both_ways_in_characters_that_the_game_has)
+{
+    challenge(0);
+    *red->game.chat = '\0';
+    SAY(ann, "{'op':'chat','text':'Grüße: «é» 城 <b>! This goes on for longer than one line of the game'}");
+    stand_in_say(&red->game, "\x8eh, se\xa4or");
+    rig_run(100);
+    cr_assert_str_eq(red->game.chat, "Gr\x81\xe1\x65, ?\x82? ?  b ! This goes on for longer\nthan one line of the game\n");
+    assert_in(ann->chat, "Red: Äh, señor\n");
+}
+
+RigTest(mixed, pauses_hold_both)
+{
+    begin_small_battle(150);
+    cr_assert(red->game.paused && state()->hold == PROTO_HOLD_COUNTDOWN);
+    RUN_UNTIL(red->game.tick > 200);
+    ann->commanded = false;
+    stand_in_pause(&red->game, true);
+    rig_run(1000);
+    cr_assert(state()->hold == PROTO_HOLD_PAUSE && state()->hold_slot == 2);
+    SAY(ann, "{'op':'pause','paused':false}");
+    RUN_UNTIL(red->game.tick > 400);
+
+    const char *token = test_format("%s", ann->last[PROTO_ENTERED].entered.token);
+    rig_native_drop(ann);
+    rig_run(1000);
+    cr_assert(red->game.paused);
+    stand_in_pause(&red->game, false);
+    rig_run(1000);
+    cr_assert(red->game.paused, "it stays held for the missing player");
+    ann = rig_native_join("Ann");
+    SAY(ann, "{'op':'resume','token':'%s'}", token);
+    ann->commanded = true;
+    expect_same_end();
+}
+
+static void fight_until_losses(void)
+{
+    sim_army army = red->field.armies[SIM_ATTACKER];
+    int entered = sim_army_men(&army);
+    RUN_UNTIL((army = sim_battle_army(&red->field.battle, SIM_ATTACKER), sim_army_men(&army) < entered - 9));
+}
+
+RigTest(mixed, the_game_autocalcs_and_retreats)
+{
+    begin_small_battle(400);
+    fight_until_losses();
+    stand_in_autocalc(&red->game);
+    expect_in_step();
+    cr_assert_eq(result()->ending, SIM_END_AUTO_RESOLVED);
+
+    stand_in_return_to_setup(&red->game);
+    go();
+    red->commanded = ann->commanded = false;
+    RUN_UNTIL(red->game.tick > 300);
+    stand_in_give(&red->game, &(sim_order){.kind = SIM_ORDER_RETREAT});
+    expect_same_end();
+    cr_assert_eq(result()->ending, SIM_END_RETREAT);
+}
+
+RigTest(mixed, the_native_player_autocalcs_and_retreats)
+{
+    challenge(400);
+    SAY(ann, "{'op':'choose_battle','map':'game-equal-4'}");
+    SAY(ann, "{'op':'setup_click','kind':4}");
+    go();
+    fight_until_losses();
+    SAY(ann, "{'op':'auto_resolve'}");
+    expect_in_step();
+
+    stand_in_return_to_setup(&red->game);
+    go();
+    red->commanded = ann->commanded = false;
+    RUN_UNTIL(red->game.tick > 300);
+    SAY(ann, "{'op':'pause','paused':true}");
+    SAY(ann, "{'op':'retreat'}");
+    expect_same_end();
+    cr_assert_eq(result()->ending, SIM_END_RETREAT);
+}
+
+RigTest(mixed, whoever_leaves_loses)
+{
+    begin_small_battle(150);
+    RUN_UNTIL(red->game.tick > 300);
+    ann->commanded = false;
+    SAY(ann, "{'op':'leave_room'}");
+    RUN_UNTIL(red->game.page == STAND_IN_RATING);
+    cr_assert_str_eq(json_string_value(json_object_get(rig_shown_replay(), "winner")), "attacker");
+    stand_in_return_to_setup(&red->game);
+    rig_run(1000);
+    assert_in(red->game.chat, "You win");
+
+    ann = rig_native_join("Zoë*");
+    cr_assert(rig_listing(ann).open && ann->listed.kind == PROTO_ROOM_MIXED);
+    SAY(ann, "{'op':'join_room','room':'relay-1'}");
+    go();
+    cr_assert_str_eq(red->game.names[1], "Zo\x89");
+    RUN_UNTIL(red->game.tick > 300);
+    rig_stock_leave(red);
+    const proto_result *won = &ann->last[PROTO_RESULT].result;
+    cr_assert(won->winner == SIM_DEFENDER && won->ending == SIM_END_FORFEIT && state()->kind == PROTO_ROOM_HOSTED);
+    SAY(ann, "{'op':'seat_bot','bot':'classic'}");
+}
+
+RigTest(mixed, the_commander_takes_on_a_lone_player_after_the_wait)
+{
+    rig_start(true, ARGS(MIXED, "match.challenge_seconds=30", "match.map=game-equal-3"));
+    red = rig_stock_join("Red", 150);
+    const rig_stock *friend = rig_stock_join("Blue-7", 0);
+    rig_run(29000);
+    cr_assert_eq(red->game.page, STAND_IN_WAITING);
+    rig_run(3000);
+    cr_assert(red->game.page == STAND_IN_SETUP && friend->game.page == STAND_IN_WAITING);
+    ann = rig_native_join("Ann");
+    SAY(ann, "{'op':'join_room','room':'relay-1','spectate':true}");
+    stand_in_press_go(&red->game);
+    red->commanded = true;
+    expect_same_end();
+    cr_assert_gt(red->game.serials[1], 0);
+}
+
+RigTest(mixed, two_stock_players_still_meet_each_other)
+{
+    rig_start(true, ARGS(MIXED));
+    red = rig_stock_join("Red", 0);
+    const rig_stock *blue = rig_stock_join("Blue", 0);
+    RUN_UNTIL(red->game.opponent_present && blue->game.opponent_present);
+    ann = rig_native_join("Ann");
+    cr_assert_not(rig_listing(ann).open);
+    REFUSED("room_full", ann, "{'op':'join_room','room':'relay-1'}");
+}
+
+RigTest(mixed, it_is_off_by_default)
+{
+    rig_start(true, ARGS("match.challenge_seconds=1"));
+    red = rig_stock_join("Red", 0);
+    ann = rig_native_join("Ann");
+    rig_run(3000);
+    cr_assert_not(rig_listing(ann).open);
+    REFUSED("not_allowed", ann, "{'op':'join_room','room':'relay-1'}");
+}
+
+RigTest(mixed, it_is_refused_without_the_games_files)
+{
+    rig_start(false, ARGS(MIXED, "match.challenge_seconds=1"));
+    red = rig_stock_join("Red", 0);
+    ann = rig_native_join("Ann");
+    rig_run(3000);
+    REFUSED("no_game_data", ann, "{'op':'join_room','room':'relay-1'}");
+    assert_in(ann->last[PROTO_ERROR].error.message, "server.game_dir");
+    cr_assert_eq(red->game.page, STAND_IN_WAITING);
+    assert_in(rig_log(), "mixed_unavailable");
+}

@@ -1,0 +1,250 @@
+#include "tests/referee/files.h"
+#include "tests/referee/rig.h"
+
+static rig_stock *red, *blue; /* Slot 1, which defends, and slot 2. */
+static rig_native *watcher;
+
+static void pair_up(bool server_has_files)
+{
+    rig_start(server_has_files, NULL);
+    red = rig_stock_join("Red", 40);
+    blue = rig_stock_join("Blue", 120);
+    watcher = rig_native_join("Wat");
+    rig_run(1000);
+    stand_in_click(&blue->game, PROTO_CLICK_ROW, 3);
+}
+
+static void go(void)
+{
+    rig_run(1000);
+    stand_in_press_go(&red->game);
+    stand_in_press_go(&blue->game);
+    RUN_UNTIL(red->game.page == STAND_IN_BATTLE && blue->game.page == STAND_IN_BATTLE);
+    stand_in_pause(&red->game, false);
+    red->commanded = blue->commanded = true;
+}
+
+static void begin_watched(void)
+{
+    pair_up(true);
+    go();
+    SAY(watcher, "{'op':'join_room','room':'relay-1','spectate':true}");
+}
+
+static void play_out(void)
+{
+    RUN_UNTIL(red->game.page == STAND_IN_RATING && blue->game.page == STAND_IN_RATING);
+    rig_run(1000);
+    stand_in_return_to_setup(&red->game);
+    stand_in_return_to_setup(&blue->game);
+    rig_run(1000);
+}
+
+static const proto_result *result(void)
+{
+    cr_assert(watcher->count[PROTO_RESULT]);
+    return &watcher->last[PROTO_RESULT].result;
+}
+
+static void expect_verified(sim_side winner)
+{
+    cr_assert(result()->verified && result()->winner == winner && *result()->replay, "%s", rig_log());
+    const json_t *shown = rig_shown_replay();
+    cr_assert(json_is_true(json_object_get(shown, "verified")));
+    cr_assert_str_eq(json_string_value(json_object_get(shown, "kind")), "relayed");
+    cr_assert_str_eq(json_string_value(json_object_get(shown, "hash")), result()->hash);
+}
+
+static void expect_the_games_own_end(void)
+{
+    char hash[PROTO_HASH_LENGTH + 1];
+    expect_verified(red->game.winner);
+    snprintf(hash, sizeof hash, "%016llx", (unsigned long long)sim_battle_hash(&red->field.battle));
+    cr_assert_str_eq(result()->hash, hash);
+    cr_assert_eq(result()->attacker.rating, sim_battle_rating(&red->field.battle, SIM_ATTACKER));
+}
+
+RigTest(relayed, a_battle_is_watched_verified_and_replayed)
+{
+    pair_up(true);
+    cr_assert_not(rig_listing(watcher).watchable);
+    REFUSED("not_allowed", watcher, "{'op':'join_room','room':'relay-1','spectate':true}");
+    REFUSED("room_exists", watcher, "{'op':'create_room','room':'relay-1'}");
+    stand_in_click(&red->game, PROTO_CLICK_SWAP, 0);
+    rig_run(500);
+    stand_in_edit_army(&blue->game, (sim_army){{30, 0, 0, 16, 0, 30}});
+    go();
+    rig_run(3000);
+    cr_assert(rig_listing(watcher).watchable && !watcher->listed.open);
+    SAY(watcher, "{'op':'join_room','room':'relay-1','spectate':true}");
+    stand_in_say(&red->game, "Whisper");
+    SAY(watcher, "{'op':'chat','text':'Heckle'}");
+
+    stand_in_pause(&blue->game, true);
+    rig_run(1000);
+    const proto_room_state *state = &watcher->last[PROTO_ROOM_STATE].room_state;
+    cr_assert(state->hold == PROTO_HOLD_PAUSE && state->hold_slot == 2 && state->kind == PROTO_ROOM_RELAYED);
+    cr_assert_lt(abs((int)watcher->view.tick - blue->game.tick), STOCK_MOST_AHEAD);
+    stand_in_pause(&red->game, false);
+
+    RUN_UNTIL(red->game.page == STAND_IN_RATING && blue->game.page == STAND_IN_RATING);
+    rig_run(500);
+    cr_assert_eq(result()->winner, red->game.winner, "spectators do not wait for the rating screens");
+    play_out();
+    expect_the_games_own_end();
+    cr_assert_eq(result()->defender.entered[SIM_ARCHER], 30);
+    cr_assert(!strstr(watcher->chat, "Whisper") && !strstr(red->game.chat, "Heckle"));
+
+    go();
+    rig_run(1000);
+    cr_assert(state->phase == PROTO_PHASE_BATTLE && watcher->view.tick < 200, "spectators see the rematch");
+    rig_stock_leave(red);
+    cr_assert(result()->winner == SIM_NO_SIDE && !result()->verified);
+    cr_assert_eq(state->kind, PROTO_ROOM_HOSTED);
+    assert_in(rig_log(), "referee_verified");
+}
+
+RigTest(relayed, the_game_that_strays_is_named_and_the_rollback_followed)
+{
+    begin_watched();
+    RUN_UNTIL(blue->game.tick > 800);
+    blue->field.battle.figures[2].hits += 3;
+    play_out();
+    cr_assert(red->field.rollbacks == 1 && blue->field.rollbacks == 1);
+    expect_the_games_own_end();
+    cr_assert_eq(watcher->count[PROTO_SNAPSHOT], 2);
+    assert_in(rig_log(), "Blue in slot 2 left the referee at tick 910; Red agrees");
+    assert_in(rig_log(), "referee_rejoined");
+}
+
+RigTest(relayed, four_failures_restart_the_battle)
+{
+    begin_watched();
+    RUN_UNTIL(red->game.tick > 600);
+    red->field.battle.figures[2].age++;
+    red->field.good.figures[2].age++;
+    RUN_UNTIL(red->field.restarts && blue->field.restarts);
+    rig_run(1000);
+    stand_in_pause(&red->game, false);
+    play_out();
+    expect_the_games_own_end();
+    assert_in(rig_log(), "Red in slot 1 left the referee at tick 650");
+}
+
+RigTest(relayed, a_tick_reset_is_followed)
+{
+    begin_watched();
+    red->commanded = blue->commanded = false;
+    while (red->game.tick != 5 * SIM_STOCK_SUM_PERIOD + STOCK_CHECK_PHASE) {
+        rig_run(1);
+        cr_assert_lt(red->game.tick, 700, "the stand-in ran two ticks at once; choose another");
+    }
+    stand_in_reset_ticks(&red->game);
+    rig_run(1000);
+    red->commanded = blue->commanded = true;
+    play_out();
+    expect_the_games_own_end();
+    cr_assert_null(strstr(rig_log(), "Red in slot 1 left"));
+}
+
+RigTest(relayed, a_referee_that_is_wrong_stands_aside_and_keeps_the_evidence)
+{
+    begin_watched();
+    RUN_UNTIL(red->game.tick > 300 && blue->game.tick > 300);
+    red->field.battle.figures[1].age += 9;
+    blue->field.battle.figures[1].age += 9;
+    rig_run(3000);
+    cr_assert(result()->winner == SIM_NO_SIDE && !rig_listing(watcher).watchable);
+    assert_in(watcher->chat, "out of step");
+    play_out();
+    cr_assert(red->game.sums_failed + red->game.late_orders == 0 && red->game.winner == blue->game.winner);
+
+    const json_t *referee = json_object_get(rig_shown_replay(), "referee");
+    cr_assert(number_in(referee, "first_difference") == 390 && number_in(referee, "matched") == 2);
+    cr_assert_gt(json_array_size(json_object_get(referee, "figures")), 10);
+    test_outcome again = test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir", files_write(files_make(true)), "--json"));
+    cr_assert(number_in(again.json, "first_difference") == 390 && number_in(again.json, "matched") == 2);
+    assert_in(rig_log(), "our checksum differs at tick 390");
+}
+
+RigTest(relayed, the_live_referee_allows_no_offset)
+{
+    pair_up(true);
+    go();
+    red->field.battle.figures[1].deployed_rows++;
+    blue->field.battle.figures[1].deployed_rows++;
+    play_out();
+    cr_assert(json_is_null(json_object_get(rig_shown_replay(), "winner")));
+    test_outcome again = test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir", files_write(files_make(true)), "--json"));
+    cr_assert(number_in(again.json, "offset") == 1 && number_in(again.json, "matched_with_offset") > 5);
+    assert_in(rig_log(), "our checksum differs at tick 130");
+}
+
+RigTest(relayed, without_the_files_it_only_relays_and_an_owner_can_check_the_replay)
+{
+    pair_up(false);
+    go();
+    cr_assert_not(rig_listing(watcher).watchable);
+    play_out();
+    cr_assert(json_is_null(json_object_get(rig_shown_replay(), "winner")));
+    assert_in(rig_log(), "referee_absent");
+
+    test_outcome imported = test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir", files_write(files_make(true)),
+                                          "--out", test_path("own.tyr"), "--json"));
+    cr_assert(json_is_true(json_object_get(imported.json, "verified")), "%s", imported.out);
+    cr_assert_eq(number_in(imported.json, "matched"), red->game.tick / SIM_STOCK_SUM_PERIOD);
+    cr_assert_eq(test_run(ARGS("replay", "verify", test_path("own.tyr"))).status, 0);
+    const json_t *shown = test_run(ARGS("replay", "show", test_path("own.tyr"), "--json")).json;
+    cr_assert_str_eq(json_string_value(json_object_get(shown, "winner")), sim_side_names[red->game.winner]);
+}
+
+RigTest(relayed, a_user_map_is_matched_by_name_and_sum)
+{
+    pair_up(true);
+    stand_in_click(&red->game, PROTO_CLICK_SET, SIM_SET_USER);
+    go();
+    cr_assert_str_eq(rig_listing(watcher).title, "Map 0");
+    stand_in_abandon(&red->game);
+    play_out();
+    sim_catalog_close(&rig.catalog);
+    test_game *edited = files_make(true);
+    edited->user[0]++;
+    sim_catalog_open(&rig.catalog);
+    files_add_to(edited, &rig.catalog);
+    go();
+    cr_assert_not(rig_listing(watcher).watchable);
+    assert_in(rig_log(), "hold no user.skr with the byte sum");
+}
+
+RigTest(relayed, a_retreat_is_calculated)
+{
+    begin_watched();
+    RUN_UNTIL(blue->game.tick > 500);
+    stand_in_give(&blue->game, &(sim_order){.kind = SIM_ORDER_RETREAT});
+    play_out();
+    cr_assert_eq(result()->ending, SIM_END_RETREAT);
+    expect_the_games_own_end();
+}
+
+RigTest(relayed, an_autocalc_is_checked_against_the_survivors)
+{
+    begin_watched();
+    sim_army army = blue->field.armies[SIM_ATTACKER];
+    int entered = sim_army_men(&army);
+    RUN_UNTIL((army = sim_battle_army(&blue->field.battle, SIM_ATTACKER), sim_army_men(&army) < entered - 9));
+    stand_in_autocalc(&blue->game);
+    play_out();
+    cr_assert_eq(result()->ending, SIM_END_AUTO_RESOLVED);
+    expect_verified(blue->game.winner);
+}
+
+RigTest(relayed, survivors_that_are_not_ours_give_no_winner)
+{
+    begin_watched();
+    RUN_UNTIL(blue->game.tick > 300);
+    blue->field.battle.figures[1].men += 50;
+    stand_in_autocalc(&blue->game);
+    play_out();
+    cr_assert(result()->winner == SIM_NO_SIDE && !result()->verified);
+    assert_in(rig_log(), "are not ours");
+}

@@ -1,0 +1,29 @@
+/* A stand-in's own battle. It shares our simulation, but nothing of the referee: it builds the battle from its
+ * own setup bytes, reads orders by hand, and rolls back as the game does. For stand_in.c. */
+#pragma once
+
+#include "sim/content/catalog.h"
+
+typedef struct {
+    /* Set these, and zero the rest. */
+    const sim_catalog *catalog;
+    const char *user_file; /* Its current user map file, with `user_sum`; NULL for the default. */
+    uint32_t user_sum;
+
+    sim_army armies[SIM_SIDE_COUNT]; /* On the setup page. */
+    sim_setup setup;
+    sim_battle battle, snapshot, good;
+    int failures, missing, rollbacks, resets, restarts;
+    bool abandoned;
+} stand_in_field;
+
+/* Both armies become those of the table, for these 121 bytes. */
+void stand_in_field_refill(stand_in_field *field, const uint8_t *setup);
+void stand_in_field_deploy(stand_in_field *field, const uint8_t *setup);
+
+/* The order in the payload of a frame 0x3e, 0x40, 0x42 or 0x43. Fails the test if it may not be given. */
+sim_order stand_in_field_order(const stand_in_field *field, uint8_t id, const uint8_t *payload, int slot);
+
+/* The two halves of an Autocalc: the payload of 0x33, and the winner that the game calculates from it. */
+void stand_in_field_survivors(const stand_in_field *field, uint8_t payload[42]);
+sim_side stand_in_field_calculate(const stand_in_field *field, const uint8_t payload[42]);
