@@ -57,7 +57,9 @@ export class Hud {
         for (const side of SIDES) this.#showSide(side);
         setText(byId("battle-title"), battle.title);
         const watching = room?.spectators ? ` · ${room.spectators} watching` : "";
-        setText(byId("battle-clock"), clockText(field.tick / battle.ticks_per_second) + watching);
+        const delay = fighting && room?.order_delay ? room.order_delay / battle.ticks_per_second : 0;
+        const delayed = delay ? ` · orders take ${delay.toFixed(1)} s` : "";
+        setText(byId("battle-clock"), clockText(field.tick / battle.ticks_per_second) + delayed + watching);
         setText(byId("hold"), this.#holdSentence());
         setText(byId("hint"), fighting ? this.#command.hint : "");
         byId("orders").hidden = !this.#session.slot;
@@ -138,6 +140,7 @@ export class Hud {
             label: paused ? "Resume" : pauses === Infinity ? "Pause" : `Pause (${pauses})`,
         });
         setButton("auto-resolve", {
+            shown: !this.#session.mixed || this.#session.side === "attacker",
             enabled: live,
             label: live && ownSeat?.wants_auto_resolve ? "Withdraw offer" : "Auto-resolve",
         });
@@ -150,7 +153,8 @@ export class Hud {
             session.send({ op: "auto_resolve", withdraw: true });
             return;
         }
-        const needsConsent = session.otherSeat?.bot === "none" && !session.otherSeat.wants_auto_resolve;
+        const needsConsent =
+            !session.mixed && session.otherSeat?.bot === "none" && !session.otherSeat.wants_auto_resolve;
         const question = `${needsConsent ? "Offer to settle" : "Settle"} the battle by the strength of the troops that are left?`;
         confirmThen(question, needsConsent ? "Offer" : "Settle it", () => session.send({ op: "auto_resolve" }));
     }

@@ -21,14 +21,14 @@
  *
  * @typedef {{name: string, kind: string, phase: string, players: string[], spectators: number, title: string,
  *     open: boolean, watchable?: boolean}} RoomInfo
- * @typedef {{map: string, title: string, set: number}} BattleInfo
+ * @typedef {{map: string, title: string, set: number, mixed: boolean}} BattleInfo
  * @typedef {{replay: string, started: number, room: string, title: string, players: string[],
  *     winner_slot?: number, length: number, ticks_per_second?: number, playable: boolean}} ReplayInfo
  * @typedef {{room: string, slot: number, code?: string, token?: string}} Entered
  * @typedef {{slot: number, name: string, bot: string, connected: boolean, pauses_left: number,
  *     wants_auto_resolve: boolean, has_charged: boolean, assist: boolean, stand_in: boolean}} Seat
  * @typedef {{phase: string, seats: Seat[], spectators: number, hold: string, hold_slot?: number,
- *     hold_ms: number}} RoomState
+ *     hold_ms: number, kind: string, order_delay?: number}} RoomState
  * @typedef {{revision: number, map: string, title: string, description: string, rules: string, siege: boolean,
  *     custom_armies: boolean, defender_slot: number, tiers: number[], shields: number[], ready: boolean[],
  *     attacker_army: number[], defender_army: number[], attacker_budget: number,
@@ -36,7 +36,7 @@
  * @typedef {{title: string, rules?: string, defender_slot: number, ticks_per_second: number}} TakeField
  * @typedef {{name: string, slot: number, entered: number[], survivors: number[], rating: number}} SideResult
  * @typedef {{winner: Side | "none", ending: string, tick: number, attacker: SideResult, defender: SideResult,
- *     replay?: string}} Result
+ *     replay?: string, verified: boolean}} Result
  * @typedef {{replay: string, tick: number, length: number, playing: boolean, speed: number, seeking: boolean,
  *     result?: Result}} ReplayState
  * @typedef {{code: string, message: string, refused?: string, fatal: boolean}} Refusal

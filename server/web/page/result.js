@@ -64,7 +64,8 @@ export class ResultPanel {
                 : "Defeat";
         const story = ENDINGS[result.ending]?.(winner.name, loser.name) ?? "";
         setText(byId("verdict"), verdict);
-        setText(byId("story"), `${story} It lasted ${clockText(result.tick / ticksPerSecond)}.`);
+        const proof = result.verified ? " The original game's checksums agree." : "";
+        setText(byId("story"), `${story} It lasted ${clockText(result.tick / ticksPerSecond)}.${proof}`);
         fill(byId("casualties"), [result, liveries], () => SIDES.map((each) => this.#casualties(result, each)));
         drawChart(byId("chart", HTMLCanvasElement), this.#samples(result), liveries, ticksPerSecond);
         setText(byId("result-news"), this.#news());

@@ -126,6 +126,11 @@ export class Session {
         return this.slot ? (this.slotOf("defender") === this.slot ? "defender" : "attacker") : null;
     }
 
+    /** Whether one seat is a stock game's. */
+    get mixed() {
+        return this.room?.kind === "mixed";
+    }
+
     get ownSeat() {
         return this.seat(this.slot);
     }

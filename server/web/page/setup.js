@@ -88,7 +88,8 @@ export class SetupScreen {
         this.#custom.checked = setup.custom_armies;
         this.#assist.checked = ownSeat?.assist ?? false;
         this.#standIn.checked = ownSeat?.stand_in ?? false;
-        this.#map.disabled = this.#rules.disabled = byId("options", HTMLFieldSetElement).disabled = !editable;
+        this.#map.disabled = byId("options", HTMLFieldSetElement).disabled = !editable;
+        this.#rules.disabled = !editable || this.#session.mixed;
         byId("options").hidden = byId("ready").hidden = !slot;
         byId("ready", HTMLButtonElement).disabled = !editable;
         setText(byId("ready"), ready ? "Not ready" : otherSeat && setup.ready[2 - slot] ? "To battle" : "Ready");
@@ -98,9 +99,10 @@ export class SetupScreen {
 
     /** @param {Setup} setup */
     #showBattle(setup) {
-        fill(this.#map, this.#battles, () =>
+        const offered = this.#battles.filter((battle) => battle.mixed || !this.#session.mixed);
+        fill(this.#map, offered, () =>
             SET_NAMES.flatMap((label, set) => {
-                const options = this.#battles
+                const options = offered
                     .filter((battle) => battle.set === set)
                     .map(({ title, map }) => new Option(title, map));
                 return options.length ? [make("optgroup", { label }, ...options)] : [];
@@ -125,6 +127,9 @@ export class SetupScreen {
         if (!slot) return "You are watching. The battle starts when both sides are ready.";
         if (!otherSeat) return "Waiting for an opponent. Invite a friend, or give the seat to a bot.";
         if (ready[slot - 1]) return `Waiting for ${otherSeat.name}.`;
-        return ready[otherSeat.slot - 1] ? `${otherSeat.name} is ready.` : "Any change clears both ready marks.";
+        if (ready[otherSeat.slot - 1]) return `${otherSeat.name} is ready.`;
+        return this.#session.mixed
+            ? `${otherSeat.name} plays the original game: its fields and rules, and delayed orders. This is experimental.`
+            : "Any change clears both ready marks.";
     }
 }
