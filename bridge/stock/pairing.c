@@ -35,6 +35,11 @@ static bool waits_alone(const stock_player *player)
     return player->table && !player->table->started && !stock_opponent(player);
 }
 
+bool stock_waits_for_anyone(const stock_player *player)
+{
+    return waits_alone(player) && is_at(player, (stock_venue){.name = ""});
+}
+
 static stock_player *longest_waiting(const stock_player *for_whom)
 {
     for (stock_player *other = for_whom->relay->players; other; other = other->next)
@@ -90,7 +95,7 @@ bool stock_find_opponent(stock_player *player)
         player->slot = stock_other_slot(opponent->slot);
         stock_table_seat(opponent->table, player);
     } else if (!player->table) {
-        player->slot = player->slot ? player->slot : 1;
+        player->slot = player->slot ? player->slot : player->relay->expects_challengers ? 2 : 1;
         stock_table_open(player, false);
     }
     if (player->table && !opponent) {

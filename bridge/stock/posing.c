@@ -21,7 +21,8 @@ static void notify(stock_player *player, const char *text)
 static void copy_opponents_name(proto_name name, const stock_player *player)
 {
     const stock_player *opponent = stock_opponent(player);
-    snprintf(name, sizeof(proto_name), "%s", opponent ? opponent->name : absent_opponent);
+    const char *known = opponent ? opponent->name : player->challenger.name;
+    snprintf(name, sizeof(proto_name), "%s", *known ? known : absent_opponent);
 }
 
 static bool is_taken(const proto_int shields[PROTO_STOCK_SLOTS], proto_int shield)
@@ -44,7 +45,7 @@ static proto_msg roster_for(const stock_player *player)
     memcpy(roster->names[own], player->name, sizeof(proto_name));
     copy_opponents_name(roster->names[other], player);
     roster->chosen_shields[own] = player->shield;
-    roster->chosen_shields[other] = opponent ? opponent->shield : 0;
+    roster->chosen_shields[other] = opponent ? opponent->shield : player->challenger.shield;
     for (int i = 0; i < PROTO_SEATS; i++) {
         roster->seat_states[i] = HUMAN;
         roster->shields[i] = roster->chosen_shields[i];
@@ -60,7 +61,7 @@ static proto_msg roster_for(const stock_player *player)
     return msg;
 }
 
-static void send_roster(stock_player *player)
+void stock_send_roster(stock_player *player)
 {
     proto_msg roster = roster_for(player);
     stock_send(player, false, &roster);
@@ -87,7 +88,7 @@ static void send_welcome(stock_player *player)
     copy_opponents_name(msg.welcome.name, player);
     stock_send(player, true, &msg);
     send_campaign_defaults(player);
-    send_roster(player);
+    stock_send_roster(player);
 }
 
 static void grant_shield(stock_player *player, int shield)
@@ -102,7 +103,7 @@ static void grant_shield(stock_player *player, int shield)
     stock_send(player, false, &roster);
 }
 
-static void invite_to_setup(stock_player *player)
+void stock_invite_to_setup(stock_player *player)
 {
     static const proto_msg skirmish = {.id = PROTO_GAME_TYPE, .game_type.skirmish = true};
     stock_send(player, false, &skirmish);
@@ -114,7 +115,7 @@ static void invite_to_setup(stock_player *player)
 void stock_pose_tick(stock_player *player)
 {
     if (player->next_invitation && player->relay->now >= player->next_invitation)
-        invite_to_setup(player);
+        stock_invite_to_setup(player);
 }
 
 /* Slot 1 opens the setup page first, so that exactly one game answers the other with its setup. */
@@ -125,9 +126,9 @@ static void start_if_both_have_shields(stock_player *player)
         return;
     player->table->started = true;
     stock_log_player(player, false, "relay_paired", "meets %s at %s", opponent->name, opponent->link.address);
-    send_roster(opponent);
-    send_roster(player);
-    invite_to_setup(player->slot == 1 ? player : opponent);
+    stock_send_roster(opponent);
+    stock_send_roster(player);
+    stock_invite_to_setup(player->slot == 1 ? player : opponent);
 }
 
 /* Returns whether the guest was welcomed again. That puts it back on the page of shields. */
@@ -215,7 +216,7 @@ static void take_setup_enter(stock_player *player, const stock_arrival *arrival)
     player->next_invitation = player->deadline = 0;
     player->on_setup_page = true;
     if (invited && player->slot == 1 && !opponent->on_setup_page) {
-        invite_to_setup(opponent);
+        stock_invite_to_setup(opponent);
     } else {
         stock_forward(player, arrival);
         clear_ready_marks(player->table);
@@ -260,6 +261,10 @@ void stock_pose(stock_player *from, const stock_arrival *arrival)
     } else if (!from->table || !from->table->started) {
         if (msg->id != PROTO_JOINED)
             stock_drop(from, "It has no opponent yet.");
+    } else if (from->challenger.hear) {
+        if (msg->id == PROTO_SETUP_ENTER)
+            from->next_invitation = from->deadline = 0;
+        from->challenger.hear(from->challenger.context, msg, from->relay->now);
     } else if (msg->id == PROTO_SETUP_ENTER) {
         take_setup_enter(from, arrival);
     } else if (msg->id == PROTO_READY) {

@@ -1,7 +1,8 @@
 /* The relay's parts: players and rooms (relay.c), checking and forwarding (forward.c), finding opponents
- * (pairing.c), posing as the creator (posing.c) and passing through (passing.c). Private to this folder. */
+ * (pairing.c), posing as the creator (posing.c) passing through (passing.c) and challengers (challenge.c). Private to this folder. */
 #pragma once
 
+#include "bridge/stock/challenge.h"
 #include "bridge/stock/filter.h"
 #include "bridge/stock/relay.h"
 
@@ -34,11 +35,20 @@ struct stock_player {
     bool on_setup_page, ready;
     uint64_t next_invitation; /* When to tell it again to open the setup page; 0 for never. */
     uint64_t deadline;        /* For its hello, or for opening that page; 0 for none. */
+
+    /* Its opponent, if that is no stock game. */
+    struct {
+        stock_challenger *hear;
+        void *context;
+        proto_name name;
+        int shield;
+    } challenger;
 };
 
 struct stock_relay {
     stock_observer observer;
     stock_usher usher;
+    bool expects_challengers;
     stock_player *players;
     stock_counters counters;
     uint64_t now;
@@ -73,11 +83,14 @@ void stock_doubt(stock_player *from, int id, const char *why);
 
 /* pairing.c. Gives a guest the table that its name asks for; false if out of memory. */
 bool stock_find_opponent(stock_player *player);
+bool stock_waits_for_anyone(const stock_player *player);
 /* Whether the usher has passed a guest through. */
 bool stock_find_creator(stock_player *guest);
 
 /* posing.c. stock_settle() is for a guest that has sat down again, or whose opponent has. */
 void stock_pose(stock_player *from, const stock_arrival *arrival);
+void stock_send_roster(stock_player *player);
+void stock_invite_to_setup(stock_player *player);
 void stock_pose_tick(stock_player *player);
 void stock_settle(stock_player *player);
 

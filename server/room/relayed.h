@@ -1,5 +1,5 @@
-/* Relayed rooms: puts the stock relay's rooms in the room list, its lines in the log, and its battles in
- * replays. */
+/* Relayed rooms: puts the stock relay's rooms in the lobby, its lines in the log, and its battles before the
+ * referee and in replays. */
 #pragma once
 
 #include "bridge/stock/relay.h"

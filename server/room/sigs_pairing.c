@@ -3,6 +3,7 @@
  * there as a second guest. */
 #include <stdio.h>
 
+#include "bridge/stock/challenge.h"
 #include "server/room/sigs_private.h"
 
 /* A SIGS game's player id is its number plus 1. */
@@ -148,6 +149,10 @@ void room_sigs_seek(room_sigs_session *session, const sigs_record *seek)
     session->seeking = true;
     TAILQ_INSERT_TAIL(&session->rooms->seekers, session, queue);
     room_sigs_find_opponent(session);
+    /* Only a game that waits in the relay can be challenged. */
+    if (session->seeking && session->role == SIGS_EITHER && takes_any_game(session) && !*session->wish.room &&
+        stock_relay_expects_challengers(session->rooms->relay))
+        seat_as_posed_guest(session);
 }
 
 void room_sigs_leave(room_sigs_session *session, const char *reason)

@@ -150,11 +150,19 @@ static size_t think(sim_commander **commander, sim_side side, const sim_view *vi
     return sim_commander_think(*commander, view, orders);
 }
 
+static void retire(sim_commander **commander)
+{
+    sim_commander_destroy(*commander);
+    *commander = NULL;
+}
+
 static void play_stock(rig_stock *stock)
 {
     static sim_view view;
     const sim_battle *battle = &stock->field.battle;
     sim_order orders[SIM_COMMANDER_MOST_ORDERS];
+    if (stock->game.page != STAND_IN_BATTLE)
+        retire(&stock->commander);
     if (!stand_in_draw(&stock->game) || !stock->commanded || stock->game.page != STAND_IN_BATTLE ||
         battle->tick - stock->thought_at < SIM_COMMANDER_PERIOD)
         return;
@@ -229,6 +237,8 @@ static void link_send(void *link, room_outgoing *outgoing)
         cr_assert_fail("a delta goes back in time");
     if ((msg.id == PROTO_SNAPSHOT || msg.id == PROTO_DELTA) && !proto_apply_frame(&native->view, &msg))
         cr_assert_fail("a frame does not fit the view");
+    if (msg.id == PROTO_TAKE_FIELD)
+        retire(&native->commander);
     if (msg.id == PROTO_ROOMS)
         native->listed = msg.page.rooms.count ? *(const proto_room_info *)msg.page.rooms.data : (proto_room_info){0};
     size_t length = strlen(native->chat);
@@ -293,4 +303,9 @@ json_t *rig_shown_replay(void)
         cr_assert_eq(verified.status, 0, "%s", verified.err);
     }
     return shown.json;
+}
+
+void rig_challenge_after(int seconds)
+{
+    lobby->challenge_wait = (room_time)seconds * ROOM_SECOND;
 }

@@ -1,6 +1,6 @@
 #include "tests/referee/rig.h"
 
-#define MIXED "match.mixed=true"
+#define MIXED "match.mixed=on"
 
 static rig_stock *red; /* In slot 2, so it attacks. */
 static rig_native *ann;
@@ -104,9 +104,6 @@ RigTest(mixed, the_server_waits_for_a_slow_game_and_can_fight_again)
     expect_same_end();
 
     stand_in_return_to_setup(&red->game);
-    sim_commander_destroy(red->commander);
-    sim_commander_destroy(ann->commander);
-    red->commander = ann->commander = NULL;
     go();
     expect_same_end();
     cr_assert_eq(rig.replays, 2);
@@ -307,7 +304,8 @@ RigTest(mixed, whoever_leaves_loses)
 
 RigTest(mixed, the_commander_takes_on_a_lone_player_after_the_wait)
 {
-    rig_start(true, ARGS(MIXED, "match.challenge_seconds=30", "match.map=game-equal-3"));
+    rig_start(true, ARGS(MIXED, "match.map=game-equal-3"));
+    rig_challenge_after(30);
     red = rig_stock_join("Red", 150);
     const rig_stock *friend = rig_stock_join("Blue-7", 0);
     rig_run(29000);
@@ -335,7 +333,8 @@ RigTest(mixed, two_stock_players_still_meet_each_other)
 
 RigTest(mixed, it_is_off_by_default)
 {
-    rig_start(true, ARGS("match.challenge_seconds=1"));
+    rig_start(true, ARGS("match.mixed=off"));
+    rig_challenge_after(1);
     red = rig_stock_join("Red", 0);
     ann = rig_native_join("Ann");
     rig_run(3000);
@@ -345,7 +344,8 @@ RigTest(mixed, it_is_off_by_default)
 
 RigTest(mixed, it_is_refused_without_the_games_files)
 {
-    rig_start(false, ARGS(MIXED, "match.challenge_seconds=1"));
+    rig_start(false, ARGS(MIXED));
+    rig_challenge_after(1);
     red = rig_stock_join("Red", 0);
     ann = rig_native_join("Ann");
     rig_run(3000);

@@ -12,6 +12,7 @@ static void pair_up(bool server_has_files)
     watcher = rig_native_join("Wat");
     rig_run(1000);
     stand_in_click(&blue->game, PROTO_CLICK_ROW, 3);
+    rig_run(500);
 }
 
 static void go(void)

@@ -1,0 +1,52 @@
+#include "bridge/stock/challenge.h"
+
+#include "bridge/stock/lockstep.h"
+#include "bridge/stock/relay_private.h"
+
+/* A room is the first member of its table, and a table's first seat is never empty. */
+static stock_player *player_in(const stock_room *room)
+{
+    return ((const stock_table *)room)->players[0];
+}
+
+void stock_relay_expect_challengers(stock_relay *relay)
+{
+    relay->expects_challengers = true;
+}
+
+bool stock_relay_expects_challengers(const stock_relay *relay)
+{
+    return relay->expects_challengers;
+}
+
+bool stock_room_waits(const stock_room *room)
+{
+    const stock_player *player = player_in(room);
+    return player->shield && stock_waits_for_anyone(player);
+}
+
+stock_seat stock_room_challenge(stock_room *room, stock_challenger *challenger, void *context)
+{
+    stock_player *player = player_in(room);
+    player->table->started = true;
+    player->challenger.hear = challenger;
+    player->challenger.context = context;
+    return (stock_seat){player->slot, player->shield};
+}
+
+void stock_room_introduce(stock_room *room, const char *name, int shield)
+{
+    stock_player *player = player_in(room);
+    stock_take_text(&name, PROTO_STOCK_NAME_CHARACTERS, player->challenger.name);
+    bool first = !player->challenger.shield;
+    if (shield)
+        player->challenger.shield = shield;
+    stock_send_roster(player);
+    if (first)
+        stock_invite_to_setup(player);
+}
+
+void stock_room_tell(stock_room *room, const proto_msg *msg)
+{
+    stock_send(player_in(room), false, msg);
+}
