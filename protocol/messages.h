@@ -305,7 +305,7 @@ typedef struct {
     proto_room_name name;
     proto_name players[PROTO_SEATS];
     char title[SIM_MAP_TITLE_MAX + 1];
-    bool open; /* A native client can take a seat. */
+    bool open;      /* A native client can take a seat. */
     bool watchable; /* One can join as a spectator. */
 } proto_room_info;
 extern const proto_record proto_room_info_record;
@@ -343,7 +343,7 @@ typedef struct {
     proto_room_name room;
     proto_int phase, spectators, hold, hold_slot, hold_ms;
     proto_int kind, order_delay; /* The delay is in ticks. */
-    proto_span seats; /* Of proto_seat_info: those that are taken. */
+    proto_span seats;            /* Of proto_seat_info: those that are taken. */
 } proto_room_state;
 
 /* Choose_battle, choose_rules, seat_bot and seat_options. */

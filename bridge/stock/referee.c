@@ -172,7 +172,8 @@ static void judge(stock_referee *referee, uint32_t tick)
         referee->strayed_at = tick;
     referee->strays = strays;
     tally(referee, heard, ours);
-    if ((referee->mode == STOCK_STRICT && strays) || (referee->mode == STOCK_FOLLOW && strays == BOTH_SLOTS)) {
+    if ((referee->mode == STOCK_STRICT && strays) ||
+        (referee->mode == STOCK_FOLLOW && strays == BOTH_SLOTS)) {
         stock_referee_stop(referee, "our checksum differs at tick %u%s", tick, known_gap(&referee->sim));
     } else if (tick >= FIRST_CHECKED_SUM && heard[0]->total == heard[1]->total) {
         keep_as_good(referee);
@@ -243,7 +244,8 @@ static void take_order(stock_referee *referee, int slot, const proto_msg *msg)
     } else {
         order.tick += referee->base;
         size_t place = referee->order_count++;
-        for (; place > 0 && stock_order_overtakes(&referee->sim, &order, &referee->orders[place - 1]); place--)
+        for (; place > 0 && stock_order_overtakes(&referee->sim, &order, &referee->orders[place - 1]);
+             place--)
             referee->orders[place] = referee->orders[place - 1];
         referee->orders[place] = order;
     }
@@ -281,7 +283,8 @@ static void take_rollback(stock_referee *referee, stock_contender *sender)
         forget_ticks(&referee->contenders[i]);
 }
 
-/* The sender resets in the tick of its check. Its opponent does so whenever it hears, so we follow the sender.
+/* The sender resets in the tick of its check. Its opponent does so whenever it hears, so we follow the
+ * sender.
  */
 static void take_reset(stock_referee *referee, int slot)
 {

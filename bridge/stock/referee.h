@@ -31,11 +31,11 @@ typedef struct {
 typedef struct {
     sim_battle sim;
     proto_verdict verdict;
-    bool stopped;          /* For good: `verdict.detail` says why, and `sim` stays unfinished. */
-    unsigned strays;       /* The slots whose latest checksum was not ours, as bits 0 and 1... */
-    uint32_t strayed_at;   /* ...and the tick at which that began. */
+    bool stopped;           /* For good: `verdict.detail` says why, and `sim` stays unfinished. */
+    unsigned strays;        /* The slots whose latest checksum was not ours, as bits 0 and 1... */
+    uint32_t strayed_at;    /* ...and the tick at which that began. */
     int offset, offset_run; /* What the first figure sum had over ours, and how many in a row had the same. */
-    uint64_t steps;        /* Ticks simulated, for the caller to ration. */
+    uint64_t steps;         /* Ticks simulated, for the caller to ration. */
 
     stock_referee_mode mode;
     sim_setup setup;

@@ -105,12 +105,11 @@ void stock_table_report_ending(stock_table *table)
 {
     const stock_observer *observer = &relay_of(table)->observer;
     const proto_relayed_outcome *outcome = &table->shown.match.outcome;
-    stock_log_table(
-        table, false, "relay_battle_ended",
-        "battle ends at tick %d (%s): %d orders, %d pauses, %d resyncs, %d of %d checksums agree",
-        (int)outcome->tick, proto_relayed_ending_names[outcome->ending], (int)outcome->orders,
-        (int)outcome->pauses, (int)outcome->resyncs, (int)(outcome->sums - outcome->differences),
-        (int)outcome->sums);
+    stock_log_table(table, false, "relay_battle_ended",
+                    "battle ends at tick %d (%s): %d orders, %d pauses, %d resyncs, %d of %d checksums agree",
+                    (int)outcome->tick, proto_relayed_ending_names[outcome->ending], (int)outcome->orders,
+                    (int)outcome->pauses, (int)outcome->resyncs, (int)(outcome->sums - outcome->differences),
+                    (int)outcome->sums);
     observer->battle_ended(observer->context, &table->shown);
 }
 

@@ -1,5 +1,6 @@
 /* The relay's parts: players and rooms (relay.c), checking and forwarding (forward.c), finding opponents
- * (pairing.c), posing as the creator (posing.c) passing through (passing.c) and challengers (challenge.c). Private to this folder. */
+ * (pairing.c), posing as the creator (posing.c) passing through (passing.c) and challengers (challenge.c).
+ * Private to this folder. */
 #pragma once
 
 #include "bridge/stock/challenge.h"

@@ -35,8 +35,8 @@ typedef struct {
 } progress;
 
 /* False if the capture ends in the middle of a packet, or is damaged. */
-static bool read_packets(pcap_t *capture, capture_link link, const cli_capture_reader *reader, capture_traffic *traffic,
-                         progress *done)
+static bool read_packets(pcap_t *capture, capture_link link, const cli_capture_reader *reader,
+                         capture_traffic *traffic, progress *done)
 {
     struct timeval first = {0};
     for (;;) {

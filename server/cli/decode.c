@@ -45,7 +45,8 @@ static server_status run(int argc, char **argv)
     if (cli_expect_arguments(argc, argv, 1, "a capture file") != SERVER_DONE)
         return SERVER_BAD_INPUT;
     listing list = {.style = style};
-    server_status status = cli_read_capture(argv[optind], &(cli_capture_reader){&list, on_packet, on_event, on_end});
+    server_status status =
+        cli_read_capture(argv[optind], &(cli_capture_reader){&list, on_packet, on_event, on_end});
     return status == SERVER_DONE && !list.shown ? server_complain(SERVER_FAILED, "out of memory") : status;
 }
 

@@ -103,12 +103,14 @@ static server_status run(int argc, char **argv)
     for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END; json = true)
         if (option != 'j')
             return SERVER_BAD_INPUT;
-    if (cli_expect_arguments(argc, argv, 2, "\"verify FILE\", \"show FILE\" or \"import CAPTURE\"") != SERVER_DONE)
+    if (cli_expect_arguments(argc, argv, 2, "\"verify FILE\", \"show FILE\" or \"import CAPTURE\"") !=
+        SERVER_DONE)
         return SERVER_BAD_INPUT;
     const char *path = argv[optind + 1];
     bool verifying = strcmp(argv[optind], "verify") == 0;
     if (!verifying && strcmp(argv[optind], "show") != 0)
-        return cli_bad_usage(argv[0], "\"%s\" is neither verify nor show, and import must come first", argv[optind]);
+        return cli_bad_usage(argv[0], "\"%s\" is neither verify nor show, and import must come first",
+                             argv[optind]);
     if (verifying && json)
         return cli_bad_usage(argv[0], "--json goes with show; verify answers with its exit code");
 
@@ -127,7 +129,9 @@ static server_status run(int argc, char **argv)
     if (!replay)
         return server_complain(SERVER_BAD_INPUT, "%s: %s", path,
                                failure ? strerror(failure) : fault.sentence);
-    server_status status = verifying ? verify(path, replay) : json ? show_json(replay, referee) : show_text(replay, referee);
+    server_status status = verifying ? verify(path, replay)
+                           : json    ? show_json(replay, referee)
+                                     : show_text(replay, referee);
     json_decref(referee);
     proto_replay_free(replay);
     return status;

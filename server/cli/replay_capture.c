@@ -41,7 +41,8 @@ static machine *sender_of(recorder *r, dplay_address from, dplay_address to)
         r->has_machines = true;
     }
     for (int i = 0; i < PROTO_SEATS; i++)
-        if (dplay_same_address(r->machines[i].address, from) && dplay_same_address(r->machines[!i].address, to))
+        if (dplay_same_address(r->machines[i].address, from) &&
+            dplay_same_address(r->machines[!i].address, to))
             return &r->machines[i];
     return NULL;
 }
@@ -118,13 +119,15 @@ static void on_end(void *context)
 
 server_status cli_record_capture(const char *path, int number, proto_buffer *file)
 {
-    recorder r = {.wanted = number,
-                  .file = file,
-                  .info = {.kind = PROTO_ROOM_RELAYED, .program = "tiltyard " TILTYARD_VERSION, .room = "imported"}};
+    recorder r = {
+        .wanted = number,
+        .file = file,
+        .info = {.kind = PROTO_ROOM_RELAYED, .program = "tiltyard " TILTYARD_VERSION, .room = "imported"}};
     stock_match_init(&r.match);
     server_status status = cli_read_capture(path, &(cli_capture_reader){&r, on_packet, on_event, on_end});
     if (r.setup_missed)
-        return server_complain(SERVER_BAD_INPUT, "%s: it lacks the setup; begin recording before the guest joins", path);
+        return server_complain(SERVER_BAD_INPUT,
+                               "%s: it lacks the setup; begin recording before the guest joins", path);
     if (r.battles >= number)
         return SERVER_DONE;
     if (status != SERVER_DONE)

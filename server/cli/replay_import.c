@@ -105,8 +105,8 @@ static server_status report_json(const comparison *c)
         "{s:I, s:I, s:o, s:o, s:o, s:b, s:b, s:s?}", "sums", (json_int_t)c->recorded.outcome.sums, "matched",
         (json_int_t)verdict.matched, "first_difference", number_or_null(verdict.first_difference), "offset",
         number_or_null(has_offset(referee) ? referee->offset : 0), "matched_with_offset",
-        number_or_null(has_offset(referee) ? referee->offset_run : 0), "simulated", referee != NULL, "verified",
-        referee && stock_referee_verified(referee), "detail", *detail ? detail : NULL));
+        number_or_null(has_offset(referee) ? referee->offset_run : 0), "simulated", referee != NULL,
+        "verified", referee && stock_referee_verified(referee), "detail", *detail ? detail : NULL));
 }
 
 static server_status report_text(const comparison *c)
@@ -118,20 +118,22 @@ static server_status report_text(const comparison *c)
     if (outcome->differences)
         printf("The two games differ from each other at tick %d.\n", (int)outcome->first_difference);
     if (!referee) {
-        printf("Not compared with our simulation: %s. Name the game's folder with --game-dir.\n", c->why_not.sentence);
+        printf("Not compared with our simulation: %s. Name the game's folder with --game-dir.\n",
+               c->why_not.sentence);
         return SERVER_DONE;
     }
     const proto_verdict *verdict = &referee->verdict;
     printf("Our simulation matches the first %d.\n", (int)verdict->matched);
     if (verdict->first_difference)
-        printf("The first difference is at tick %d: our figure and missile sums are %d and %d, slot 1's %d and %d, "
+        printf("The first difference is at tick %d: our figure and missile sums are %d and %d, slot 1's %d "
+               "and %d, "
                "slot 2's %d and %d.\n",
                (int)verdict->first_difference, (int)verdict->figure_sum, (int)verdict->missile_sum,
                (int)verdict->figure_sums[0], (int)verdict->missile_sums[0], (int)verdict->figure_sums[1],
                (int)verdict->missile_sums[1]);
     if (has_offset(referee))
-        printf("The first %d differ by one constant: the game's figure sum is ours plus %d.\n", referee->offset_run,
-               referee->offset);
+        printf("The first %d differ by one constant: the game's figure sum is ours plus %d.\n",
+               referee->offset_run, referee->offset);
     if (referee->stopped)
         printf("The comparison ends: %s.\n", verdict->detail);
     if (stock_referee_verified(referee))
@@ -152,7 +154,8 @@ static server_status write_replay(const char *path, const comparison *c, const p
     const proto_buffer *file = own.size ? &own : recorded;
     int failure = file->failed ? ENOMEM : store_write_file(path, file->bytes, file->size);
     proto_buffer_free(&own);
-    return failure ? server_complain(SERVER_FAILED, "cannot write %s: %s", path, strerror(failure)) : SERVER_DONE;
+    return failure ? server_complain(SERVER_FAILED, "cannot write %s: %s", path, strerror(failure))
+                   : SERVER_DONE;
 }
 
 static server_status compare(const request *asked, const sim_catalog *catalog, const proto_buffer *recorded)
@@ -183,10 +186,11 @@ static server_status read_battle(const request *asked, proto_buffer *recorded)
     proto_replay *playable = proto_replay_read(recorded->bytes, recorded->size, &(proto_fault){0});
     bool has_frames = !playable;
     proto_replay_free(playable);
-    return has_frames ? SERVER_DONE
-                      : server_complain(SERVER_BAD_INPUT,
-                                        "%s: it holds no stock game's frames; `tiltyard replay show` prints it",
-                                        asked->path);
+    return has_frames
+               ? SERVER_DONE
+               : server_complain(SERVER_BAD_INPUT,
+                                 "%s: it holds no stock game's frames; `tiltyard replay show` prints it",
+                                 asked->path);
 }
 
 static void note_left_out(void *context, const char *path, const sim_mapfile_error *error)
@@ -199,9 +203,9 @@ static server_status import(const request *asked)
 {
     sim_catalog catalog = {0};
     proto_buffer recorded = {0};
-    server_status status = asked->game_dir
-                               ? store_add_game_dir(&catalog, asked->game_dir, &(sim_game_listener){note_left_out, NULL})
-                               : SERVER_DONE;
+    server_status status = asked->game_dir ? store_add_game_dir(&catalog, asked->game_dir,
+                                                                &(sim_game_listener){note_left_out, NULL})
+                                           : SERVER_DONE;
     if (status == SERVER_DONE)
         status = read_battle(asked, &recorded);
     if (status == SERVER_DONE)

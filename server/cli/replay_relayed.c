@@ -43,7 +43,8 @@ void cli_print_verdict(const json_t *referee)
     printf("Referee   %s: %d of %d checksums matched from the start%s%s\n",
            json_is_true(json_object_get(referee, "verified")) ? "verified" : "not verified",
            (int)json_integer_value(json_object_get(referee, "matched")),
-           (int)json_integer_value(json_object_get(referee, "sums")), detail ? "; " : "", detail ? detail : "");
+           (int)json_integer_value(json_object_get(referee, "sums")), detail ? "; " : "",
+           detail ? detail : "");
 }
 
 static void list_frame(void *frames, proto_int slot, proto_int tick, const proto_msg *msg)
@@ -54,7 +55,8 @@ static void list_frame(void *frames, proto_int slot, proto_int tick, const proto
                                     proto_type_of(msg->id)->name, "fields", proto_stock_fields_json(msg)));
 }
 
-static server_status show_json(const proto_relayed_replay *replay, const char *started, json_t *frames, json_t *referee)
+static server_status show_json(const proto_relayed_replay *replay, const char *started, json_t *frames,
+                               json_t *referee)
 {
     const proto_replay_info *info = &replay->info;
     json_t *json = json_pack("{s:i, s:s, s:s, s:s, s:s, s:[s, s], s:s, s:o}", "version", replay->version,
@@ -110,7 +112,8 @@ server_status cli_show_relayed(const char *path, const proto_buffer *file, bool 
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ",
              gmtime_r(&(time_t){replay.info.started}, &calendar));
     json_t *referee = proto_replay_referee_json(file->bytes, file->size);
-    server_status status = json ? show_json(&replay, started, frames, referee) : show_text(&replay, started, referee);
+    server_status status =
+        json ? show_json(&replay, started, frames, referee) : show_text(&replay, started, referee);
     json_decref(referee);
     return status;
 }

@@ -1,4 +1,5 @@
-/* When a battle's ticks are due, and what holds them: the countdown, a pause, a missing player, a stock game that is behind. */
+/* When a battle's ticks are due, and what holds them: the countdown, a pause, a missing player, a stock game
+ * that is behind. */
 #include "server/room/games.h"
 
 /* A server that was stopped for longer than this goes on from where it was, and does not race to catch up. */

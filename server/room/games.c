@@ -12,7 +12,8 @@ enum { REPLAYS_AT_ONCE = 16, SECONDS_PER_REPLAY = 10 };
 
 enum { LOG_LINE_SIZE = 600 };
 
-void room_games_log(const room_hosted *room, server_log_level level, const char *event, const char *format, ...)
+void room_games_log(const room_hosted *room, server_log_level level, const char *event, const char *format,
+                    ...)
 {
     char text[LOG_LINE_SIZE];
     va_list arguments;
@@ -68,9 +69,10 @@ bool room_offers_mixed(const room_lobby *lobby, proto_fault *fault)
     for (size_t i = 0; i < catalog->count; i++)
         if (room_suits_mixed(catalog->battles[i]))
             return true;
-    return proto_fail(fault, PROTO_ERR_NO_GAME_DATA,
-                      "To play a stock game the server needs that game's field maps and armies, and it has none "
-                      "(server.game_dir).");
+    return proto_fail(
+        fault, PROTO_ERR_NO_GAME_DATA,
+        "To play a stock game the server needs that game's field maps and armies, and it has none "
+        "(server.game_dir).");
 }
 
 static bool awaits_challenger(const room_hosted *room)
@@ -126,7 +128,9 @@ void room_games_advance(room_hosted *room)
     if (!wait || !lobby->host.config->match.mixed)
         return;
     room_wake_by(lobby, lobby->now + STOCK_TICK_MS * ROOM_MILLISECOND);
-    games->waiting_since = !awaits_challenger(room) ? 0 : games->waiting_since ? games->waiting_since : lobby->now;
+    games->waiting_since = !awaits_challenger(room) ? 0
+                           : games->waiting_since   ? games->waiting_since
+                                                    : lobby->now;
     if (!games->waiting_since || lobby->now < games->waiting_since + wait)
         return;
     if (room->kind != PROTO_ROOM_MIXED)
@@ -140,7 +144,8 @@ bool room_games_begin_battle(room_hosted *room, const proto_replay_info *info, c
 {
     room_games *games = room->games;
     bool mixed = room->kind == PROTO_ROOM_MIXED;
-    games->referee = stock_referee_create(mixed ? STOCK_STRICT : STOCK_FOLLOW, info, room->setup.battle, setup);
+    games->referee =
+        stock_referee_create(mixed ? STOCK_STRICT : STOCK_FOLLOW, info, room->setup.battle, setup);
     games->strays_logged = 0;
     if (games->referee && mixed)
         room_mixed_begin_battle(room);
@@ -155,7 +160,8 @@ bool room_games_may_save(room_hosted *room, int64_t started)
         return true;
     }
     if (!games->warned_of_skipping)
-        room_games_log(room, SERVER_WARN, "relay_replay_skipped", "battles begin and end faster than anyone plays them");
+        room_games_log(room, SERVER_WARN, "relay_replay_skipped",
+                       "battles begin and end faster than anyone plays them");
     games->warned_of_skipping = true;
     return false;
 }

@@ -136,7 +136,9 @@ bool room_on_list_battles(room_client *client, const proto_msg *msg, proto_fault
     for (size_t i = (size_t)msg->page.offset; i < catalog->count && count < PROTO_PAGE_MAX; i++) {
         const sim_mapfile *battle = catalog->battles[i];
         proto_battle_info *info = &battles[count++];
-        *info = (proto_battle_info){.set = battle->set, .battle = sim_catalog_number(catalog, battle), .mixed = room_suits_mixed(battle)};
+        *info = (proto_battle_info){.set = battle->set,
+                                    .battle = sim_catalog_number(catalog, battle),
+                                    .mixed = room_suits_mixed(battle)};
         snprintf(info->map, sizeof info->map, "%s", battle->name);
         snprintf(info->title, sizeof info->title, "%s", battle->title);
         snprintf(info->description, sizeof info->description, "%s", battle->description);

@@ -1,6 +1,6 @@
-/* A mixed room's battle. The room's own simulation is the game's lockstep peer: it runs by the room's clock, as
- * far ahead as the game's rules allow, and its stamps and checksums are its own. A referee hears both peers
- * and follows behind; only what it finds becomes the result. */
+/* A mixed room's battle. The room's own simulation is the game's lockstep peer: it runs by the room's clock,
+ * as far ahead as the game's rules allow, and its stamps and checksums are its own. A referee hears both
+ * peers and follows behind; only what it finds becomes the result. */
 #include <stdio.h>
 
 #include "protocol/orders.h"
@@ -35,7 +35,8 @@ void room_mixed_begin_battle(room_hosted *room)
     game->stamp = 0;
     game->orders_sent = 0;
     tell(room, &(proto_msg){.id = PROTO_READY,
-                            .ready = {.tiers = {setup->tiers[0], setup->tiers[1]}, .defender_slot = setup->defender_slot}});
+                            .ready = {.tiers = {setup->tiers[0], setup->tiers[1]},
+                                      .defender_slot = setup->defender_slot}});
 }
 
 void room_mixed_update_pause(room_hosted *room, bool even_if_told)
@@ -72,8 +73,8 @@ bool room_mixed_schedule(const room_hosted *room, sim_order *order, proto_fault 
                           "Against a stock game the woods cannot be fired: the two would fall out of step.");
     if (order->tick && order->tick < earliest)
         return proto_fail(fault, PROTO_ERR_ORDER_LATE,
-                          "The order is due at tick %u, and the stock game can meet none before tick %u.", order->tick,
-                          earliest);
+                          "The order is due at tick %u, and the stock game can meet none before tick %u.",
+                          order->tick, earliest);
     order->tick = order->tick ? order->tick : earliest;
     return true;
 }
@@ -110,11 +111,13 @@ static void explain_stop(room_hosted *room)
     const char *report = *room->result.replay ? room->result.replay : "none";
     if (verdict->first_difference)
         room_games_log(room, SERVER_WARN, "mixed_desync",
-                       "%s: our figure and missile sums are %d and %d, the game's %d and %d; the report is the replay %s",
+                       "%s: our figure and missile sums are %d and %d, the game's %d and %d; the report is "
+                       "the replay %s",
                        verdict->detail, (int)verdict->figure_sum, (int)verdict->missile_sum,
                        (int)verdict->figure_sums[game], (int)verdict->missile_sums[game], report);
     else
-        room_games_log(room, SERVER_WARN, "mixed_desync", "%s; the report is the replay %s", verdict->detail, report);
+        room_games_log(room, SERVER_WARN, "mixed_desync", "%s; the report is the replay %s", verdict->detail,
+                       report);
     room_games_notify(room, "The stock game and the server fell out of step, so this battle has no winner.");
     snprintf(room->games->game.epilogue, sizeof room->games->game.epilogue,
              "your game and the server fell out of step. The battle has no winner.");
@@ -185,8 +188,8 @@ static void queue_order(room_hosted *room, const proto_msg *msg)
     room_fighter *fighter = room_fighter_of(room, slot);
     sim_order order = proto_order_from(msg, room_side_of(room, slot));
     if (order.tick <= room->battle->sim.tick) {
-        stock_referee_stop(room->games->referee, "the game's order for tick %u came at our tick %u", order.tick,
-                           room->battle->sim.tick);
+        stock_referee_stop(room->games->referee, "the game's order for tick %u came at our tick %u",
+                           order.tick, room->battle->sim.tick);
     } else if (fighter->queued >= ROOM_QUEUED_ORDERS_PER_SEAT) {
         stock_referee_stop(room->games->referee, "too many of the game's orders wait at once");
     } else {
@@ -200,11 +203,13 @@ static void queue_order(room_hosted *room, const proto_msg *msg)
     }
 }
 
-/* The game's result panel may go on stamping, and would wait for its peer. If it resynchronises, it is in fact still fighting. */
+/* The game's result panel may go on stamping, and would wait for its peer. If it resynchronises, it is in
+ * fact still fighting. */
 static void hear_after_battle(room_hosted *room, const proto_msg *msg)
 {
     if (msg->id == PROTO_TICK || msg->id == PROTO_STATE_HASH)
-        tell(room, &(proto_msg){.id = PROTO_TICK, .state_hash = {.tick = msg->state_hash.tick, .slot = our_slot(room)}});
+        tell(room, &(proto_msg){.id = PROTO_TICK,
+                                .state_hash = {.tick = msg->state_hash.tick, .slot = our_slot(room)}});
     else if (msg->id == PROTO_TICK_RESET || msg->id == PROTO_RESYNC_DONE)
         call_off(room);
 }
@@ -233,7 +238,8 @@ void room_mixed_hear(room_hosted *room, const proto_msg *msg)
         room_mixed_end_with(room, game->slot, SIM_ORDER_FORFEIT);
         return;
     } else if (msg->id == PROTO_END_BATTLE || msg->id == PROTO_SETUP_ENTER) {
-        stock_referee_finish(referee, msg->id == PROTO_END_BATTLE ? PROTO_RELAYED_AUTO_RESOLVED : PROTO_RELAYED_FOUGHT);
+        stock_referee_finish(referee, msg->id == PROTO_END_BATTLE ? PROTO_RELAYED_AUTO_RESOLVED
+                                                                  : PROTO_RELAYED_FOUGHT);
     }
     room_mixed_review(room);
 }

@@ -1,5 +1,5 @@
-/* A mixed room between battles. The room owns the setup, as a hosted one does. The game's clicks are applied to
- * it and answered with the whole of it, so that clicks which cross still leave both with the same. */
+/* A mixed room between battles. The room owns the setup, as a hosted one does. The game's clicks are applied
+ * to it and answered with the whole of it, so that clicks which cross still leave both with the same. */
 #include <stdio.h>
 #include <string.h>
 
@@ -34,12 +34,15 @@ bool room_mixed_allows(const room_hosted *room, const sim_mapfile *battle, proto
         return true;
     const room_opponent *game = game_of(room);
     if (!battle->origin.from_game)
-        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA, "A stock game has only its own maps, and not this one.");
+        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA,
+                          "A stock game has only its own maps, and not this one.");
     if (!room_suits_mixed(battle))
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "A mixed room cannot play sieges.");
     if (battle->set == SIM_SET_USER && game->knows_user_map &&
-        (battle->origin.file_sum != game->user_map.sum || !sim_name_matches(battle->origin.file, game->user_map.name)))
-        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA, "The stock game and the server have different user maps.");
+        (battle->origin.file_sum != game->user_map.sum ||
+         !sim_name_matches(battle->origin.file, game->user_map.name)))
+        return proto_fail(fault, PROTO_ERR_NO_GAME_DATA,
+                          "The stock game and the server have different user maps.");
     return true;
 }
 
@@ -65,9 +68,10 @@ static bool page_is_current(const room_hosted *room)
     const proto_setup_state *page = &game->page.setup.setup_state;
     const room_setup *setup = &room->setup;
     sim_side side = room_side_of(room, game->slot);
-    return !game->page_stale && page->set == setup->battle->set && page->battle == setup->battle->origin.number &&
-           page->tiers[0] == setup->tiers[0] && page->tiers[1] == setup->tiers[1] &&
-           page->defender_slot == setup->defender_slot && page->custom_armies == setup->custom_armies &&
+    return !game->page_stale && page->set == setup->battle->set &&
+           page->battle == setup->battle->origin.number && page->tiers[0] == setup->tiers[0] &&
+           page->tiers[1] == setup->tiers[1] && page->defender_slot == setup->defender_slot &&
+           page->custom_armies == setup->custom_armies &&
            same_army(&game->armies[side], &setup->armies[side]);
 }
 
@@ -79,11 +83,13 @@ static void send_page(room_hosted *room)
     const sim_game_origin *origin = &setup->battle->origin;
     proto_setup_state *page = &game->page.setup.setup_state;
     if (page->set != setup->battle->set)
-        stock_match_follow(&game->page, game->slot,
-                           &(proto_msg){.id = PROTO_SETUP_CLICK,
-                                        .setup_click = {.kind = PROTO_CLICK_SET, .argument = setup->battle->set}});
+        stock_match_follow(
+            &game->page, game->slot,
+            &(proto_msg){.id = PROTO_SETUP_CLICK,
+                         .setup_click = {.kind = PROTO_CLICK_SET, .argument = setup->battle->set}});
     page->battle = origin->number;
-    page->list_top = sim_clamp((int)page->list_top, sim_max(0, origin->number - PROTO_LIST_ROWS + 1), origin->number);
+    page->list_top =
+        sim_clamp((int)page->list_top, sim_max(0, origin->number - PROTO_LIST_ROWS + 1), origin->number);
     page->list_row = page->battle - page->list_top;
     page->defender_slot = setup->defender_slot;
     page->custom_armies = setup->custom_armies;
@@ -217,8 +223,9 @@ static bool take_click(room_hosted *room, const proto_msg *msg, proto_fault *fau
     room_opponent *game = game_of(room);
     const proto_setup_state *page = &game->page.setup.setup_state;
     stock_match_follow(&game->page, game->slot, msg);
-    const sim_mapfile *battle = sim_catalog_find_stock(room->lobby->host.catalog, (int)page->set, (int)page->battle,
-                                                       game->user_map.name, (uint32_t)game->user_map.sum);
+    const sim_mapfile *battle =
+        sim_catalog_find_stock(room->lobby->host.catalog, (int)page->set, (int)page->battle,
+                               game->user_map.name, (uint32_t)game->user_map.sum);
     if (!battle && page->set != SIM_SET_SIEGE)
         return proto_fail(fault, PROTO_ERR_NO_GAME_DATA, "The server does not have that map.");
     if (!battle)

@@ -138,9 +138,10 @@ bool room_on_auto_resolve(room_client *client, const proto_msg *msg, proto_fault
     room_hosted *room = client->room;
     int other = room_other_slot(client->slot);
     if (room->battle->lockstep && room_side_of(room, client->slot) != SIM_ATTACKER)
-        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "Against a stock game only the attacker can auto-calculate.");
-    bool agreed = room->battle->lockstep ||
-        room_fighter_of(room, other)->wants_auto_resolve || room_seat_of(room, other)->bot != PROTO_BOT_NONE;
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
+                          "Against a stock game only the attacker can auto-calculate.");
+    bool agreed = room->battle->lockstep || room_fighter_of(room, other)->wants_auto_resolve ||
+                  room_seat_of(room, other)->bot != PROTO_BOT_NONE;
     room_fighter_of(room, client->slot)->wants_auto_resolve = !msg->auto_resolve.withdraw;
     if (agreed && !msg->auto_resolve.withdraw)
         room_battle_end_with(room, client->slot, SIM_ORDER_AUTO_RESOLVE);

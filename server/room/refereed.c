@@ -6,7 +6,8 @@
 #include "server/room/games.h"
 #include "server/store/replays.h"
 
-/* The games say how fast the battle goes, so the referee's work is rationed: this, and the fastest tick rate. */
+/* The games say how fast the battle goes, so the referee's work is rationed: this, and the fastest tick rate.
+ */
 enum { TICKS_IN_ADVANCE = 30000 };
 
 static void hold_for(room_hosted *room, int paused_by)
@@ -39,7 +40,8 @@ void room_referee_begin(room_hosted *room)
 {
     sim_setup setup;
     proto_fault fault = {.sentence = "out of memory"};
-    const sim_mapfile *battle = stock_find_battle(room->lobby->host.catalog, &room->games->table->match, &setup, &fault);
+    const sim_mapfile *battle =
+        stock_find_battle(room->lobby->host.catalog, &room->games->table->match, &setup, &fault);
     if (battle)
         copy_setup(room, battle, &setup);
     if (battle && room_battle_start(room)) {
@@ -62,7 +64,8 @@ static void log_strays(room_hosted *room)
         return;
     }
     int slot = referee->strays == 1 ? 1 : 2;
-    room_games_log(room, SERVER_WARN, "referee_left", "%s in slot %d left the referee at tick %u; %s agrees with it",
+    room_games_log(room, SERVER_WARN, "referee_left",
+                   "%s in slot %d left the referee at tick %u; %s agrees with it",
                    room_seat_of(room, slot)->name, slot, referee->strayed_at,
                    room_seat_of(room, room_other_slot(slot))->name);
 }
@@ -71,8 +74,8 @@ static void report_stop(room_hosted *room)
 {
     const stock_referee *referee = room->games->referee;
     room_games_log(room, SERVER_WARN, "referee_out_of_step",
-                   "%s, after %d checksums that matched; the battle goes on as a plain relay", referee->verdict.detail,
-                   (int)referee->verdict.matched);
+                   "%s, after %d checksums that matched; the battle goes on as a plain relay",
+                   referee->verdict.detail, (int)referee->verdict.matched);
     room_games_notify(room, "The server is out of step with the players' games, and can show no more of this "
                             "battle. They play on.");
 }
@@ -122,9 +125,11 @@ static void settle(room_hosted *room)
     room_games_take_result(room);
     const proto_result *result = &room->result;
     if (result->verified)
-        room_games_log(room, SERVER_INFO, "referee_verified", "%s wins at tick %d (%s); the ratings are %d to attack and %d to defend",
-                       (result->winner == SIM_ATTACKER ? &result->attacker : &result->defender)->name, (int)result->tick,
-                       sim_ending_names[result->ending], (int)result->attacker.rating, (int)result->defender.rating);
+        room_games_log(room, SERVER_INFO, "referee_verified",
+                       "%s wins at tick %d (%s); the ratings are %d to attack and %d to defend",
+                       (result->winner == SIM_ATTACKER ? &result->attacker : &result->defender)->name,
+                       (int)result->tick, sim_ending_names[result->ending], (int)result->attacker.rating,
+                       (int)result->defender.rating);
 }
 
 static void save(room_hosted *room, int64_t started, proto_buffer *frames)

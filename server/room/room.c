@@ -345,7 +345,8 @@ bool room_on_seat_bot(room_client *client, const proto_msg *msg, proto_fault *fa
     if (own && msg->choice.bot == PROTO_BOT_NONE)
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "There is no bot in your own seat to remove.");
     if (room->kind == PROTO_ROOM_MIXED && msg->choice.bot == PROTO_BOT_CLASSIC)
-        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "The classic AI cannot play a stock game. The commander can.");
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
+                          "The classic AI cannot play a stock game. The commander can.");
     if (own && !room_setup_playable(room, fault))
         return false;
 

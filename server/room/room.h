@@ -40,7 +40,7 @@ TAILQ_HEAD(room_clients, room_client);
 
 typedef struct {
     bool taken;
-    bool stock; /* A stock game holds it. */
+    bool stock;          /* A stock game holds it. */
     room_client *client; /* NULL for that, for a bot, and for a player who is missing. */
     proto_name name;
     char token[PROTO_TOKEN_LENGTH + 1];

@@ -36,7 +36,8 @@ test_game *files_make(bool absolute)
     for (int row = 0; row < 35; row++) {
         out += sprintf(out, "* A battle\r\nAdvantage 5\r\n");
         for (int line = 0; line < 2 * SIM_TIERS; line++)
-            out += sprintf(out, row == 0 ? "250 75 75 75 125 200 0 0 0 0 0\r\n" : "%d 12 12 20 0 24 8 0 0 0 0\r\n",
+            out += sprintf(out,
+                           row == 0 ? "250 75 75 75 125 200 0 0 0 0 0\r\n" : "%d 12 12 20 0 24 8 0 0 0 0\r\n",
                            20 + row + 9 * (line % 2));
     }
     return game;
@@ -48,7 +49,9 @@ const char *files_write(const test_game *game)
     test_game_files(game, files);
     cr_assert_eq(store_make_folder(test_path("game")), 0);
     for (int i = 0; i <= SIM_GAME_FILE_KINDS; i++)
-        cr_assert_eq(store_write_file(test_path(test_format("game/%s", files[i].path)), files[i].bytes, files[i].size), 0);
+        cr_assert_eq(
+            store_write_file(test_path(test_format("game/%s", files[i].path)), files[i].bytes, files[i].size),
+            0);
     return test_path("game");
 }
 

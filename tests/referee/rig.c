@@ -126,9 +126,14 @@ rig_stock *rig_stock_join(const char *name, int round_trip)
     stock->field.catalog = &rig.game_catalog;
     stock->field.user_file = "user.skr";
     stock->field.user_sum = user->file_sum;
-    stock->game = (stand_in){.context = stock, .send = game_sends, .id = 10 + (uint32_t)stock_count, .field = &stock->field};
+    stock->game = (stand_in){
+        .context = stock, .send = game_sends, .id = 10 + (uint32_t)stock_count, .field = &stock->field};
     snprintf(stock->game.name, sizeof stock->game.name, "%s", name);
-    stock_link link = {.session = stock, .send = relay_sends, .dismiss = dismiss, .ids = {stock->game.id, 1}, .address = "there"};
+    stock_link link = {.session = stock,
+                       .send = relay_sends,
+                       .dismiss = dismiss,
+                       .ids = {stock->game.id, 1},
+                       .address = "there"};
     stock->player = stock_relay_add_guest(room_relay_core(relay), &link, rig.now);
     stand_in_start(&stock->game, 0);
     RUN_UNTIL(stock->game.page == STAND_IN_SHIELDS);
@@ -168,7 +173,8 @@ static void play_stock(rig_stock *stock)
         return;
     stock->thought_at = battle->tick;
     sim_view_capture(&view, battle);
-    size_t count = think(&stock->commander, battle->sides[SIM_ATTACKER].owner == stock->game.slot ? SIM_ATTACKER : SIM_DEFENDER,
+    size_t count = think(&stock->commander,
+                         battle->sides[SIM_ATTACKER].owner == stock->game.slot ? SIM_ATTACKER : SIM_DEFENDER,
                          &view, orders);
     for (size_t i = 0; i < count; i++)
         stand_in_give(&stock->game, &orders[i]);
@@ -179,7 +185,8 @@ static void play_native(rig_native *native)
     sim_order orders[SIM_COMMANDER_MOST_ORDERS];
     if (!native->commanded || native->last[PROTO_ROOM_STATE].room_state.phase != PROTO_PHASE_BATTLE)
         return;
-    bool defends = native->last[PROTO_TAKE_FIELD].take_field.defender_slot == native->last[PROTO_ENTERED].entered.slot;
+    bool defends =
+        native->last[PROTO_TAKE_FIELD].take_field.defender_slot == native->last[PROTO_ENTERED].entered.slot;
     size_t count = think(&native->commander, defends ? SIM_DEFENDER : SIM_ATTACKER, &native->view, orders);
     for (size_t i = 0; i < count; i++) {
         proto_msg msg = proto_order_message(&orders[i]);
@@ -192,13 +199,15 @@ static void play_native(rig_native *native)
 
 static void deliver(rig_stock *stock)
 {
-    for (rig_wire *wire = &stock->up; wire->head < wire->tail && wire->items[wire->head % RIG_QUEUE].arrival <= rig.now;) {
+    for (rig_wire *wire = &stock->up;
+         wire->head < wire->tail && wire->items[wire->head % RIG_QUEUE].arrival <= rig.now;) {
         size_t at = wire->head++ % RIG_QUEUE;
         if (stock->player)
             stock_player_receive(stock->player, wire->items[at].addressed, wire->items[at].frame.bytes,
                                  wire->items[at].frame.size, rig.now);
     }
-    for (rig_wire *wire = &stock->down; wire->head < wire->tail && wire->items[wire->head % RIG_QUEUE].arrival <= rig.now;) {
+    for (rig_wire *wire = &stock->down;
+         wire->head < wire->tail && wire->items[wire->head % RIG_QUEUE].arrival <= rig.now;) {
         const stock_frame *frame = &wire->items[wire->head++ % RIG_QUEUE].frame;
         stand_in_receive(&stock->game, 1, frame->bytes, frame->size);
     }
@@ -240,10 +249,12 @@ static void link_send(void *link, room_outgoing *outgoing)
     if (msg.id == PROTO_TAKE_FIELD)
         retire(&native->commander);
     if (msg.id == PROTO_ROOMS)
-        native->listed = msg.page.rooms.count ? *(const proto_room_info *)msg.page.rooms.data : (proto_room_info){0};
+        native->listed =
+            msg.page.rooms.count ? *(const proto_room_info *)msg.page.rooms.data : (proto_room_info){0};
     size_t length = strlen(native->chat);
     if (msg.id == PROTO_CHAT)
-        snprintf(native->chat + length, sizeof native->chat - length, "%s: %s\n", msg.chat.name, msg.chat.text);
+        snprintf(native->chat + length, sizeof native->chat - length, "%s: %s\n", msg.chat.name,
+                 msg.chat.text);
 }
 
 static void link_close(void *link)

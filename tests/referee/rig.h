@@ -71,9 +71,9 @@ __attribute__((format(printf, 2, 3))) const char *rig_send(rig_native *native, c
 proto_room_info rig_listing(rig_native *native);
 
 void rig_run(uint64_t milliseconds);
-#define RUN_UNTIL(condition)                                             \
+#define RUN_UNTIL(condition)                                              \
     for (uint64_t deadline = rig.now + 1500000; !(condition); rig_run(5)) \
-    if (rig.now > deadline)                                              \
+        if (rig.now > deadline)                                           \
     cr_assert_fail("waited in vain for %s\n%s", #condition, rig_log())
 
 /* All that was logged. Nothing is logged afterwards. */

@@ -17,7 +17,8 @@ Test(import, the_real_games_first_19_checksums_match)
     cr_assert_eq(number_in(run.json, "sums"), 128);
     cr_assert_eq(number_in(run.json, "matched"), 19);
     cr_assert_eq(number_in(run.json, "first_difference"), 2600);
-    cr_assert(json_is_null(json_object_get(run.json, "offset")) && json_is_false(json_object_get(run.json, "verified")));
+    cr_assert(json_is_null(json_object_get(run.json, "offset")) &&
+              json_is_false(json_object_get(run.json, "verified")));
 
     run = test_run(ARGS("replay", "import", "--game-dir", folder, recording()));
     assert_in(run.out, "matches the first 19.\nThe first difference is at tick 2600");
@@ -25,7 +26,8 @@ Test(import, the_real_games_first_19_checksums_match)
 
 Test(import, a_constant_difference_is_reported)
 {
-    test_outcome run = test_run(ARGS("replay", "import", recording(), "--game-dir", files_write(files_make(false)), "--json"));
+    test_outcome run = test_run(
+        ARGS("replay", "import", recording(), "--game-dir", files_write(files_make(false)), "--json"));
     cr_assert(number_in(run.json, "matched") == 0 && number_in(run.json, "first_difference") == 130);
     cr_assert(number_in(run.json, "offset") != 0 && number_in(run.json, "matched_with_offset") == 19);
 }

@@ -28,7 +28,8 @@ static const proto_setup_state *setup(void)
 
 static const proto_result *result(void)
 {
-    RUN_UNTIL(state()->phase != PROTO_PHASE_BATTLE && ann->count[PROTO_RESULT] && red->game.page != STAND_IN_BATTLE);
+    RUN_UNTIL(state()->phase != PROTO_PHASE_BATTLE && ann->count[PROTO_RESULT] &&
+              red->game.page != STAND_IN_BATTLE);
     return &ann->last[PROTO_RESULT].result;
 }
 
@@ -62,7 +63,8 @@ static void expect_in_step(void)
 static void expect_same_end(void)
 {
     expect_in_step();
-    cr_assert_str_eq(result()->hash, test_format("%016llx", (unsigned long long)sim_battle_hash(&red->field.battle)));
+    cr_assert_str_eq(result()->hash,
+                     test_format("%016llx", (unsigned long long)sim_battle_hash(&red->field.battle)));
 }
 
 static void fight_whole_battle(int round_trip, bool swapped)
@@ -154,7 +156,8 @@ RigTest(mixed, the_setup_is_translated_both_ways_even_when_clicks_cross)
     stand_in_edit_army(&red->game, (sim_army){{0, 0, 0, 32}});
     go();
     expect_same_end();
-    cr_assert(result()->attacker.entered[SIM_SWORDSMAN] == 32 && result()->defender.entered[SIM_PEASANT] == 40);
+    cr_assert(result()->attacker.entered[SIM_SWORDSMAN] == 32 &&
+              result()->defender.entered[SIM_PEASANT] == 40);
 }
 
 RigTest(mixed, what_a_stock_game_cannot_play_is_refused_to_both)
@@ -205,7 +208,8 @@ RigTest(mixed, chat_goes_both_ways_in_characters_that_the_game_has)
     SAY(ann, "{'op':'chat','text':'Grüße: «é» 城 <b>! This goes on for longer than one line of the game'}");
     stand_in_say(&red->game, "\x8eh, se\xa4or");
     rig_run(100);
-    cr_assert_str_eq(red->game.chat, "Gr\x81\xe1\x65, ?\x82? ?  b ! This goes on for longer\nthan one line of the game\n");
+    cr_assert_str_eq(red->game.chat,
+                     "Gr\x81\xe1\x65, ?\x82? ?  b ! This goes on for longer\nthan one line of the game\n");
     assert_in(ann->chat, "Red: Äh, señor\n");
 }
 
@@ -298,7 +302,8 @@ RigTest(mixed, whoever_leaves_loses)
     RUN_UNTIL(red->game.tick > 300);
     rig_stock_leave(red);
     const proto_result *won = &ann->last[PROTO_RESULT].result;
-    cr_assert(won->winner == SIM_DEFENDER && won->ending == SIM_END_FORFEIT && state()->kind == PROTO_ROOM_HOSTED);
+    cr_assert(won->winner == SIM_DEFENDER && won->ending == SIM_END_FORFEIT &&
+              state()->kind == PROTO_ROOM_HOSTED);
     SAY(ann, "{'op':'seat_bot','bot':'classic'}");
 }
 

@@ -211,6 +211,7 @@ void stand_in_return_to_setup(stand_in *game)
 {
     game->page = STAND_IN_SETUP;
     game->pressed_go = false;
+    refill_armies(game);
     stand_in_send(game, 0x55, "", 0);
 }
 
@@ -263,9 +264,10 @@ void stand_in_say(stand_in *game, const char *text)
 
 static void take_chat(stand_in *game, const uint8_t *chat)
 {
-    static const char typable[] = " -,.?!0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                  "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f\x90\x91\x92"
-                                  "\x93\x94\x95\x96\x97\x98\x99\x9a\xa0\xa1\xa2\xa3\xa4\xa5\xa6\xa7\xe1";
+    static const char typable[] =
+        " -,.?!0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+        "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f\x90\x91\x92"
+        "\x93\x94\x95\x96\x97\x98\x99\x9a\xa0\xa1\xa2\xa3\xa4\xa5\xa6\xa7\xe1";
     const char *text = (const char *)chat + 4;
     cr_assert_eq(chat[0], other_slot(game));
     cr_assert(strlen(text) <= 44 && strspn(text, typable) == strlen(text), "the game cannot show \"%s\"",

@@ -2,8 +2,8 @@
  * duplicate filter, the pages of its lobby, and its stamps, checksums and pacing in battle.
  *
  * It lays out its frames by hand, so that it shares no mistake with the message table. Unless it is given a
- * field to fight on, its "simulation" is a hash of the setup and of every order at the tick that it ran, so two stand-ins agree only if the relay kept
- * them in step. */
+ * field to fight on, its "simulation" is a hash of the setup and of every order at the tick that it ran, so
+ * two stand-ins agree only if the relay kept them in step. */
 #pragma once
 
 #include <stdbool.h>
@@ -30,9 +30,9 @@ typedef struct {
     uint32_t id;
     char name[17];
     bool creator;
-    bool retail;   /* It has no skirmish page. */
-    int last_tick; /* Where its battles end. */
-    int spoil_at;  /* The tick whose checksum of missiles is wrong, or 0. */
+    bool retail;           /* It has no skirmish page. */
+    int last_tick;         /* Where its battles end. */
+    int spoil_at;          /* The tick whose checksum of missiles is wrong, or 0. */
     stand_in_field *field; /* May be NULL. With one, it fights its battles out, and ignores the last two. */
 
     stand_in_page page;

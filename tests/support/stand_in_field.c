@@ -8,8 +8,8 @@
 
 static const sim_mapfile *battle_of(const stand_in_field *field, const uint8_t *setup)
 {
-    return sim_catalog_find_stock(field->catalog, setup[0], setup[30], field->user_file ? field->user_file : "",
-                                  field->user_sum);
+    return sim_catalog_find_stock(field->catalog, setup[0], setup[30],
+                                  field->user_file ? field->user_file : "", field->user_sum);
 }
 
 void stand_in_field_refill(stand_in_field *field, const uint8_t *setup)
@@ -17,7 +17,8 @@ void stand_in_field_refill(stand_in_field *field, const uint8_t *setup)
     const sim_mapfile *battle = battle_of(field, setup);
     for (int side = 0; battle && side < SIM_SIDE_COUNT; side++) {
         int slot = side == SIM_DEFENDER ? setup[14] : 3 - setup[14];
-        field->armies[side] = sim_army_at_tier(&battle->armies[side], setup[7 + slot], setup[0] == SIM_SET_USER);
+        field->armies[side] =
+            sim_army_at_tier(&battle->armies[side], setup[7 + slot], setup[0] == SIM_SET_USER);
     }
 }
 

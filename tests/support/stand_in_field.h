@@ -1,5 +1,5 @@
-/* A stand-in's own battle. It shares our simulation, but nothing of the referee: it builds the battle from its
- * own setup bytes, reads orders by hand, and rolls back as the game does. For stand_in.c. */
+/* A stand-in's own battle. It shares our simulation, but nothing of the referee: it builds the battle from
+ * its own setup bytes, reads orders by hand, and rolls back as the game does. For stand_in.c. */
 #pragma once
 
 #include "sim/content/catalog.h"
