@@ -272,6 +272,7 @@ static void take_rollback(stock_referee *referee, stock_contender *sender)
     if (++sender->rollbacks <= referee->rollbacks)
         return;
     referee->rollbacks++;
+    referee->steps += SIM_STOCK_SUM_PERIOD; /* It is work too. */
     if (++referee->failures == FAILURES_TO_RESTART) {
         referee->failures = 0;
         sim_battle_start(&referee->good, &referee->setup);

@@ -146,16 +146,21 @@ bool room_games_begin_battle(room_hosted *room, const proto_replay_info *info, c
     bool mixed = room->kind == PROTO_ROOM_MIXED;
     games->referee =
         stock_referee_create(mixed ? STOCK_STRICT : STOCK_FOLLOW, info, room->setup.battle, setup);
-    games->strays_logged = 0;
+    games->strays_logged = games->stray_lines = 0;
     if (games->referee && mixed)
         room_mixed_begin_battle(room);
     return games->referee != NULL;
 }
 
+bool room_games_has_ration(const room_hosted *room, int64_t now)
+{
+    return room->games->saved < REPLAYS_AT_ONCE + llabs(now - room->games->opened) / SECONDS_PER_REPLAY;
+}
+
 bool room_games_may_save(room_hosted *room, int64_t started)
 {
     room_games *games = room->games;
-    if (games->saved < REPLAYS_AT_ONCE + llabs(started - games->opened) / SECONDS_PER_REPLAY) {
+    if (room_games_has_ration(room, started)) {
         games->saved++;
         return true;
     }

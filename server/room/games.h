@@ -23,6 +23,7 @@ typedef struct {
 
     bool paused;
     uint32_t stamp;
+    room_time awaited_since; /* Its next stamp. */
     int orders_sent;
 } room_opponent;
 
@@ -31,7 +32,7 @@ struct room_games {
     stock_referee *referee; /* Of the battle under way; NULL if there is none. */
     int64_t opened, saved;  /* Seconds since 1970, and replays since then. */
     bool warned_of_skipping;
-    unsigned strays_logged;
+    unsigned strays_logged, stray_lines;
     room_time waiting_since; /* For a challenger; 0 if it does not. */
     room_opponent game;
 };
@@ -47,6 +48,8 @@ bool room_games_admit(room_hosted *room, bool spectator, proto_fault *fault);
 void room_games_advance(room_hosted *room);
 /* For room_battle_start(). False if out of memory. */
 bool room_games_begin_battle(room_hosted *room, const proto_replay_info *info, const sim_setup *setup);
+/* Whether the room's ration of replays allows another. */
+bool room_games_has_ration(const room_hosted *room, int64_t now);
 /* Counts a replay against the room's ration. False if it is not to be saved. */
 bool room_games_may_save(room_hosted *room, int64_t started);
 /* Makes the referee's battle the room's, and its outcome `room->result`. */
@@ -90,7 +93,7 @@ void room_mixed_stamp(room_hosted *room);
 /* Gives one of our orders a tick that the game can still meet, or refuses it. */
 bool room_mixed_schedule(const room_hosted *room, sim_order *order, proto_fault *fault);
 void room_mixed_send_order(room_hosted *room, const sim_order *order);
-/* Ends the battle if the referee has found its end, or has stopped. */
+/* Ends the battle if the referee has found its end, or has stopped, or if the game has fallen silent. */
 void room_mixed_review(room_hosted *room);
 /* `kind` is a forfeit or an auto-calculation. A forfeit by slot 0 has no winner. */
 void room_mixed_end_with(room_hosted *room, int slot, sim_order_kind kind);

@@ -7,6 +7,8 @@
 #include "server/room/games.h"
 #include "server/store/replays.h"
 
+enum { SILENT_SECONDS = 60 };
+
 static int our_slot(const room_hosted *room)
 {
     return room_other_slot(room->games->game.slot);
@@ -33,6 +35,7 @@ void room_mixed_begin_battle(room_hosted *room)
     game->on_setup_page = game->ready[0] = game->ready[1] = false;
     game->paused = true;
     game->stamp = 0;
+    game->awaited_since = room->lobby->now;
     game->orders_sent = 0;
     tell(room, &(proto_msg){.id = PROTO_READY,
                             .ready = {.tiers = {setup->tiers[0], setup->tiers[1]},
@@ -46,6 +49,7 @@ void room_mixed_update_pause(room_hosted *room, bool even_if_told)
     if (held == game->paused && !even_if_told)
         return;
     game->paused = held;
+    game->awaited_since = room->lobby->now;
     tell(room, &(proto_msg){.id = PROTO_PAUSE, .pause.paused = held});
 }
 
@@ -151,7 +155,15 @@ static void conclude(room_hosted *room)
 
 void room_mixed_review(room_hosted *room)
 {
-    const stock_referee *referee = room->games->referee;
+    stock_referee *referee = room->games->referee;
+    const room_opponent *game = &room->games->game;
+    /* Its battle may have ended where ours did not, so silence is no forfeit. */
+    if (!game->paused && room->battle->sim.tick == room_mixed_last_tick(room) &&
+        room->lobby->now > game->awaited_since + SILENT_SECONDS * ROOM_SECOND) {
+        stock_referee_finish(referee, PROTO_RELAYED_INTERRUPTED);
+        if (!sim_battle_over(&referee->sim))
+            stock_referee_stop(referee, "the game stood at tick %u for %d s", game->stamp, SILENT_SECONDS);
+    }
     if (referee->stopped || sim_battle_over(&referee->sim))
         conclude(room);
 }
@@ -229,6 +241,8 @@ void room_mixed_hear(room_hosted *room, const proto_msg *msg)
     if (msg->id == PROTO_TICK || msg->id == PROTO_STATE_HASH) {
         /* A game cannot be further ahead, and must not put off our orders by saying so. */
         uint32_t furthest = our_stamp(room) + STOCK_MOST_AHEAD;
+        if (msg->state_hash.tick > game->stamp)
+            game->awaited_since = room->lobby->now;
         game->stamp = msg->state_hash.tick < furthest ? (uint32_t)msg->state_hash.tick : furthest;
     } else if (referee->order_count > orders) {
         queue_order(room, msg);

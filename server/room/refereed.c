@@ -10,6 +10,8 @@
  */
 enum { TICKS_IN_ADVANCE = 30000 };
 
+enum { STRAY_LINES_PER_BATTLE = 16 };
+
 static void hold_for(room_hosted *room, int paused_by)
 {
     room->battle->countdown_until = 0;
@@ -38,6 +40,8 @@ static void copy_setup(room_hosted *room, const sim_mapfile *battle, const sim_s
 
 void room_referee_begin(room_hosted *room)
 {
+    if (!room_games_has_ration(room, room->lobby->host.unix_time()))
+        return;
     sim_setup setup;
     proto_fault fault = {.sentence = "out of memory"};
     const sim_mapfile *battle =
@@ -59,6 +63,8 @@ static void log_strays(room_hosted *room)
     if (referee->stopped || referee->strays == games->strays_logged)
         return;
     games->strays_logged = referee->strays;
+    if (++games->stray_lines > STRAY_LINES_PER_BATTLE)
+        return;
     if (!referee->strays) {
         room_games_log(room, SERVER_INFO, "referee_rejoined", "both games agree with the referee again");
         return;

@@ -10,7 +10,7 @@
 #include "protocol/stream.h"
 #include "server/room/relayed.h"
 #include "server/store/files.h"
-#include "tests/referee/files.h"
+#include "tests/support/skirmish_files.h"
 #include "tests/support/support.h"
 
 enum { MOST = 4, MS_BETWEEN_THOUGHTS = 500 };
@@ -53,10 +53,10 @@ void rig_start(bool server_has_files, const char *const *settings)
     for (; settings && *settings; settings++)
         cr_assert(server_config_assign(&rig.config, *settings, &error), "%s", error.text);
     cr_assert(sodium_init() >= 0 && sim_catalog_open(&rig.catalog));
-    const test_game *files = files_make(true);
-    files_add_to(files, &rig.game_catalog);
+    const test_game *files = test_files_make(true);
+    test_files_add_to(files, &rig.game_catalog);
     if (server_has_files)
-        files_add_to(files, &rig.catalog);
+        test_files_add_to(files, &rig.catalog);
     logger = server_log_open(open(test_path("log"), O_WRONLY | O_CREAT, 0600), SERVER_LOG_TEXT, SERVER_INFO);
     lobby = room_lobby_create(&(room_host){&rig.config, &rig.catalog, logger, NULL, save_replay, unix_time});
     relay = room_relay_open(lobby);

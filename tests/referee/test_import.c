@@ -1,7 +1,7 @@
-/* The recording is of the real game (s-ayers/lotr2-dplay). Its map is not public: see files.h. */
+/* The recording is of the real game (s-ayers/lotr2-dplay). Its map is not public: see skirmish_files.h. */
 #include "server/store/files.h"
-#include "tests/referee/files.h"
 #include "tests/referee/rig.h"
+#include "tests/support/skirmish_files.h"
 #include "tests/support/support.h"
 
 static const char *recording(void)
@@ -11,7 +11,7 @@ static const char *recording(void)
 
 Test(import, the_real_games_first_19_checksums_match)
 {
-    const char *folder = files_write(files_make(true));
+    const char *folder = test_files_write(test_files_make(true));
     test_outcome run = test_run(ARGS("replay", "import", recording(), "--game-dir", folder, "--json"));
     cr_assert_eq(run.status, 0, "%s", run.err);
     cr_assert_eq(number_in(run.json, "sums"), 128);
@@ -26,8 +26,8 @@ Test(import, the_real_games_first_19_checksums_match)
 
 Test(import, a_constant_difference_is_reported)
 {
-    test_outcome run = test_run(
-        ARGS("replay", "import", recording(), "--game-dir", files_write(files_make(false)), "--json"));
+    test_outcome run = test_run(ARGS("replay", "import", recording(), "--game-dir",
+                                     test_files_write(test_files_make(false)), "--json"));
     cr_assert(number_in(run.json, "matched") == 0 && number_in(run.json, "first_difference") == 130);
     cr_assert(number_in(run.json, "offset") != 0 && number_in(run.json, "matched_with_offset") == 19);
 }
@@ -42,7 +42,8 @@ Test(import, without_the_games_files_it_makes_a_replay_to_check_later)
     const json_t *shown = test_run(ARGS("replay", "show", out, "--json")).json;
     cr_assert(number_in(shown, "order_count") == 34 && number_in(shown, "tick") == 16660);
 
-    run = test_run(ARGS("replay", "import", out, "--game-dir", files_write(files_make(true)), "--json"));
+    run = test_run(
+        ARGS("replay", "import", out, "--game-dir", test_files_write(test_files_make(true)), "--json"));
     cr_assert_eq(number_in(run.json, "matched"), 19);
 }
 

@@ -1,3 +1,5 @@
+#include <limits.h>
+
 #include "tests/referee/rig.h"
 
 #define MIXED "match.mixed=on"
@@ -132,6 +134,34 @@ RigTest(mixed, a_game_that_strays_ends_the_battle_with_a_report)
     const json_t *figure = json_array_get(json_object_get(report, "figures"), 1);
     cr_assert(number_in(figure, "id") == 2 && number_in(figure, "age") == 910);
     assert_in(rig_log(), "mixed_desync");
+}
+
+RigTest(mixed, a_game_that_stands_still_is_not_awaited_for_ever)
+{
+    begin_small_battle(0);
+    RUN_UNTIL(red->game.tick > 300);
+    red->frame_ms = INT_MAX;
+    ann->commanded = false;
+    rig_run(59000);
+    cr_assert_eq(state()->phase, PROTO_PHASE_BATTLE);
+    cr_assert_eq(result()->winner, SIM_NO_SIDE);
+    assert_in(rig_log(), "for 60 s");
+}
+
+RigTest(mixed, an_order_that_is_late_or_foreign_ends_the_battle)
+{
+    challenge(0);
+    for (int foreign = 0; foreign < 2; foreign++) {
+        go();
+        red->commanded = ann->commanded = false;
+        RUN_UNTIL(red->game.tick > 200);
+        uint8_t regroup[14] = {foreign ? 255 : 100, foreign, 0, 2, [4] = !foreign, [10] = foreign};
+        stand_in_send(&red->game, PROTO_REGROUP, regroup, sizeof regroup);
+        cr_assert(result()->winner == SIM_NO_SIDE && rig.replays == foreign + 1);
+        stand_in_return_to_setup(&red->game);
+    }
+    assert_in(rig_log(), "too late");
+    assert_in(rig_log(), "only to your own figures");
 }
 
 RigTest(mixed, the_setup_is_translated_both_ways_even_when_clicks_cross)

@@ -1,5 +1,5 @@
-#include "tests/referee/files.h"
 #include "tests/referee/rig.h"
+#include "tests/support/skirmish_files.h"
 
 static rig_stock *red, *blue; /* Slot 1, which defends, and slot 2. */
 static rig_native *watcher;
@@ -163,8 +163,8 @@ RigTest(relayed, a_referee_that_is_wrong_stands_aside_and_keeps_the_evidence)
     const json_t *referee = json_object_get(rig_shown_replay(), "referee");
     cr_assert(number_in(referee, "first_difference") == 390 && number_in(referee, "matched") == 2);
     cr_assert_gt(json_array_size(json_object_get(referee, "figures")), 10);
-    test_outcome again = test_run(
-        ARGS("replay", "import", rig_replay_path(), "--game-dir", files_write(files_make(true)), "--json"));
+    test_outcome again = test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir",
+                                       test_files_write(test_files_make(true)), "--json"));
     cr_assert(number_in(again.json, "first_difference") == 390 && number_in(again.json, "matched") == 2);
     assert_in(rig_log(), "our checksum differs at tick 390");
 }
@@ -177,8 +177,8 @@ RigTest(relayed, the_live_referee_allows_no_offset)
     blue->field.battle.figures[1].deployed_rows++;
     play_out();
     cr_assert(json_is_null(json_object_get(rig_shown_replay(), "winner")));
-    test_outcome again = test_run(
-        ARGS("replay", "import", rig_replay_path(), "--game-dir", files_write(files_make(true)), "--json"));
+    test_outcome again = test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir",
+                                       test_files_write(test_files_make(true)), "--json"));
     cr_assert(number_in(again.json, "offset") == 1 && number_in(again.json, "matched_with_offset") > 5);
     assert_in(rig_log(), "our checksum differs at tick 130");
 }
@@ -193,8 +193,8 @@ RigTest(relayed, without_the_files_it_only_relays_and_an_owner_can_check_the_rep
     assert_in(rig_log(), "referee_absent");
 
     test_outcome imported =
-        test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir", files_write(files_make(true)),
-                      "--out", test_path("own.tyr"), "--json"));
+        test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir",
+                      test_files_write(test_files_make(true)), "--out", test_path("own.tyr"), "--json"));
     cr_assert(json_is_true(json_object_get(imported.json, "verified")), "%s", imported.out);
     cr_assert_eq(number_in(imported.json, "matched"), red->game.tick / SIM_STOCK_SUM_PERIOD);
     cr_assert_eq(test_run(ARGS("replay", "verify", test_path("own.tyr"))).status, 0);
@@ -211,10 +211,10 @@ RigTest(relayed, a_user_map_is_matched_by_name_and_sum)
     stand_in_abandon(&red->game);
     play_out();
     sim_catalog_close(&rig.catalog);
-    test_game *edited = files_make(true);
+    test_game *edited = test_files_make(true);
     edited->user[0]++;
     sim_catalog_open(&rig.catalog);
-    files_add_to(edited, &rig.catalog);
+    test_files_add_to(edited, &rig.catalog);
     go();
     cr_assert_not(rig_listing(watcher).watchable);
     assert_in(rig_log(), "hold no user.skr with the byte sum");

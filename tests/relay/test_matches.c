@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "protocol/client/client.h"
-#include "tests/relay/wired_game.h"
+#include "tests/relay/mixed_match.h"
 #include "tests/support/support.h"
 
 TestSuite(relayed, .fini = wired_quit_all);
@@ -297,4 +297,14 @@ Test(relayed, a_port_that_is_taken_or_a_host_that_is_no_machine_stops_the_start)
         assert_in(outcome.err, cases[i].complaint);
     }
     test_server_stop(&server);
+}
+
+Test(relayed, a_lone_guest_is_challenged_by_a_bot)
+{
+    static stand_in_field field;
+    test_server server = mixed_server(&field);
+    wired_game *red = wired_guest(&server, "Red");
+    red->game.field = &field;
+    mixed_play(&server, &red->game, NULL);
+    assert_in(test_server_stop(&server), "replay_saved");
 }

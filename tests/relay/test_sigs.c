@@ -7,7 +7,7 @@
 #include "bridge/carrier/uplink.h"
 #include "bridge/sigs/seat.h"
 #include "protocol/messages.h"
-#include "tests/relay/wired_game.h"
+#include "tests/relay/mixed_match.h"
 
 /* A stand-in behind the DLL's portable part. */
 static struct {
@@ -258,4 +258,14 @@ Test(sigs, the_bridge_names_a_mistake_in_its_arguments)
         test_outcome outcome = test_run(mistakes[i].arguments);
         cr_expect(outcome.status == 2 && strstr(outcome.err, mistakes[i].complaint), "%s", outcome.err);
     }
+}
+
+Test(sigs, a_lone_sigs_game_is_challenged_by_a_bot)
+{
+    static stand_in_field field;
+    test_server server = mixed_server(&field);
+    stand_in *game = sigs_game(&server, (sigs_wish){0});
+    game->field = &field;
+    mixed_play(&server, game, run_linked);
+    stop(&server);
 }

@@ -1,4 +1,4 @@
-#include "tests/referee/files.h"
+#include "tests/support/skirmish_files.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ static void put_anchors(uint8_t *layer, uint8_t side, const sim_point anchors[AN
     }
 }
 
-test_game *files_make(bool absolute)
+test_game *test_files_make(bool absolute)
 {
     static const sim_point attacker[] = {{60, 70}, {60, 72}, {60, 74}, {60, 76}, {27, 70}, {21, 71}};
     sim_point defender[] = {{10, 8}, {20, 5}, {51, 5}, {59, 2}, {37, 5}, {44, 5}};
@@ -43,7 +43,7 @@ test_game *files_make(bool absolute)
     return game;
 }
 
-const char *files_write(const test_game *game)
+const char *test_files_write(const test_game *game)
 {
     sim_game_file files[SIM_GAME_FILE_KINDS + 1];
     test_game_files(game, files);
@@ -61,7 +61,7 @@ static void refuse(void *context, const char *path, const sim_mapfile_error *err
     cr_assert_fail("%s: %s", path, error->cause);
 }
 
-void files_add_to(const test_game *game, sim_catalog *catalog)
+void test_files_add_to(const test_game *game, sim_catalog *catalog)
 {
     sim_game_file files[SIM_GAME_FILE_KINDS + 1];
     test_game_files(game, files);
