@@ -308,13 +308,13 @@ typedef struct {
     bool open;      /* A native client can take a seat. */
     bool watchable; /* One can join as a spectator. */
 } proto_room_info;
-extern const proto_record proto_room_info_record;
+extern const proto_record proto_room_info_record; /* Without `watchable`. */
 
 typedef struct {
     proto_map_name map;
     char title[SIM_MAP_TITLE_MAX + 1], description[SIM_MAP_DESCRIPTION_MAX + 1];
-    proto_int set, battle;
     bool mixed; /* A mixed room can use it. */
+    proto_int set, battle;
 } proto_battle_info;
 
 /* Create_room, join_room and resume. */

@@ -197,9 +197,10 @@ static void send_entered(room_client *client)
 
 void room_admit(room_hosted *room, room_client *client, int slot)
 {
+    bool owed_result = room->phase == PROTO_PHASE_RESULT;
     room_seat *seat = slot ? room_seat_of(room, slot) : NULL;
     bool returning = seat && seat->taken;
-    bool owed_result = room->phase == PROTO_PHASE_RESULT || (returning && seat->missed_result);
+    owed_result |= returning && seat->missed_result;
     if (seat && !returning)
         seat_player(room, slot, client->name);
     if (returning && room->phase == PROTO_PHASE_BATTLE)
