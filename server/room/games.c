@@ -124,7 +124,7 @@ void room_games_advance(room_hosted *room)
 {
     room_lobby *lobby = room->lobby;
     room_games *games = room->games;
-    room_time wait = lobby->challenge_wait;
+    room_time wait = (room_time)lobby->host.config->match.challenge_seconds * ROOM_SECOND;
     if (!wait || !lobby->host.config->match.mixed)
         return;
     room_wake_by(lobby, lobby->now + STOCK_TICK_MS * ROOM_MILLISECOND);

@@ -92,7 +92,6 @@ struct room_lobby {
     size_t client_count, room_count, listing_count, viewer_count;
     unsigned rooms_made;
     bool shut_down;
-    room_time challenge_wait; /* Until the commander takes on a lone stock player; 0 for never. */
     proto_scratch scratch;
 };
 

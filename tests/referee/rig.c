@@ -315,8 +315,3 @@ json_t *rig_shown_replay(void)
     }
     return shown.json;
 }
-
-void rig_challenge_after(int seconds)
-{
-    lobby->challenge_wait = (room_time)seconds * ROOM_SECOND;
-}

@@ -93,5 +93,3 @@ static inline json_int_t number_in(const json_t *object, const char *key)
     cr_assert(json_is_integer(json_object_get(object, key)), "\"%s\" is no number", key);
     return json_integer_value(json_object_get(object, key));
 }
-
-void rig_challenge_after(int seconds);

@@ -339,8 +339,7 @@ RigTest(mixed, whoever_leaves_loses)
 
 RigTest(mixed, the_commander_takes_on_a_lone_player_after_the_wait)
 {
-    rig_start(true, ARGS(MIXED, "match.map=game-equal-3"));
-    rig_challenge_after(30);
+    rig_start(true, ARGS(MIXED, "match.map=game-equal-3", "match.challenge_seconds=30"));
     red = rig_stock_join("Red", 150);
     const rig_stock *friend = rig_stock_join("Blue-7", 0);
     rig_run(29000);
@@ -368,8 +367,7 @@ RigTest(mixed, two_stock_players_still_meet_each_other)
 
 RigTest(mixed, it_is_off_by_default)
 {
-    rig_start(true, ARGS("match.mixed=off"));
-    rig_challenge_after(1);
+    rig_start(true, ARGS("match.challenge_seconds=1"));
     red = rig_stock_join("Red", 0);
     ann = rig_native_join("Ann");
     rig_run(3000);
@@ -379,8 +377,7 @@ RigTest(mixed, it_is_off_by_default)
 
 RigTest(mixed, it_is_refused_without_the_games_files)
 {
-    rig_start(false, ARGS(MIXED));
-    rig_challenge_after(1);
+    rig_start(false, ARGS(MIXED, "match.challenge_seconds=1"));
     red = rig_stock_join("Red", 0);
     ann = rig_native_join("Ann");
     rig_run(3000);
