@@ -290,6 +290,10 @@ static void take_rollback(stock_referee *referee, stock_contender *sender)
 static void take_reset(stock_referee *referee, int slot)
 {
     stock_contender *sender = &referee->contenders[slot - 1];
+    if (sender->stamp > game_tick(referee) + SIM_STOCK_SUM_PERIOD && is_running(referee)) {
+        stock_referee_stop(referee, "slot %d reset its ticks far ahead of its opponent", slot);
+        return;
+    }
     rewind_to(referee, referee->base + sender->stamp + STOCK_CHECK_PHASE % STOCK_STAMP_PERIOD);
     zero_ticks(referee);
     forget_ticks(sender);

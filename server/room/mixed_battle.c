@@ -75,6 +75,8 @@ bool room_mixed_schedule(const room_hosted *room, sim_order *order, proto_fault 
     if (order->kind == SIM_ORDER_FIRE)
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
                           "Against a stock game the woods cannot be fired: the two would fall out of step.");
+    if (!stock_is_order(proto_order_message(order).id))
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "A stock game has no such order.");
     if (order->tick && order->tick < earliest)
         return proto_fail(fault, PROTO_ERR_ORDER_LATE,
                           "The order is due at tick %u, and the stock game can meet none before tick %u.",

@@ -202,6 +202,32 @@ RigTest(relayed, without_the_files_it_only_relays_and_an_owner_can_check_the_rep
     cr_assert_str_eq(json_string_value(json_object_get(shown, "winner")), sim_side_names[red->game.winner]);
 }
 
+RigTest(relayed, an_imported_replay_follows_a_rollback)
+{
+    pair_up(false);
+    go();
+    RUN_UNTIL(blue->game.tick > 800);
+    blue->field.battle.figures[2].hits += 3;
+    play_out();
+    test_outcome imported = test_run(ARGS("replay", "import", rig_replay_path(), "--game-dir",
+                                          test_files_write(test_files_make(true)), "--json"));
+    cr_assert(json_is_true(json_object_get(imported.json, "verified")), "%s", imported.out);
+    cr_assert(number_in(imported.json, "matched") == 6 &&
+              number_in(imported.json, "first_difference") == 910);
+}
+
+RigTest(relayed, a_siege_that_differs_is_explained)
+{
+    pair_up(true);
+    stand_in_click(&red->game, PROTO_CLICK_SET, SIM_SET_SIEGE);
+    go();
+    red->commanded = blue->commanded = false;
+    red->field.battle.figures[1].age++;
+    blue->field.battle.figures[1].age++;
+    RUN_UNTIL(red->game.sums_agreed > 2);
+    assert_in(rig_log(), "at tick 130; the checksum of a siege is not known");
+}
+
 RigTest(relayed, a_user_map_is_matched_by_name_and_sum)
 {
     pair_up(true);
@@ -210,11 +236,8 @@ RigTest(relayed, a_user_map_is_matched_by_name_and_sum)
     cr_assert_str_eq(rig_listing(watcher).title, "Map 0");
     stand_in_abandon(&red->game);
     play_out();
-    sim_catalog_close(&rig.catalog);
-    test_game *edited = test_files_make(true);
-    edited->user[0]++;
-    sim_catalog_open(&rig.catalog);
-    test_files_add_to(edited, &rig.catalog);
+    for (size_t i = 0; i < rig.catalog.count; i++)
+        rig.catalog.battles[i]->origin.file_sum++;
     go();
     cr_assert_not(rig_listing(watcher).watchable);
     assert_in(rig_log(), "hold no user.skr with the byte sum");

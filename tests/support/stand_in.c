@@ -529,6 +529,8 @@ static void run_tick(stand_in *game)
 
 int stand_in_draw(stand_in *game)
 {
+    if (game->page != STAND_IN_BATTLE)
+        return 0;
     int ahead = game->stamps[game->slot] - game->stamps[other_slot(game)];
     int allowed = ahead >= MOST_AHEAD ? 0 : ahead <= 0 && game->tick >= 100 ? 2 : 1;
     int ticks = 0;
