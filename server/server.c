@@ -5,6 +5,7 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@
 #include "server/store/replay_index.h"
 #include "server/store/replay_load.h"
 
-enum { TRANSPORTS_MAX = 8, STOP_SIGNALS = 2 };
+enum { TRANSPORTS_MAX = 8, STOP_SIGNALS = 2, DESCRIPTORS_WANTED = 32768 };
 
 typedef struct {
     server_state shared;
@@ -214,10 +215,21 @@ static server_status prepare(runner *r)
     return server->replays ? SERVER_DONE : server_complain(SERVER_FAILED, "out of memory");
 }
 
+/* The usual limit of 1,024 is too few, and libwebsockets sizes its tables by the limit, however large. */
+static void set_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max < DESCRIPTORS_WANTED ? limit.rlim_max : DESCRIPTORS_WANTED;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 server_status server_run(const server_config *config, const char *ready_file)
 {
     uv_loop_t loop;
     signal(SIGPIPE, SIG_IGN);
+    set_descriptor_limit();
     if (sodium_init() < 0 || uv_loop_init(&loop) != 0)
         return server_complain(SERVER_FAILED, "cannot start the event loop or the source of random numbers");
     runner r = {.shared = {.loop = &loop, .config = config}};

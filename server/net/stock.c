@@ -1,6 +1,5 @@
 /* The two ways in for stock games, DirectPlay and the SIGS link, and the one relay where they meet. */
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "server/net/directplay.h"
 #include "server/net/sigs.h"
@@ -21,16 +20,6 @@ static void on_tick(uv_timer_t *timer)
         directplay_fetch_host(listeners->directplay);
 }
 
-/* A relayed room takes up to four sockets, and the usual soft limit is 1024. */
-static void allow_more_sockets(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return;
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-}
-
 static server_status open_listeners(server_state *server, void **state)
 {
     stock_listeners *listeners = calloc(1, sizeof *listeners);
@@ -39,7 +28,6 @@ static server_status open_listeners(server_state *server, void **state)
         return server_complain(SERVER_FAILED, "out of memory");
     }
     *state = listeners;
-    allow_more_sockets();
     uv_timer_init(server->loop, &listeners->timer);
     listeners->timer.data = listeners;
     uv_timer_start(&listeners->timer, on_tick, STOCK_TICK_MS, STOCK_TICK_MS);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "server/net/transport.h"
@@ -13,7 +12,6 @@ enum {
     SWEEP_MS = 250,
     CLOSING_SWEEP_MS = 10,
     GOODBYE_MS = 500,
-    DESCRIPTORS_WANTED = 32768,
     HEADER_BYTES_MAX = 16384, /* Cookies of other programs on the same host come too. */
     BYTES_PER_WRITE = 64 * 1024,
 };
@@ -88,16 +86,6 @@ static void sweep(uv_timer_t *timer)
     }
 }
 
-/* The usual limit of 1,024 is too few, and libwebsockets sizes its tables by the limit, however large. */
-static void set_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    limit.rlim_cur = limit.rlim_max < DESCRIPTORS_WANTED ? limit.rlim_max : DESCRIPTORS_WANTED;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static server_status check_tls_files(const server_config *config)
 {
     if (!*config->web.certificate != !*config->web.key)
@@ -144,7 +132,6 @@ static server_status start_library(web_server *web)
     };
     library_log = web->server->log;
     lws_set_log_level(LLL_ERR | LLL_WARN, on_library_log);
-    set_descriptor_limit();
     web->context = lws_create_context(&info);
     if (!web->context)
         return server_complain(SERVER_FAILED,
