@@ -5,18 +5,24 @@
 #include "sim/internal.h"
 #include "sim/siege/siege.h"
 
-const char *sim_setup_check(const sim_setup *setup)
+const char *sim_setup_check_armies(const sim_setup *setup)
 {
-    if (setup->attacker_slot != 1 && setup->attacker_slot != 2)
-        return "the attacker's slot must be 1 or 2";
     if (sim_army_men(&setup->armies[SIM_ATTACKER]) == 0)
         return "the attacker's army has no men";
     if (sim_army_men(&setup->armies[SIM_DEFENDER]) == 0)
         return "the defender's army has no men";
     if (sim_size_class(setup) < 0)
         return "the armies are too large: together they need more than 80 figures";
+    return NULL;
+}
+
+const char *sim_setup_check(const sim_setup *setup)
+{
+    if (setup->attacker_slot != 1 && setup->attacker_slot != 2)
+        return "the attacker's slot must be 1 or 2";
+    const char *why = sim_setup_check_armies(setup);
     sim_point where;
-    return sim_map_check(&setup->map, &where);
+    return why ? why : sim_map_check(&setup->map, &where);
 }
 
 void sim_battle_start(sim_battle *battle, const sim_setup *setup)

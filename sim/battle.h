@@ -17,6 +17,9 @@ typedef struct {
 /* NULL if a battle can be fought from `setup`; otherwise a sentence that says why not. */
 const char *sim_setup_check(const sim_setup *setup);
 
+/* The quick part of that check, for a map that has passed it before. */
+const char *sim_setup_check_armies(const sim_setup *setup);
+
 /* Deploys both armies, at tick 0. `setup` must have passed sim_setup_check(). */
 void sim_battle_start(sim_battle *battle, const sim_setup *setup);
 

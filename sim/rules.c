@@ -48,10 +48,9 @@ sim_rules sim_rules_of(sim_rule_set set)
     return set == SIM_RULES_FAIR ? fair() : set == SIM_RULES_RETAIL ? retail() : gog;
 }
 
-#define VALUE(member, count, min, max)                        \
-    {                                                         \
-#member, offsetof(sim_rules, member), count, min, max \
-    }
+/* clang-format off */
+#define VALUE(member, count, min, max) {#member, offsetof(sim_rules, member), count, min, max}
+/* clang-format on */
 
 const sim_rule_value sim_rule_values[] = {
     VALUE(reform_period, 1, 1, INT16_MAX),

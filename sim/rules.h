@@ -9,8 +9,7 @@ enum { SIM_REVISION = 1 };
 
 enum { SIM_CASUALTY_ROWS = 10 };
 
-/* A value added later goes at the end, and must mean "as before" when it is 0: an older replay gives it that.
- */
+/* A value added later goes at the end, and 0 must mean "as before": an older replay gives it that. */
 typedef struct {
     int32_t reform_period;   /* Ticks between the re-forms that nobody ordered. */
     int32_t estimate_period; /* Ticks between the group AI's strength estimates. */

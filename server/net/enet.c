@@ -185,11 +185,10 @@ static void finish_closing(enet_listener *listener)
         enet_peer_disconnect_now(peer, 0);
         on_disconnect(peer);
     }
-    uv_handle_t *handles[] = {(uv_handle_t *)&listener->readable, (uv_handle_t *)&listener->service_timer,
-                              (uv_handle_t *)&listener->before_sleep};
-    for (listener->open_handles = 0; listener->open_handles < (int)(sizeof handles / sizeof *handles);
-         listener->open_handles++)
-        uv_close(handles[listener->open_handles], on_handle_closed);
+    listener->open_handles = 3;
+    uv_close((uv_handle_t *)&listener->readable, on_handle_closed);
+    uv_close((uv_handle_t *)&listener->service_timer, on_handle_closed);
+    uv_close((uv_handle_t *)&listener->before_sleep, on_handle_closed);
 }
 
 static void on_service_timer(uv_timer_t *timer);

@@ -184,9 +184,8 @@ static void seat_player(room_hosted *room, int slot, const char *name)
     seat->stand_in = room->lobby->host.config->match.stand_in;
 }
 
-static void send_entered(room_client *client)
+static void send_entered(room_hosted *room, room_client *client)
 {
-    room_hosted *room = client->room;
     proto_msg msg = {.id = PROTO_ENTERED, .entered = {.slot = client->slot}};
     snprintf(msg.entered.room, sizeof msg.entered.room, "%s", room->name);
     snprintf(msg.entered.code, sizeof msg.entered.code, "%s", room->code);
@@ -221,7 +220,7 @@ void room_admit(room_hosted *room, room_client *client, int slot)
                LOG_TEXT("room", room->name), LOG_TEXT("name", client->name),
                LOG_TEXT("address", client->address));
 
-    send_entered(client);
+    send_entered(room, client);
     if (room->phase == PROTO_PHASE_BATTLE)
         room_clock_update_hold(room);
     room_announce_state(room);
@@ -358,7 +357,7 @@ bool room_on_seat_bot(room_client *client, const proto_msg *msg, proto_fault *fa
     if (own) {
         client->slot = 0;
         room->spectators++;
-        send_entered(client);
+        send_entered(room, client);
     }
     room_announce_state(room);
     room_setup_changed(room);

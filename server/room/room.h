@@ -58,6 +58,7 @@ typedef struct {
     int tiers[PROTO_SEATS]; /* By slot. */
     int defender_slot, list_top;
     bool custom_armies;
+    const sim_army *table_armies; /* The battle's, by side, at the middle tier. */
     sim_army armies[SIM_SIDE_COUNT];
     uint32_t revision;
 } room_setup;

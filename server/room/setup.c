@@ -17,7 +17,7 @@ static const sim_catalog *catalog_of(const room_hosted *room)
 sim_army room_table_army(const room_setup *setup, sim_side side)
 {
     int slot = side == SIM_DEFENDER ? setup->defender_slot : room_other_slot(setup->defender_slot);
-    return sim_army_at_tier(&setup->battle->armies[side], setup->tiers[slot - 1],
+    return sim_army_at_tier(&setup->table_armies[side], setup->tiers[slot - 1],
                             setup->battle->set == SIM_SET_USER);
 }
 
@@ -33,6 +33,16 @@ static void refill_armies(room_setup *setup)
     setup->armies[SIM_DEFENDER] = room_table_army(setup, SIM_DEFENDER);
 }
 
+/* The game's files may hold other armies for a lone player against the computer. A stock game that
+ * plays a bot takes it for a person. */
+static const sim_army *table_armies(const room_hosted *room)
+{
+    bool first_is_bot = room->seats[0].bot != PROTO_BOT_NONE;
+    bool lone = room->kind == PROTO_ROOM_HOSTED && first_is_bot != (room->seats[1].bot != PROTO_BOT_NONE);
+    return sim_mapfile_armies(room->setup.battle,
+                              lone ? room_side_of(room, first_is_bot ? 2 : 1) : SIM_NO_SIDE);
+}
+
 /* Chooses a battle, and scrolls the game's list of six rows as little as will show it. */
 void room_choose_battle(room_hosted *room, const sim_mapfile *battle)
 {
@@ -41,6 +51,7 @@ void room_choose_battle(room_hosted *room, const sim_mapfile *battle)
     int top = setup->battle && setup->battle->set == battle->set ? setup->list_top : 0;
     setup->battle = battle;
     setup->list_top = sim_clamp(top, sim_max(0, number - PROTO_LIST_ROWS + 1), number);
+    setup->table_armies = table_armies(room);
     refill_armies(setup);
 }
 
@@ -114,6 +125,8 @@ static void leave_result(room_hosted *room)
 void room_setup_changed(room_hosted *room)
 {
     leave_result(room);
+    if (room->setup.table_armies != table_armies(room))
+        room_choose_battle(room, room->setup.battle);
     room->seats[0].ready = room->seats[1].ready = false;
     room->setup.revision++;
     announce_setup(room);
@@ -134,7 +147,7 @@ sim_setup room_sim_setup(const room_hosted *room)
 bool room_setup_playable(const room_hosted *room, proto_fault *fault)
 {
     sim_setup setup = room_sim_setup(room);
-    const char *why = sim_setup_check(&setup);
+    const char *why = sim_setup_check_armies(&setup);
     if (!room_mixed_allows(room, room->setup.battle, fault))
         return false;
     return !why || proto_fail(fault, PROTO_ERR_BAD_ARMY, "This battle cannot be fought: %s.", why);
