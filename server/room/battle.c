@@ -14,6 +14,7 @@
 
 enum {
     UPDATES_PER_SECOND = 20,
+    LEAST_ABSENCE_SECONDS = 1,
     TICKS_PER_TURN = 200, /* A room that is behind catches up in slices, so that the others go on. */
 };
 
@@ -54,7 +55,7 @@ bool room_battle_start(room_hosted *room)
 
     room->phase = PROTO_PHASE_BATTLE;
     for (int slot = 1; slot <= PROTO_SEATS; slot++) {
-        room_seat_of(room, slot)->ready = false;
+        room_seat_of(room, slot)->ready = room_seat_of(room, slot)->result_unconfirmed = false;
         room_fighter_of(room, slot)->pauses_left = host->config->match.pauses;
         room_fighter_of(room, slot)->hold_left = room_resume_time(room);
         room_appoint_commander(room, slot, false);
@@ -140,8 +141,11 @@ void room_battle_announce_result(room_hosted *room)
     room->phase = PROTO_PHASE_RESULT;
     for (int i = 0; i < PROTO_SEATS; i++) {
         room_seat *seat = &room->seats[i];
-        seat->missed_result = room_seat_missing(seat);
-        if (seat->missed_result)
+        seat->result_unconfirmed = true;
+        /* A stand-in has kept the seat so far; now its player has the usual time to come and see. */
+        if (room_seat_missing(seat) && seat->stand_in)
+            seat->missing_since = room->lobby->now;
+        if (room_seat_missing(seat))
             room_wake_by(room->lobby, seat->missing_since + room_resume_time(room));
     }
     room_broadcast(room, &(proto_msg){.id = PROTO_RESULT, .result = room->result});
@@ -241,6 +245,10 @@ void room_battle_player_returning(room_hosted *room, int slot)
 {
     room_fighter *fighter = room_fighter_of(room, slot);
     room_time absence = room->lobby->now - room_seat_of(room, slot)->missing_since;
+    /* Each hold costs the tick under way, so a stream of instant resumes would stop the battle for nothing.
+     */
+    if (absence < LEAST_ABSENCE_SECONDS * ROOM_SECOND)
+        absence = LEAST_ABSENCE_SECONDS * ROOM_SECOND;
     fighter->hold_left -= absence < fighter->hold_left ? absence : fighter->hold_left;
     /* The client may be a fresh process, which counts its orders from 1 and has selected nothing. */
     fighter->last_serial = 0;

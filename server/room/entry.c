@@ -14,11 +14,23 @@ room_hosted *room_find(const room_lobby *lobby, const char *name)
     return room;
 }
 
-/* An empty name has one made up. */
-static room_hosted *make_room(room_lobby *lobby, const char *name, bool private, proto_fault *fault)
+/* A room outlives its maker's connection, so counting connections alone would let one address fill the
+ * server. */
+static bool has_its_share_of_rooms(const room_client *client)
 {
+    int count = 0;
+    for (const room_hosted *room = TAILQ_FIRST(&client->lobby->rooms); room;
+         room = TAILQ_NEXT(room, in_lobby))
+        count += strcmp(room->opened_from, client->address) == 0;
+    return count >= client->lobby->host.config->limits.clients_per_address;
+}
+
+/* An empty name has one made up. */
+static room_hosted *make_room(const room_client *client, const char *name, bool private, proto_fault *fault)
+{
+    room_lobby *lobby = client->lobby;
     proto_room_name made_up;
-    if (lobby->room_count >= (size_t)lobby->host.config->limits.rooms) {
+    if (lobby->room_count >= (size_t)lobby->host.config->limits.rooms || has_its_share_of_rooms(client)) {
         proto_fail(fault, PROTO_ERR_SERVER_FULL,
                    "The server has no space for another room. Join one, or try again later.");
         return NULL;
@@ -30,7 +42,9 @@ static room_hosted *make_room(room_lobby *lobby, const char *name, bool private,
         name = made_up;
     }
     room_hosted *room = room_open(lobby, name, private);
-    if (!room)
+    if (room)
+        memcpy(room->opened_from, client->address, sizeof room->opened_from);
+    else
         proto_fail(fault, PROTO_ERR_INTERNAL, "The server is out of memory.");
     return room;
 }
@@ -40,7 +54,7 @@ bool room_on_create(room_client *client, const proto_msg *msg, proto_fault *faul
     if (room_find(client->lobby, msg->entry.room))
         return proto_fail(fault, PROTO_ERR_ROOM_EXISTS,
                           "There is already a room called \"%s\". Choose another name.", msg->entry.room);
-    room_hosted *room = make_room(client->lobby, msg->entry.room, msg->entry.private, fault);
+    room_hosted *room = make_room(client, msg->entry.room, msg->entry.private, fault);
     if (room)
         room_admit(room, client, 1);
     return room != NULL;
@@ -94,8 +108,13 @@ bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault 
     room_hosted *room = TAILQ_FIRST(&client->lobby->rooms);
     while (room && !awaits_quick_match(room))
         room = TAILQ_NEXT(room, in_lobby);
+    /* A stranger must not walk into a handicap that the one who waited has set up. */
+    if (room && room->setup.revision > 1) {
+        room_setup_reset(room);
+        room_setup_changed(room);
+    }
     if (!room)
-        room = make_room(client->lobby, "", false, fault);
+        room = make_room(client, "", false, fault);
     if (!room)
         return false;
     room->quick = true;
@@ -119,5 +138,5 @@ bool room_on_resume(room_client *client, const proto_msg *msg, proto_fault *faul
         }
     }
     return proto_fail(fault, PROTO_ERR_WRONG_TOKEN,
-                      "No seat is kept for that token. It may have been too long.");
+                      "No seat is kept for that token. The seat may have expired.");
 }

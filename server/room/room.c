@@ -36,7 +36,7 @@ room_hosted *room_create(room_lobby *lobby, const char *name, proto_room_kind ki
     room->kind = kind;
     room->listed = listed;
     TAILQ_INIT(&room->members);
-    room_setup_init(room);
+    room_setup_reset(room);
 
     TAILQ_INSERT_TAIL(&lobby->rooms, room, in_lobby);
     room->listing = (room_listing){.describe = describe, .owner = room};
@@ -199,14 +199,13 @@ void room_admit(room_hosted *room, room_client *client, int slot)
     bool owed_result = room->phase == PROTO_PHASE_RESULT;
     room_seat *seat = slot ? room_seat_of(room, slot) : NULL;
     bool returning = seat && seat->taken;
-    owed_result |= returning && seat->missed_result;
+    owed_result |= returning && seat->result_unconfirmed;
     if (seat && !returning)
         seat_player(room, slot, client->name);
     if (returning && room->phase == PROTO_PHASE_BATTLE)
         room_battle_player_returning(room, slot);
     if (seat) {
         seat->client = client;
-        seat->missed_result = false;
         snprintf(client->name, sizeof client->name, "%s", seat->name);
     }
     client->room = room;

@@ -49,7 +49,8 @@ typedef struct {
     int shield;
     bool ready, assist, stand_in;
     room_time missing_since;
-    bool missed_result; /* The last battle ended while it was missing. */
+    /* Nothing has been heard from it since the last result, which may have gone down a dead connection. */
+    bool result_unconfirmed;
 } room_seat;
 
 typedef struct {
@@ -67,7 +68,8 @@ struct room_hosted {
     room_lobby *lobby;
     proto_room_name name;
     char code[ROOM_JOIN_CODE_LENGTH + 1]; /* Empty unless the room is private. */
-    bool quick;                           /* Made by a quick match, and open to the next. */
+    char opened_from[SERVER_ADDRESS_MAX];
+    bool quick; /* Made by a quick match, and open to the next. */
     proto_room_kind kind;
     room_games *games; /* NULL in a hosted room. */
     bool listed;
@@ -177,7 +179,7 @@ void room_advance(room_hosted *room);
 room_handler room_on_leave, room_on_chat, room_on_seat_bot, room_on_seat_options;
 
 /* setup.c */
-void room_setup_init(room_hosted *room);
+void room_setup_reset(room_hosted *room);
 proto_msg room_setup_message(const room_hosted *room);
 /* Clears the ready marks and sends the whole setup to everyone, leaving the result phase if need be. */
 void room_setup_changed(room_hosted *room);

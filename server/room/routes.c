@@ -129,5 +129,7 @@ bool room_dispatch(room_client *client, const proto_msg *msg, proto_fault *fault
         return refuse_place(client, msg, fault);
     if (!names_own_slot(client, msg))
         return proto_fail(fault, PROTO_ERR_NOT_YOURS, "\"slot\" must be your own.");
+    if (client->room && client->slot)
+        room_seat_of(client->room, client->slot)->result_unconfirmed = false;
     return routes[msg->id].handle(client, msg, fault);
 }

@@ -55,13 +55,13 @@ void room_choose_battle(room_hosted *room, const sim_mapfile *battle)
     refill_armies(setup);
 }
 
-void room_setup_init(room_hosted *room)
+void room_setup_reset(room_hosted *room)
 {
     const server_config *config = room->lobby->host.config;
     room->setup = (room_setup){.rules = config->match.rules,
                                .tiers = {SIM_MIDDLE_TIER, SIM_MIDDLE_TIER},
                                .defender_slot = 1,
-                               .revision = 1};
+                               .revision = room->setup.revision + 1};
     room_choose_battle(room, sim_catalog_find(catalog_of(room), config->match.map));
 }
 

@@ -208,6 +208,28 @@ Test(battle, a_player_who_stays_away_or_leaves_forfeits)
     cr_expect_eq(result_of(resume(ann))->winner, SIM_DEFENDER, "she hears of the result that she missed");
 }
 
+Test(battle, resuming_over_and_over_does_not_stop_the_clock)
+{
+    rig_begin_battle(NULL);
+    for (int i = 0; i < 1000; i++) {
+        player *was = bob;
+        bob = resume(was);
+        rig_drop(was);
+        rig_wait(5 * ROOM_MILLISECOND);
+    }
+    cr_expect_geq(rig_battle(ann)->tick, 4 * 83);
+}
+
+Test(battle, a_result_sent_down_a_dead_connection_is_sent_again)
+{
+    rig_begin_battle(NULL);
+    SAY(bob, "{'op':'leave_room'}");
+    ann = resume(ann);
+    cr_expect_eq(result_of(ann)->winner, SIM_DEFENDER);
+    SAY(ann, "{'op':'setup_enter'}");
+    cr_expect_eq(resume(ann)->count[PROTO_RESULT], 0);
+}
+
 Test(battle, that_both_have_left_is_saved_without_a_winner)
 {
     rig_begin_battle(NULL);
@@ -270,7 +292,8 @@ Test(bots, a_stand_in_leads_until_the_player_returns)
     cr_expect_eq(fighter->given, given);
     rig_drop(bob);
     wait_for_result(ann);
-    cr_expect_eq(result_of(ann)->ending, SIM_END_DESTROYED);
+    rig_wait(118 * ROOM_SECOND);
+    cr_expect_eq(result_of(resume(bob))->ending, SIM_END_DESTROYED);
 }
 
 Test(bots, an_assistant_leads_what_the_player_has_not_ordered)

@@ -39,6 +39,30 @@ Test(lobby, one_address_has_a_share)
     REFUSED("server_full", third, "{'op':'hello','version':1}");
 }
 
+Test(lobby, rooms_that_an_address_has_left_behind_count_against_it)
+{
+    rig_start(ARGS("limits.clients_per_address=2"));
+    for (int i = 0; i < 3; i++) {
+        player *p = rig_connect("P");
+        REFUSED(i < 2 ? "ok" : "server_full", p, "{'op':'create_room'}");
+        rig_drop(p);
+    }
+}
+
+Test(lobby, a_quick_match_begins_from_the_servers_own_setup)
+{
+    rig_start(NULL);
+    ann = rig_connect("Ann");
+    bob = rig_connect("Bob");
+    SAY(ann, "{'op':'quick_match'}");
+    SAY(ann, "{'op':'tiers','tiers':[0,4]}");
+    SAY(ann, "{'op':'ready'}");
+    proto_int revision = rig_setup(ann)->revision;
+    SAY(bob, "{'op':'quick_match'}");
+    cr_expect(rig_setup(bob)->tiers[1] == 2 && !rig_setup(bob)->ready[0] &&
+              rig_setup(ann)->revision > revision);
+}
+
 Test(lobby, rooms_are_listed_in_pages_and_close_when_empty)
 {
     rig_seat_both(NULL);
