@@ -334,7 +334,7 @@ typedef enum { PROTO_BOT_NONE, PROTO_BOT_CLASSIC, PROTO_BOT_COMMANDER } proto_bo
 typedef enum { PROTO_HOLD_NONE, PROTO_HOLD_COUNTDOWN, PROTO_HOLD_PAUSE, PROTO_HOLD_MISSING } proto_hold;
 
 typedef struct {
-    proto_int slot, bot, missing_ms, seat_kept_ms, pauses_left;
+    proto_int slot, bot, skill, missing_ms, seat_kept_ms, pauses_left;
     proto_name name;
     bool connected, wants_auto_resolve, has_charged, assist, stand_in;
 } proto_seat_info;

@@ -43,6 +43,13 @@ sim_order proto_order_from(const proto_msg *msg, sim_side side)
     return order;
 }
 
+void proto_order_limit_fire(sim_order *order, const sim_battle *battle)
+{
+    if (order->kind == SIM_ORDER_FIRE && sim_on_field(order->to) &&
+        battle->map.terrain[sim_cell_index(order->to)] != SIM_WOODS)
+        order->kind = SIM_ORDER_MOVE;
+}
+
 proto_msg proto_order_message(const sim_order *order)
 {
     for (int i = 0; i < ARMY_ORDER_COUNT; i++)

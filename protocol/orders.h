@@ -8,6 +8,9 @@
  * message's `due`. It still has to pass sim_order_check(). */
 sim_order proto_order_from(const proto_msg *msg, sim_side side);
 
+/* The game offers fire only on woods. For an order from elsewhere, this makes fire on other ground a move. */
+void proto_order_limit_fire(sim_order *order, const sim_battle *battle);
+
 /* The message with which a player asks for `order`, to act on the next tick. */
 proto_msg proto_order_message(const sim_order *order);
 

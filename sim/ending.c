@@ -1,4 +1,5 @@
 /* How a battle ends, and what each side has left. */
+#include "sim/ai/ai.h"
 #include "sim/internal.h"
 #include "sim/resolve.h"
 #include "sim/siege/castle.h"
@@ -49,9 +50,19 @@ static void calculate(sim_battle *battle, sim_ending ending, sim_army attacker, 
     battle->ending = (uint8_t)ending;
 }
 
+static void calculate_as_entered(sim_battle *battle, sim_ending ending)
+{
+    calculate(battle, ending, battle->sides[SIM_ATTACKER].entered, battle->sides[SIM_DEFENDER].entered);
+}
+
 void sim_end_by_calculation(sim_battle *battle, sim_ending ending)
 {
-    calculate(battle, ending, sim_battle_army(battle, SIM_ATTACKER), sim_battle_army(battle, SIM_DEFENDER));
+    /* Against its computer the game has one action for this and for a retreat, which forgets all losses. */
+    if (sim_ai_present(battle) && !battle->rules.retreat_loses)
+        calculate_as_entered(battle, ending);
+    else
+        calculate(battle, ending, sim_battle_army(battle, SIM_ATTACKER),
+                  sim_battle_army(battle, SIM_DEFENDER));
 }
 
 void sim_end_by_retreat(sim_battle *battle, sim_side side)
@@ -59,8 +70,7 @@ void sim_end_by_retreat(sim_battle *battle, sim_side side)
     if (battle->rules.retreat_loses)
         sim_end_as_it_stands(battle, SIM_END_RETREAT, side);
     else
-        calculate(battle, SIM_END_RETREAT, battle->sides[SIM_ATTACKER].entered,
-                  battle->sides[SIM_DEFENDER].entered);
+        calculate_as_entered(battle, SIM_END_RETREAT);
 }
 
 /* An attacker with no way in and no engines loses to a large castle. Elsewhere the group AI is told that the

@@ -40,6 +40,7 @@ static sim_rules fair(void)
     rules.fires_burn_out = 1;
     rules.diggers_stay = 1;
     rules.walkers_find_steps = 1;
+    rules.gates_stay_broken = 1;
     return rules;
 }
 
@@ -74,5 +75,6 @@ const sim_rule_value sim_rule_values[] = {
     VALUE(late_foot_bands, 1, 0, 1),
     VALUE(slow_garrison_foot, 1, 0, 1),
     VALUE(walkers_find_steps, 1, 0, 1),
+    VALUE(gates_stay_broken, 1, 0, 1),
 };
 const size_t sim_rule_value_count = sizeof sim_rule_values / sizeof *sim_rule_values;

@@ -40,6 +40,8 @@ typedef struct {
     /* Mends a fault: a figure looks for the steps, and does not pace below its goal or stick at a gate's
      * corner. */
     int32_t walkers_find_steps;
+    /* Mends a fault: a gate that was broken while it burned does not get its surface back. */
+    int32_t gates_stay_broken;
 } sim_rules;
 
 typedef enum { SIM_RULES_GOG, SIM_RULES_RETAIL, SIM_RULES_FAIR } sim_rule_set;

@@ -25,6 +25,7 @@ static void gather_scripted_orders(trial *t)
         const sim_figure *target = &t->battle.figures[order.target];
         if (!sim_on_field(order.to) && target->owner)
             order.to = target->at;
+        proto_order_limit_fire(&order, &t->battle);
         if (sim_on_field(order.to))
             proto_buffer_append(&t->due, &order, sizeof order);
     }

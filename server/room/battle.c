@@ -252,6 +252,7 @@ void room_battle_player_returning(room_hosted *room, int slot)
     fighter->hold_left -= absence < fighter->hold_left ? absence : fighter->hold_left;
     /* The client may be a fresh process, which counts its orders from 1 and has selected nothing. */
     fighter->last_serial = 0;
+    fighter->wants_auto_resolve = false; /* If set, it was a stand-in's wish. */
     fighter->selection = (sim_selection){0};
     room_appoint_commander(room, slot, false);
 }

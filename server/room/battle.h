@@ -85,6 +85,8 @@ room_handler room_on_pause;
 bool room_queue_order(room_hosted *room, int slot, sim_order order, proto_fault *fault);
 /* Queues an order unchecked. */
 void room_insert_order(room_battle *battle, const sim_order *order);
+/* The seat has asked for auto-calculation, or holds a bot, which always agrees. */
+bool room_agrees_to_auto_resolve(const room_hosted *room, int slot);
 room_handler room_on_select, room_on_order, room_on_auto_resolve;
 
 /* bots.c */

@@ -24,6 +24,14 @@ void room_take_from_assistant(room_fighter *fighter, const sim_selection *figure
         sim_commander_release(fighter->commander, figures);
 }
 
+/* A commander that is tired of waiting needs its opponent's consent like anyone else. True if it has it. */
+static bool ask_to_auto_resolve(room_hosted *room, int slot)
+{
+    room_fighter_of(room, slot)->wants_auto_resolve = true;
+    room_announce_state(room);
+    return room_agrees_to_auto_resolve(room, room_other_slot(slot));
+}
+
 void room_consult_commanders(room_hosted *room)
 {
     const room_battle *battle = room->battle;
@@ -39,7 +47,8 @@ void room_consult_commanders(room_hosted *room)
         for (size_t i = 0; i < count; i++) {
             proto_fault ignored; /* A commander expects to lose an order now and then. */
             orders[i].tick = 0;
-            room_queue_order(room, slot, orders[i], &ignored);
+            if (orders[i].kind != SIM_ORDER_AUTO_RESOLVE || ask_to_auto_resolve(room, slot))
+                room_queue_order(room, slot, orders[i], &ignored);
         }
     }
 }

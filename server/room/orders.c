@@ -88,6 +88,7 @@ static bool complete(const room_hosted *room, const room_fighter *fighter, const
             return proto_fail(fault, PROTO_ERR_BAD_ORDER, "Figure %d is not on the field.", order->target);
         order->to = target->at;
     }
+    proto_order_limit_fire(order, &room->battle->sim);
     return sim_on_field(order->to) ||
            proto_fail(fault, PROTO_ERR_BAD_ORDER,
                       "The order needs \"x\" and \"y\", a \"target\" or a \"formation\".");
@@ -133,6 +134,11 @@ bool room_on_order(room_client *client, const proto_msg *msg, proto_fault *fault
     return true;
 }
 
+bool room_agrees_to_auto_resolve(const room_hosted *room, int slot)
+{
+    return room_fighter_of(room, slot)->wants_auto_resolve || room->seats[slot - 1].bot != PROTO_BOT_NONE;
+}
+
 bool room_on_auto_resolve(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
     room_hosted *room = client->room;
@@ -140,8 +146,7 @@ bool room_on_auto_resolve(room_client *client, const proto_msg *msg, proto_fault
     if (room->battle->lockstep && room_side_of(room, client->slot) != SIM_ATTACKER)
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
                           "Against a stock game only the attacker can auto-calculate.");
-    bool agreed = room->battle->lockstep || room_fighter_of(room, other)->wants_auto_resolve ||
-                  room_seat_of(room, other)->bot != PROTO_BOT_NONE;
+    bool agreed = room->battle->lockstep || room_agrees_to_auto_resolve(room, other);
     room_fighter_of(room, client->slot)->wants_auto_resolve = !msg->auto_resolve.withdraw;
     if (agreed && !msg->auto_resolve.withdraw)
         room_battle_end_with(room, client->slot, SIM_ORDER_AUTO_RESOLVE);

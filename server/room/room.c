@@ -125,6 +125,7 @@ static proto_seat_info describe_seat(room_hosted *room, int slot)
     const room_seat *seat = room_seat_of(room, slot);
     proto_seat_info info = {.slot = slot,
                             .bot = seat->bot,
+                            .skill = seat->skill,
                             .connected = !room_seat_missing(seat),
                             .assist = seat->assist,
                             .stand_in = seat->stand_in};

@@ -31,8 +31,8 @@ static void light(sim_battle *battle, sim_point cell, int life)
 
 void sim_blaze_tick(sim_battle *battle, const sim_missile *fire)
 {
-    /* A gate that was broken while it burned stays broken. */
-    if (fire->expiry == SIM_BURNT_OUT_AT && sim_surface_at(battle, fire->cell) == SIM_SURFACE_BURNING)
+    if (fire->expiry == SIM_BURNT_OUT_AT &&
+        (!battle->rules.gates_stay_broken || sim_surface_at(battle, fire->cell) == SIM_SURFACE_BURNING))
         sim_cell_set(battle, fire->cell, SIM_CELL_SURFACE, fire->hidden_surface);
 }
 

@@ -35,7 +35,8 @@ static bool beside_gate(const sim_battle *battle, sim_point cell)
 {
     for (int direction = SIM_NORTH; direction < SIM_DIRECTION_COUNT; direction += 2) {
         sim_point next = sim_neighbour(cell, direction);
-        if (sim_terrain_at(battle, next) == SIM_GATE && sim_surface_at(battle, next) == SIM_SURFACE_GATE)
+        if (sim_surface_at(battle, next) == SIM_SURFACE_GATE &&
+            (!battle->rules.gates_stay_broken || sim_terrain_at(battle, next) == SIM_GATE))
             return true;
     }
     return false;

@@ -67,6 +67,20 @@ Test(battle, an_order_acts_on_the_next_tick_or_when_it_is_due)
     cr_expect(sim_same_point(battle->groups[battle->figures[1].group].goal, battle->figures[enemy].at));
 }
 
+Test(battle, fire_on_ground_that_cannot_burn_is_a_move)
+{
+    rig_begin_battle(NULL);
+    const sim_battle *battle = rig_battle(ann);
+    int archer = battle->sides[SIM_DEFENDER].first_figure;
+    while (battle->figures[archer].type != SIM_ARCHER)
+        archer++;
+    for (int on_woods = 0; on_woods < 2; on_woods++) {
+        SAY(ann, "{'op':'order','figures':[%d],'x':%d,'y':24,'area_shot':true}", archer, on_woods ? 10 : 40);
+        rig_wait(20 * ROOM_MILLISECOND);
+        cr_expect_eq(battle->groups[battle->figures[archer].group].fire_point != 0, on_woods);
+    }
+}
+
 Test(battle, bad_orders_are_refused_and_leave_no_trace)
 {
     rig_begin_battle(ARGS("match.rules=gog"));
@@ -275,6 +289,19 @@ Test(bots, two_fight_a_siege_before_a_spectator)
     cr_expect_neq(result_of(ann)->winner, SIM_NO_SIDE);
     SAY(ann, "{'op':'leave_room'}");
     cr_expect_eq(rig_lobby()->room_count, 0);
+}
+
+Test(bots, a_commander_that_cannot_get_at_a_player_only_asks_for_auto_calculation)
+{
+    alone_in_a_room();
+    SAY(ann, "{'op':'choose_rules','rules':'gog'}");
+    SAY(ann, "{'op':'seat_bot','bot':'commander'}");
+    SAY(ann, "{'op':'ready'}");
+    memset((uint8_t *)rig_battle(ann)->map.terrain + 25 * SIM_FIELD_SIZE, SIM_WATER, 30 * SIM_FIELD_SIZE);
+    rig_wait(600 * ROOM_SECOND);
+    cr_expect(rig_state(ann)->phase == PROTO_PHASE_BATTLE && ann->seats[1].wants_auto_resolve);
+    SAY(ann, "{'op':'auto_resolve'}");
+    cr_expect_eq(result_of(ann)->ending, SIM_END_AUTO_RESOLVED);
 }
 
 Test(bots, a_stand_in_leads_until_the_player_returns)

@@ -56,6 +56,18 @@ Test(rules, auto_calculation_counts_survivors_but_a_retreat_forgets_losses)
     }
 }
 
+Test(rules, auto_calculation_against_the_computer_forgets_losses_except_in_fair)
+{
+    sim_setup setup = test_setup(ARMY(100), ARMY(98));
+    setup.computer[SIM_DEFENDER] = true;
+    for (sim_rule_set rules = SIM_RULES_GOG; rules <= SIM_RULES_FAIR; rules++) {
+        sim_battle *battle = start_under(rules, setup);
+        kill(battle, 1);
+        test_give(battle, army_order(SIM_ATTACKER, SIM_ORDER_AUTO_RESOLVE));
+        cr_expect_eq(battle->winner, rules == SIM_RULES_FAIR ? SIM_DEFENDER : SIM_ATTACKER);
+    }
+}
+
 Test(rules, mop_up_raises_corpses_and_deafens_groups_only_in_gog)
 {
     for (sim_rule_set rules = SIM_RULES_GOG; rules <= SIM_RULES_FAIR; rules++) {

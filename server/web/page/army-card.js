@@ -119,8 +119,8 @@ export class ArmyCard {
     }
 }
 
-/** A commander's skill is told only in its name. @param {Seat | undefined} seat */
+/** @param {Seat | undefined} seat */
 function leaderOf(seat) {
     if (seat?.bot !== "commander") return seat?.bot ?? "none";
-    return SKILLS.find((skill) => seat.name.includes(skill)) ?? "";
+    return seat.skill;
 }

@@ -25,7 +25,7 @@
  * @typedef {{replay: string, started: number, room: string, title: string, players: string[],
  *     winner_slot?: number, length: number, ticks_per_second?: number, playable: boolean}} ReplayInfo
  * @typedef {{room: string, slot: number, code?: string, token?: string}} Entered
- * @typedef {{slot: number, name: string, bot: string, connected: boolean, pauses_left: number,
+ * @typedef {{slot: number, name: string, bot: string, skill: string, connected: boolean, pauses_left: number,
  *     wants_auto_resolve: boolean, has_charged: boolean, assist: boolean, stand_in: boolean}} Seat
  * @typedef {{phase: string, seats: Seat[], spectators: number, hold: string, hold_slot?: number,
  *     hold_ms: number, kind: string, order_delay?: number}} RoomState
