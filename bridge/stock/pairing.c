@@ -30,9 +30,21 @@ static bool is_at(const stock_player *player, stock_venue venue)
     return *x == *y && own.locked == venue.locked;
 }
 
+bool stock_player_is_unpaired(const stock_player *player)
+{
+    return !player->table || (!player->table->started && !stock_opponent(player));
+}
+
 static bool waits_alone(const stock_player *player)
 {
-    return player->table && !player->table->started && !stock_opponent(player);
+    return player->table && !player->away && stock_player_is_unpaired(player);
+}
+
+void stock_player_set_away(stock_player *player, bool away)
+{
+    player->away = away;
+    if (waits_alone(player) && stock_find_opponent(player))
+        stock_settle(player);
 }
 
 bool stock_waits_for_anyone(const stock_player *player)
@@ -42,7 +54,7 @@ bool stock_waits_for_anyone(const stock_player *player)
 
 static stock_player *longest_waiting(const stock_player *for_whom)
 {
-    for (stock_player *other = for_whom->relay->players; other; other = other->next)
+    for (stock_player *other = for_whom->relay->players; other && !for_whom->away; other = other->next)
         if (other != for_whom && waits_alone(other) && is_at(other, venue_of(for_whom)))
             return other;
     return NULL;
@@ -52,7 +64,7 @@ stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue ve
 {
     stock_player *waiting = NULL;
     for (stock_player *player = relay->players; player; player = player->next) {
-        if (!player->table && player->link.venue.name && is_at(player, venue))
+        if (!player->table && !player->away && player->link.venue.name && is_at(player, venue))
             return NULL;
         if (!waiting && waits_alone(player) && is_at(player, venue))
             waiting = player;
@@ -81,6 +93,16 @@ static void log_waiting(const stock_player *player)
                      suffix);
 }
 
+/* A newcomer may yet type the suffix of someone who waits. In the other slot, it then needs no second
+ * welcome. */
+static int first_slot(const stock_relay *relay)
+{
+    for (const stock_player *other = relay->players; other; other = other->next)
+        if (waits_alone(other) && !other->link.venue.name && *suffix_of(other->name))
+            return stock_other_slot(other->slot);
+    return relay->expects_challengers ? 2 : 1;
+}
+
 bool stock_find_opponent(stock_player *player)
 {
     stock_player *former = stock_opponent(player);
@@ -95,7 +117,7 @@ bool stock_find_opponent(stock_player *player)
         player->slot = stock_other_slot(opponent->slot);
         stock_table_seat(opponent->table, player);
     } else if (!player->table) {
-        player->slot = player->slot ? player->slot : player->relay->expects_challengers ? 2 : 1;
+        player->slot = player->slot ? player->slot : first_slot(player->relay);
         stock_table_open(player, false);
     }
     if (player->table && !opponent) {

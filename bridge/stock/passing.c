@@ -16,6 +16,7 @@ void stock_pass(stock_player *from, const stock_arrival *arrival)
     const stock_match *match = &table->shown.match;
     switch (msg->id) {
     case PROTO_JOIN:
+        from->deadline = 0;
         learn_name(from, msg->join.name);
         break;
     case PROTO_WELCOME:

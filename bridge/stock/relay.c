@@ -223,14 +223,18 @@ void stock_relay_tick(stock_relay *relay, uint64_t now)
     for (stock_player *player; (player = first_overdue(relay));) {
         player->link.dismiss(player->link.session);
         stock_player_leave(player,
-                           player->table
+                           player->introduced
                                ? "it did not open the skirmish page; a retail disc has none, and can "
                                  "play only through directplay.dial"
                                : "it never introduced itself",
                            now);
     }
-    for (stock_player *player = relay->players; player; player = player->next)
+    for (stock_player *player = relay->players; player; player = player->next) {
+        /* A guest that is passed through holds a host, so it may not stay silent for ever either. */
+        if (!player->creator && !player->introduced && !player->deadline)
+            player->deadline = now + STOCK_HELLO_TIMEOUT_MS;
         stock_pose_tick(player);
+    }
 }
 
 stock_relay *stock_relay_create(const stock_observer *observer)

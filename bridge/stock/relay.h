@@ -99,5 +99,9 @@ void stock_relay_set_usher(stock_relay *relay, const stock_usher *usher);
 void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size,
                           uint64_t now);
 
+/* A game whose transport is waiting for it to come back keeps its match, but is given no new opponent. */
+void stock_player_set_away(stock_player *player, bool away);
+bool stock_player_is_unpaired(const stock_player *player);
+
 /* The game has gone. Frees the player; its opponent, if their match had begun, is dismissed. */
 void stock_player_leave(stock_player *player, const char *reason, uint64_t now);

@@ -21,7 +21,7 @@ struct stock_player {
     stock_link link;
     stock_filter filter;
     uint8_t sequence; /* Of our next frame to it. */
-    bool creator, introduced;
+    bool creator, introduced, away;
     int slot;
     proto_name name;
     uint64_t drops;

@@ -37,6 +37,8 @@ static void finish(room_sigs_caller *caller)
     if (caller->session) {
         sigs_link_detach(&caller->session->link, caller->rooms->now);
         caller->session->caller = NULL;
+        if (caller->session->player)
+            stock_player_set_away(caller->session->player, true);
     }
     caller->session = NULL;
     caller->finished = true;
@@ -86,13 +88,19 @@ static void welcome(room_sigs_caller *caller, room_sigs_session *session)
     memcpy(caller->answer.token, session->token, sizeof session->token);
 }
 
-/* A named room has the code and the kind of game of whoever is in it. A session that has lost its connection
- * and plays no match does not count: its player may have crashed, and be back with other settings. */
+/* A session that has lost its connection and plays no match holds no room: its player may have crashed, and
+ * be back with other settings. */
+static bool holds_room(const room_sigs_session *session)
+{
+    return session->caller || (session->player && !stock_player_is_unpaired(session->player));
+}
+
+/* A named room has the code and the kind of game of whoever holds it. */
 static bool may_enter(room_sigs_caller *caller, const sigs_wish *wish)
 {
     const room_sigs_session *other = *wish->room ? TAILQ_FIRST(&caller->rooms->sessions) : NULL;
     for (; other && !caller->finished; other = TAILQ_NEXT(other, all)) {
-        if (!sigs_same_name(other->wish.room, wish->room) || !(other->caller || other->player))
+        if (!sigs_same_name(other->wish.room, wish->room) || !holds_room(other))
             continue;
         if (sodium_memcmp(other->wish.code, wish->code, sizeof wish->code) != 0) {
             refuse(caller, SIGS_WRONG_CODE,
@@ -115,7 +123,7 @@ static void resume(room_sigs_caller *caller, const sigs_record *hello)
     room_sigs_session *session = TAILQ_FIRST(&caller->rooms->sessions);
     while (session && sodium_memcmp(session->token, hello->token, sizeof session->token) != 0)
         session = TAILQ_NEXT(session, all);
-    if (session && !session->caller && !session->player && !may_enter(caller, &session->wish)) {
+    if (session && !holds_room(session) && !may_enter(caller, &session->wish)) {
         end_session(session, "others have taken its room");
         return;
     }
@@ -133,7 +141,9 @@ static void resume(room_sigs_caller *caller, const sigs_record *hello)
     }
     welcome(caller, session);
     log_session(session, "sigs_resumed", "the connection is made anew");
-    if (session->seeking)
+    if (session->player)
+        stock_player_set_away(session->player, false);
+    else if (session->seeking)
         room_sigs_find_opponent(session);
 }
 

@@ -137,7 +137,7 @@ void rig_pair(rig_seat *seats[2])
     seats[1] = rig_guest("Blue", 2);
 }
 
-void rig_pass_through(rig_seat *seats[2])
+void rig_pass_through_unstarted(rig_seat *seats[2])
 {
     stock_link links[2];
     stock_player *players[2];
@@ -145,10 +145,15 @@ void rig_pass_through(rig_seat *seats[2])
     seats[1] = add_seat("Guest", &links[1]);
     seats[0]->game.creator = true;
     cr_assert(stock_relay_pass_through(rig.relay, links, players));
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 2; i++)
         seats[i]->player = players[i];
+}
+
+void rig_pass_through(rig_seat *seats[2])
+{
+    rig_pass_through_unstarted(seats);
+    for (int i = 0; i < 2; i++)
         stand_in_start(&seats[i]->game, 5);
-    }
     rig_run(0);
 }
 

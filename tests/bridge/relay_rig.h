@@ -51,6 +51,8 @@ rig_seat *rig_guest(const char *name, int shield);
 void rig_pair(rig_seat *seats[2]);
 /* A creator, and a guest that has its welcome. */
 void rig_pass_through(rig_seat *seats[2]);
+/* The same two, before either game has sent anything. */
+void rig_pass_through_unstarted(rig_seat *seats[2]);
 void rig_leave(rig_seat *seat);
 
 /* Delivers everything, then lets time pass. */

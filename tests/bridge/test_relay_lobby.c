@@ -52,6 +52,40 @@ RigTest(relay_lobby, a_suffix_finds_its_like)
     assert_in(rig.log, "Red-7 at there waits for an opponent whose name ends in -7");
 }
 
+RigTest(relay_lobby, friends_who_type_a_suffix_in_turn_need_no_second_welcome)
+{
+    rig_seat *red = rig_guest("Player1", 0);
+    type_name(red, "Red-7", 1);
+    rig_seat *blue = rig_guest("Player1", 0);
+    type_name(blue, "Blue-7", 2);
+    assert_met(red, blue);
+    cr_assert(red->game.welcomes == 1 && blue->game.welcomes == 1);
+}
+
+RigTest(relay_lobby, a_game_that_is_away_is_paired_only_once_it_is_back)
+{
+    rig_seat *lost = rig_guest("Lost", 1);
+    stock_player_set_away(lost->player, true);
+    rig_seat *again = rig_guest("Again", 1);
+    assert_met(again, rig_guest("Bob", 2));
+    rig_seat *late = rig_guest("Late", 3);
+    cr_assert_eq(late->game.page, STAND_IN_WAITING);
+    stock_player_set_away(lost->player, false);
+    rig_run(0);
+    assert_met(lost, late);
+}
+
+RigTest(relay_lobby, a_guest_that_is_passed_through_must_say_hello_in_time)
+{
+    rig_seat *spoke[2];
+    rig_seat *silent[2];
+    rig_pass_through(spoke);
+    rig_pass_through_unstarted(silent);
+    rig_run(STOCK_HELLO_TIMEOUT_MS + 2 * STOCK_TICK_MS);
+    cr_assert(silent[1]->dismissed && !spoke[1]->dismissed);
+    assert_in(rig.log, "never introduced itself");
+}
+
 RigTest(relay_lobby, a_suffix_that_is_typed_after_the_welcome_counts)
 {
     rig_seat *seats[4];
