@@ -295,16 +295,15 @@ static DESCRIBE(error,
 #undef T
 
 #define T proto_room_info
-#define ROOM_FACTS \
-    {ROOM_NAME(name)}, \
-    {ENUM(kind, proto_room_kind_names), MAY_GROW}, \
-    {ENUM(phase, proto_phase_names), MAY_GROW}, \
-    {TEXTS(players, sizeof(proto_name) - 1), .flags = PROTO_MAY_BE_SHORT}, \
-    {U32(spectators)}, \
-    {TITLE}, \
-    {BOOL(open)}
-DESCRIBE(proto_room_info_record, ROOM_FACTS);
-static DESCRIBE(room_info, ROOM_FACTS, {BOOL(watchable)});
+DESCRIBE(proto_room_info_record,
+    {ROOM_NAME(name)},
+    {ENUM(kind, proto_room_kind_names), MAY_GROW},
+    {ENUM(phase, proto_phase_names), MAY_GROW},
+    {TEXTS(players, sizeof(proto_name) - 1), .flags = PROTO_MAY_BE_SHORT},
+    {U32(spectators)},
+    {TITLE},
+    {BOOL(open)},
+    {BOOL(watchable)});
 #undef T
 
 #define T proto_battle_info
@@ -334,7 +333,7 @@ static DESCRIBE(replay_summary,
 
 #define T proto_page
 static DESCRIBE(page_request, {U32(offset)});
-static DESCRIBE(rooms, {U32(offset)}, {U32(total)}, {LIST(rooms, room_info, PROTO_PAGE_MAX)});
+static DESCRIBE(rooms, {U32(offset)}, {U32(total)}, {LIST(rooms, proto_room_info_record, PROTO_PAGE_MAX)});
 static DESCRIBE(battles, {U32(offset)}, {U32(total)}, {LIST(battles, battle_info, PROTO_PAGE_MAX)});
 static DESCRIBE(replays, {U32(offset)}, {U32(total)}, {LIST(replays, replay_summary, PROTO_PAGE_MAX)});
 #undef T

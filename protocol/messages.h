@@ -308,7 +308,7 @@ typedef struct {
     bool open;      /* A native client can take a seat. */
     bool watchable; /* One can join as a spectator. */
 } proto_room_info;
-extern const proto_record proto_room_info_record; /* Without `watchable`. */
+extern const proto_record proto_room_info_record;
 
 typedef struct {
     proto_map_name map;

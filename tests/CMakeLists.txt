@@ -1,10 +1,5 @@
-tiltyard_library(test_support GLOBS support/*.c PACKAGES criterion jansson)
-foreach(layer sim protocol client bridge server)
-    if(TARGET tiltyard_${layer})
-        target_link_libraries(test_support PUBLIC tiltyard_${layer})
-    endif()
-endforeach()
-target_compile_definitions(test_support PUBLIC _GNU_SOURCE
+tiltyard_library(test_support GLOBS support/*.c USES tiltyard_server PACKAGES criterion jansson)
+target_compile_definitions(test_support PUBLIC
     TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TEST_BINARY="${PROJECT_BINARY_DIR}/tiltyard")
 # Criterion's macros use GNU extensions and define functions without prototypes.
 target_compile_options(test_support PUBLIC -Wno-pedantic -Wno-missing-prototypes)
@@ -17,6 +12,8 @@ foreach(suite IN LISTS suites)
     file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.c)
     add_executable(test_${suite} ${sources})
     add_dependencies(test_${suite} tiltyard)
+    # Optimising what the assertion macros expand to takes longer than running it.
+    target_compile_options(test_${suite} PRIVATE -O0)
     target_link_libraries(test_${suite} PRIVATE test_support)
 endforeach()
 

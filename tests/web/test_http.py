@@ -71,7 +71,7 @@ class Routes(WebTest):
             player.expect("entered")
         self.assertEqual(self.server.get_json("/api/rooms"),
                          [{"name": "</script>\"é", "kind": "hosted", "phase": "setup", "players": ["<i>Ann"],
-                           "spectators": 0, "title": "Long Meadow", "open": True}])
+                           "spectators": 0, "title": "Long Meadow", "open": True, "watchable": True}])
 
     def test_an_answer_larger_than_one_write_arrives_whole(self):
         names = [str(number).ljust(64, '"') for number in range(400)]
