@@ -89,9 +89,12 @@ static void send_army(stand_in *game)
 {
     sim_army own = game->field ? game->field->armies[own_side(game)] : (sim_army){{50}};
     uint8_t army[34] = {(uint8_t)game->slot, [4] = (uint8_t)(own_side(game) + 1)};
-    put(army + 8, 4, (uint32_t)sim_army_men(&own));
-    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+    uint32_t men = 0;
+    for (int type = 0; type < SIM_TROOP_TYPES; type++) {
         put(army + 12 + 2 * type, 2, own.count[type]);
+        men += sim_is_soldier(type) ? own.count[type] : 0;
+    }
+    put(army + 8, 4, men);
     stand_in_send(game, 0x52, army, sizeof army);
 }
 

@@ -4,5 +4,6 @@
 #include "tests/windows/player.h"
 
 #define cr_assert(condition, ...) CHECK(condition)
+#define cr_assert_fail(...) CHECK(false)
 #define cr_assert_eq(a, b, ...) CHECK((a) == (b))
 #define cr_assert_lt(a, b, ...) CHECK((a) < (b))
