@@ -48,7 +48,7 @@ void room_choose_battle(room_hosted *room, const sim_mapfile *battle)
 {
     room_setup *setup = &room->setup;
     int number = sim_catalog_number(catalog_of(room), battle);
-    int top = setup->battle && setup->battle->set == battle->set ? setup->list_top : 0;
+    int top = setup->battle->set == battle->set ? setup->list_top : 0;
     setup->battle = battle;
     setup->list_top = sim_clamp(top, sim_max(0, number - PROTO_LIST_ROWS + 1), number);
     setup->table_armies = table_armies(room);
@@ -58,11 +58,12 @@ void room_choose_battle(room_hosted *room, const sim_mapfile *battle)
 void room_setup_reset(room_hosted *room)
 {
     const server_config *config = room->lobby->host.config;
-    room->setup = (room_setup){.rules = config->match.rules,
+    room->setup = (room_setup){.battle = sim_catalog_find(catalog_of(room), config->match.map),
+                               .rules = config->match.rules,
                                .tiers = {SIM_MIDDLE_TIER, SIM_MIDDLE_TIER},
                                .defender_slot = 1,
                                .revision = room->setup.revision + 1};
-    room_choose_battle(room, sim_catalog_find(catalog_of(room), config->match.map));
+    room_choose_battle(room, room->setup.battle);
 }
 
 static bool is_ready(const room_seat *seat)
