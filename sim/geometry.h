@@ -103,6 +103,12 @@ static inline int sim_turn(int direction, int eighths)
     return (direction + eighths + 2 * SIM_DIRECTION_COUNT) % SIM_DIRECTION_COUNT;
 }
 
+/* The nth smallest turn, clockwise first: 0, 1, -1, 2, -2, 3, -3, 4. */
+static inline int sim_nearest_turn(int n)
+{
+    return n % 2 ? (n + 1) / 2 : -n / 2;
+}
+
 /* The next cell in `direction`; `p` itself for SIM_NO_DIRECTION. */
 static inline sim_point sim_neighbour(sim_point p, int direction)
 {

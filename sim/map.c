@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "sim/names.h"
 #include "sim/siege/castle.h"
 
 const sim_terrain_kind sim_terrain_kinds[SIM_TERRAIN_COUNT] = {
@@ -42,14 +41,6 @@ int sim_terrain_by_symbol(char symbol)
 {
     for (int kind = 0; kind < SIM_TERRAIN_COUNT; kind++)
         if (sim_terrain_kinds[kind].symbol == tolower((unsigned char)symbol))
-            return kind;
-    return -1;
-}
-
-int sim_terrain_by_name(const char *name)
-{
-    for (int kind = 0; kind < SIM_TERRAIN_COUNT; kind++)
-        if (sim_name_matches(sim_terrain_kinds[kind].name, name))
             return kind;
     return -1;
 }

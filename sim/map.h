@@ -48,9 +48,8 @@ typedef struct {
 } sim_terrain_kind;
 extern const sim_terrain_kind sim_terrain_kinds[SIM_TERRAIN_COUNT];
 
-/* The kind with that symbol or name, in either letter case; -1 if there is none. */
+/* The kind with that symbol, in either letter case; -1 if there is none. */
 int sim_terrain_by_symbol(char symbol);
-int sim_terrain_by_name(const char *name);
 
 enum { SIM_ANCHORS = 12, SIM_WAYPOINTS = 4, SIM_POST_SETS = 2, SIM_POSTS = 3 };
 

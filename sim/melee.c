@@ -50,9 +50,8 @@ void sim_begin_melee(sim_battle *battle, sim_figure *striker, sim_figure *enemy,
 /* A horse stands diagonally, beside its rider's line of attack. Only the checksum notices. */
 static void turn_horse(sim_figure *knight)
 {
-    static const int8_t turns[SIM_DIRECTION_COUNT] = {0, 1, -1, 2, -2, 3, -3, 4};
     for (int i = 0; i < SIM_DIRECTION_COUNT; i++) {
-        int facing = sim_turn(knight->facing, turns[i]);
+        int facing = sim_turn(knight->facing, sim_nearest_turn(i));
         int apart = sim_turn(facing, -knight->strike_facing);
         apart = sim_min(apart, SIM_DIRECTION_COUNT - apart);
         if (facing % 2 == 1 && (apart == 1 || apart == 2)) {

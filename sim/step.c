@@ -133,11 +133,10 @@ static way try_cell(sim_battle *battle, const sim_figure *figure, sim_point cell
 
 static bool side_step(sim_battle *battle, sim_figure *figure)
 {
-    static const int8_t turns[SIM_DIRECTION_COUNT] = {0, 1, -1, 2, -2, 3, -3, 4};
     int heading = sim_heading(figure->at, figure->goal);
     for (int i = 0; i < SIM_DIRECTION_COUNT; i++) {
-        int direction =
-            heading == SIM_NO_DIRECTION ? sim_turn(SIM_NORTH, -turns[i]) : sim_turn(heading, turns[i]);
+        int direction = heading == SIM_NO_DIRECTION ? sim_turn(SIM_NORTH, -sim_nearest_turn(i))
+                                                    : sim_turn(heading, sim_nearest_turn(i));
         if (try_cell(battle, figure, sim_neighbour(figure->at, direction)) == WAY_FREE) {
             sim_move(battle, figure, direction);
             return true;
