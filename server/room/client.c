@@ -11,15 +11,19 @@ enum {
     FAULTS_PER_GUESS = 6, /* A wrong join code or token. */
 };
 
-static bool spend(room_allowance *allowance, room_time now, int amount, int per_second, int burst)
+bool room_allowance_spend(room_allowance *allowance, room_time now, room_time cost, room_time burst)
 {
-    room_time unit = ROOM_SECOND / (room_time)per_second;
-    room_time repaid_at =
-        (allowance->repaid_at > now ? allowance->repaid_at : now) + (room_time)amount * unit;
-    if (repaid_at > now + (room_time)burst * unit)
+    room_time repaid_at = (allowance->repaid_at > now ? allowance->repaid_at : now) + cost;
+    if (repaid_at > now + burst)
         return false;
     allowance->repaid_at = repaid_at;
     return true;
+}
+
+static bool spend(room_allowance *allowance, room_time now, int amount, int per_second, int burst)
+{
+    room_time unit = ROOM_SECOND / (room_time)per_second;
+    return room_allowance_spend(allowance, now, (room_time)amount * unit, (room_time)burst * unit);
 }
 
 bool room_spend_on_message(room_allowance *allowance, room_time now, int cost)

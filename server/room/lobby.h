@@ -16,6 +16,15 @@ typedef uint64_t room_time;
 #define ROOM_SECOND ((room_time)1000000)
 #define ROOM_NEVER UINT64_MAX
 
+/* Allows a steady rate and a burst. It holds the time at which all that was spent will have been earned back.
+ */
+typedef struct {
+    room_time repaid_at;
+} room_allowance;
+
+/* Takes `cost`, unless that would leave more than `burst` to be earned back. */
+bool room_allowance_spend(room_allowance *allowance, room_time now, room_time cost, room_time burst);
+
 /* What the rooms borrow from the program round them. The catalog holds `config->match.map`. */
 typedef struct {
     const server_config *config;

@@ -14,12 +14,6 @@ typedef struct room_hosted room_hosted;
 typedef struct room_battle room_battle;
 typedef struct room_games room_games;
 
-/* Allows a steady rate and a burst. It holds the time at which all that was spent will have been earned back.
- */
-typedef struct {
-    room_time repaid_at;
-} room_allowance;
-
 struct room_client {
     room_lobby *lobby;
     const room_link_ops *ops;

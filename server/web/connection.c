@@ -32,14 +32,9 @@ bool web_address_spend(web_server *web, const struct in6_addr *client)
 {
     uint64_t hash;
     crypto_shorthash((uint8_t *)&hash, client->s6_addr, owner_bytes(client), web->bucket_key);
-    room_time *repaid_at = &web->requests_repaid_at[hash % WEB_RATE_BUCKETS];
-    room_time now = server_now();
-    room_time next = (*repaid_at > now ? *repaid_at : now) +
-                     ROOM_SECOND / (room_time)web->server->config->web.requests_per_second;
-    if (next > now + BURST_SECONDS * ROOM_SECOND)
-        return false;
-    *repaid_at = next;
-    return true;
+    room_time cost = ROOM_SECOND / (room_time)web->server->config->web.requests_per_second;
+    return room_allowance_spend(&web->requests[hash % WEB_RATE_BUCKETS], server_now(), cost,
+                                BURST_SECONDS * ROOM_SECOND);
 }
 
 /* No request is waited for, and under TLS nothing can be said without the cost of a handshake. */

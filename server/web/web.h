@@ -44,7 +44,7 @@ struct web_server {
     LIST_HEAD(, web_connection) connections;
     size_t connection_count;
     /* Addresses share the buckets by a keyed hash, so that the table is bounded. */
-    room_time requests_repaid_at[WEB_RATE_BUCKETS];
+    room_allowance requests[WEB_RATE_BUCKETS];
     uint8_t bucket_key[crypto_shorthash_KEYBYTES];
 };
 
