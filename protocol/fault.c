@@ -43,6 +43,9 @@ const char *const proto_code_names[PROTO_CODE_COUNT + 1] = {
     [PROTO_ERR_TIMED_OUT] = "timed_out",
     [PROTO_ERR_SHUTTING_DOWN] = "shutting_down",
     [PROTO_ERR_INTERNAL] = "internal",
+    [PROTO_ERR_BANNED] = "banned",
+    [PROTO_ERR_KICKED] = "kicked",
+    [PROTO_ERR_DRAINING] = "draining",
 };
 
 bool proto_fail(proto_fault *fault, proto_code code, const char *format, ...)

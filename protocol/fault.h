@@ -47,6 +47,10 @@ typedef enum {
     PROTO_ERR_TIMED_OUT,
     PROTO_ERR_SHUTTING_DOWN,
     PROTO_ERR_INTERNAL,
+    /* The operator. */
+    PROTO_ERR_BANNED,
+    PROTO_ERR_KICKED,
+    PROTO_ERR_DRAINING,
     PROTO_CODE_COUNT,
 } proto_code;
 

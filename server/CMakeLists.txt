@@ -1,4 +1,4 @@
-set(packages libuv libenet libsodium inih libpcap libwebsockets libzip)
+set(packages libuv libenet libsodium inih libpcap libwebsockets libzip sqlite3 libnats libsystemd)
 tiltyard_library(tiltyard_server GLOBS *.c */*.c EXCLUDE cli/main.c
                  USES tiltyard_protocol tiltyard_client tiltyard_bridge PACKAGES ${packages})
 # uv.h does not compile as strict C17.
@@ -6,9 +6,9 @@ target_compile_definitions(tiltyard_server PUBLIC _GNU_SOURCE TILTYARD_VERSION="
 tiltyard_embed(tiltyard_server web_page_files server/web/page.h ${CMAKE_CURRENT_SOURCE_DIR}/web/page
                *.html *.js *.css *.svg)
 
-# Lists every `const TYPE name = ...` that starts a line of FOLDER's files in the array `LIST`.
-function(register folder header type list)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+# Lists every `const TYPE name = ...` that starts a line of the files that match GLOBS in the array `LIST`.
+function(register globs header type list)
+    file(GLOB sources CONFIGURE_DEPENDS ${globs})
     set(text "#include \"${header}\"\n")
     set(entries "")
     foreach(source IN LISTS sources)
@@ -21,8 +21,9 @@ function(register folder header type list)
     file(CONFIGURE OUTPUT ${list}.c CONTENT "${text}const ${type} *const ${list}[] = {${entries}0};\n")
     target_sources(tiltyard_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${list}.c)
 endfunction()
-register(cli server/cli/cli.h cli_command cli_commands)
-register(net server/net/transport.h server_transport server_transports)
+register(cli/*.c server/cli/cli.h cli_command cli_commands)
+register(cli/*.c server/cli/bench.h cli_benchmark cli_benchmarks)
+register("*.c;*/*.c" server/service.h server_service server_services)
 
 add_executable(tiltyard cli/main.c)
 target_link_libraries(tiltyard PRIVATE tiltyard_server)

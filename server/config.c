@@ -13,7 +13,20 @@
 #include "sim/rules.h"
 #include "sim/utf8.h"
 
-typedef enum { NUMBER, CHOICE, SWITCH, TEXT, PATH, IPV4, IPV6, URL, RANGES, HOSTS, NETWORKS } setting_kind;
+typedef enum {
+    NUMBER,
+    CHOICE,
+    SWITCH,
+    TEXT,
+    PATH,
+    WORD,
+    IPV4,
+    IPV6,
+    URL,
+    RANGES,
+    HOSTS,
+    NETWORKS
+} setting_kind;
 
 typedef struct {
     const char *name;
@@ -22,6 +35,8 @@ typedef struct {
     const char *fallback;
     int min, max; /* Of a number; `min` is also the least length of a text. */
     const char *const *choices;
+    bool live; /* A reload applies it. */
+    bool secret;
 } setting;
 
 static const char *const directplay_modes[] = {"off", "lan", "on", NULL};
@@ -33,9 +48,9 @@ static const char *const directplay_modes[] = {"off", "lan", "on", NULL};
 
 static const setting settings[] = {
     {SETTING(server.version, NUMBER, "1"), .min = 1, .max = SERVER_CONFIG_VERSION},
-    {SETTING(server.name, TEXT, "Tiltyard"), .min = 1},
+    {SETTING(server.name, TEXT, "Tiltyard"), .min = 1, .live = true},
     {SETTING(server.address, IPV4, "0.0.0.0")},
-    {SETTING(server.public_address, TEXT, "")},
+    {SETTING(server.public_address, TEXT, ""), .live = true},
     {SETTING(server.data_dir, PATH, "")},
     {SETTING(server.game_dir, PATH, "")},
     {SETTING(server.maps_dir, PATH, "")},
@@ -44,14 +59,16 @@ static const setting settings[] = {
     {PORT(sigs.port, "2461")},
     {PORT(web.port, "2480")},
     {SETTING(web.address6, IPV6, "auto")},
-    {SETTING(web.public_url, URL, "")},
-    {SETTING(web.origins, TEXT, "")},
-    {SETTING(web.proxies, NETWORKS, "")},
+    {SETTING(web.public_url, URL, ""), .live = true},
+    {SETTING(web.origins, TEXT, ""), .live = true},
+    {SETTING(web.proxies, NETWORKS, ""), .live = true},
     {SETTING(web.certificate, PATH, "")},
     {SETTING(web.key, PATH, "")},
     {SETTING(web.timeout_seconds, NUMBER, "15"), .min = 1, .max = 3600},
-    {SETTING(web.requests_per_second, NUMBER, "100"), .min = 1, .max = 100000},
+    {SETTING(web.requests_per_second, NUMBER, "100"), .min = 1, .max = 100000, .live = true},
     {PORT(admin.port, "2481")},
+    {SETTING(admin.address, IPV4, "127.0.0.1")},
+    {SETTING(admin.token_file, PATH, "")},
     {SETTING(directplay.mode, CHOICE, "lan"), .choices = directplay_modes},
     {SETTING(directplay.allow, RANGES, "")},
     {SETTING(directplay.dial, HOSTS, "")},
@@ -61,24 +78,32 @@ static const setting settings[] = {
     {PORT(directplay.lowest_game_port, "2300"), .min = 1},
     {PORT(directplay.highest_game_port, "2400"), .min = 1},
     {SETTING(match.ticks_per_second, NUMBER, "83"), .min = 1, .max = PROTO_MOST_TICKS_PER_SECOND},
-    {SETTING(match.rules, CHOICE, "fair"), .choices = sim_rule_set_names},
-    {SETTING(match.map, TEXT, "long-meadow"), .min = 1},
-    {SETTING(match.countdown_ticks, NUMBER, "249"), .max = 100000},
-    {SETTING(match.pauses, NUMBER, "3"), .max = 100},
-    {SETTING(match.pause_seconds, NUMBER, "60"), .min = 1, .max = 3600},
-    {SETTING(match.resume_seconds, NUMBER, "120"), .max = 3600},
-    {SETTING(match.stand_in, SWITCH, "off")},
+    {SETTING(match.rules, CHOICE, "fair"), .choices = sim_rule_set_names, .live = true},
+    {SETTING(match.map, TEXT, "long-meadow"), .min = 1, .live = true},
+    {SETTING(match.countdown_ticks, NUMBER, "249"), .max = 100000, .live = true},
+    {SETTING(match.pauses, NUMBER, "3"), .max = 100, .live = true},
+    {SETTING(match.pause_seconds, NUMBER, "60"), .min = 1, .max = 3600, .live = true},
+    {SETTING(match.resume_seconds, NUMBER, "120"), .max = 3600, .live = true},
+    {SETTING(match.stand_in, SWITCH, "off"), .live = true},
     {SETTING(match.mixed, SWITCH, "off")},
-    {SETTING(match.challenge_seconds, NUMBER, "0"), .max = 3600},
+    {SETTING(match.challenge_seconds, NUMBER, "0"), .max = 3600, .live = true},
     {SETTING(limits.clients, NUMBER, "2048"), .min = 1, .max = 4000},
-    {SETTING(limits.clients_per_address, NUMBER, "256"), .min = 1, .max = 4000},
-    {SETTING(limits.rooms, NUMBER, "1024"), .min = 1, .max = 4000},
-    {SETTING(limits.spectators, NUMBER, "64"), .max = 4000},
-    {SETTING(limits.replay_viewers, NUMBER, "32"), .max = 4000},
-    {SETTING(log.format, CHOICE, "text"), .choices = server_log_format_names},
-    {SETTING(log.level, CHOICE, "info"), .choices = server_log_level_names},
+    {SETTING(limits.clients_per_address, NUMBER, "256"), .min = 1, .max = 4000, .live = true},
+    {SETTING(limits.rooms, NUMBER, "1024"), .min = 1, .max = 4000, .live = true},
+    {SETTING(limits.spectators, NUMBER, "64"), .max = 4000, .live = true},
+    {SETTING(limits.replay_viewers, NUMBER, "32"), .max = 4000, .live = true},
+    {SETTING(log.format, CHOICE, "text"), .choices = server_log_format_names, .live = true},
+    {SETTING(log.level, CHOICE, "info"), .choices = server_log_level_names, .live = true},
+    {SETTING(journal.enabled, SWITCH, "on")},
+    {SETTING(history.keep_days, NUMBER, "0"), .max = 100000, .live = true},
+    {SETTING(history.keep_megabytes, NUMBER, "0"), .max = 100000000, .live = true},
+    {SETTING(cluster.nats_url, TEXT, ""), .secret = true},
+    {SETTING(cluster.name, WORD, "tiltyard"), .min = 1},
+    {SETTING(cluster.node, WORD, "")},
+    {SETTING(cluster.credentials, PATH, "")},
 };
 enum { SETTING_COUNT = sizeof settings / sizeof *settings, CAUSE_MAX = 300 };
+_Static_assert(+SETTING_COUNT <= +SERVER_SETTINGS_MAX, "the lists of changes hold every setting");
 
 typedef struct {
     server_config *config;
@@ -176,10 +201,12 @@ static bool read_list(reader *r, const setting *s, char *value, server_address_l
     return true;
 }
 
-bool server_parse_ip(const char *text, struct in6_addr *ip)
+static bool read_word(reader *r, const setting *s, const char *value, char *out)
 {
-    *ip = (struct in6_addr){.s6_addr = {[10] = 0xff, [11] = 0xff}};
-    return inet_pton(AF_INET, text, &ip->s6_addr[12]) == 1 || inet_pton(AF_INET6, text, ip) == 1;
+    for (const char *c = value; *c; c++)
+        if (!isalnum((unsigned char)*c) && *c != '-' && *c != '_')
+            return fail(r, "%s may hold only letters, digits, - and _, not \"%.40s\"", s->name, value);
+    return read_text(r, s, value, out);
 }
 
 static bool read_ipv6(reader *r, const setting *s, const char *value, char *out)
@@ -208,18 +235,14 @@ static bool read_networks(reader *r, const setting *s, char *value, server_netwo
 {
     list->count = 0;
     for (char *item; (item = strsep(&value, ","));) {
-        char *address = sim_text_trim(strsep(&item, "/"));
-        int width = strchr(address, ':') ? 128 : 32;
-        int64_t bits = width;
-        if (!*address && !item)
+        if (!*sim_text_trim(item))
             continue;
         if (list->count == SERVER_LIST_MAX)
             return fail(r, "%s holds at most %d entries", s->name, SERVER_LIST_MAX);
-        if (!server_parse_ip(address, &list->items[list->count].ip))
-            return fail(r, "%s: \"%.40s\" is not an address such as 192.0.2.1 or ::1", s->name, address);
-        if (item && !sim_text_integer(item, 0, width, &bits))
-            return fail(r, "%s: \"%.40s\" is not a prefix length from 0 to %d", s->name, item, width);
-        list->items[list->count++].bits = 128 - width + (int)bits;
+        if (!server_parse_range(item, &list->items[list->count++]))
+            return fail(r,
+                        "%s: \"%.40s\" is not an address or a range such as 192.0.2.1, 192.0.2.0/24 or ::1",
+                        s->name, sim_text_trim(item));
     }
     return true;
 }
@@ -241,6 +264,7 @@ static bool apply(reader *r, const setting *s, const char *typed)
     char *value = unquoted(sim_text_trim(copy));
     void *member = (char *)r->config + s->offset;
     uint32_t ip;
+    memset(member, 0, s->size); /* So that equal values have equal bytes. */
     switch (s->kind) {
     case NUMBER:
         return read_number(r, s, value, member);
@@ -250,6 +274,8 @@ static bool apply(reader *r, const setting *s, const char *typed)
         return read_switch(r, s, value, member);
     case TEXT:
         return read_text(r, s, value, member);
+    case WORD:
+        return read_word(r, s, value, member);
     case PATH:
         return read_path(r, s, value, member);
     case IPV4:
@@ -285,6 +311,58 @@ void server_config_defaults(server_config *config)
 const char *server_config_setting_name(size_t index)
 {
     return index < SETTING_COUNT ? settings[index].name : NULL;
+}
+
+static void write_list(const setting *s, const void *member, char out[PATH_MAX])
+{
+    const server_address_list *addresses = member;
+    const server_network_list *networks = member;
+    size_t length = 0;
+    for (size_t i = 0; i < (s->kind == NETWORKS ? networks->count : addresses->count); i++) {
+        char item[SERVER_RANGE_TEXT_MAX];
+        server_range_text(s->kind == NETWORKS
+                              ? &networks->items[i]
+                              : &(server_range){server_ip_from_v4(addresses->items[i].ip), 128},
+                          item);
+        length += (size_t)snprintf(out + length, PATH_MAX - length, "%s%s", i ? ", " : "", item);
+        if (s->kind == RANGES || (s->kind == HOSTS && addresses->items[i].suffix))
+            length += (size_t)snprintf(out + length, PATH_MAX - length, "%c%d", s->kind == RANGES ? '/' : ':',
+                                       addresses->items[i].suffix);
+    }
+}
+
+void server_config_setting_value(const server_config *config, size_t index, char out[PATH_MAX])
+{
+    const setting *s = &settings[index];
+    const void *member = (const char *)config + s->offset;
+    *out = '\0';
+    if (s->kind == NUMBER)
+        snprintf(out, PATH_MAX, "%d", *(const int *)member);
+    else if (s->kind == CHOICE)
+        snprintf(out, PATH_MAX, "%s", s->choices[*(const int *)member]);
+    else if (s->kind == SWITCH)
+        snprintf(out, PATH_MAX, "%s", *(const bool *)member ? "on" : "off");
+    else if (s->kind == RANGES || s->kind == HOSTS || s->kind == NETWORKS)
+        write_list(s, member, out);
+    else if (s->secret && *(const char *)member)
+        snprintf(out, PATH_MAX, "(hidden)");
+    else
+        snprintf(out, PATH_MAX, strpbrk(member, ";#") ? "\"%s\"" : "%s", (const char *)member);
+}
+
+void server_config_adopt(server_config *config, const server_config *fresh, server_config_changes *changes)
+{
+    const char **applied = changes->applied;
+    const char **ignored = changes->ignored;
+    for (const setting *s = settings; s < settings + SETTING_COUNT; s++) {
+        char *held = (char *)config + s->offset;
+        const char *wanted = (const char *)fresh + s->offset;
+        if (memcmp(held, wanted, s->size) == 0)
+            continue;
+        *(s->live ? applied++ : ignored++) = s->name;
+        if (s->live)
+            memcpy(held, wanted, s->size);
+    }
 }
 
 bool server_config_assign(server_config *config, const char *assignment, server_config_error *error)
@@ -347,24 +425,38 @@ static int take_pair(void *context, const char *section, const char *key, const 
     return apply(r, s, value);
 }
 
-bool server_config_parse(server_config *config, const char *path, const void *bytes, size_t size,
-                         server_config_error *error)
+static bool parse(reader *r, const void *bytes, size_t size, server_config_error *error)
 {
-    char *text = sim_text_normalise(bytes, size);
+    char *text = r->rest = sim_text_normalise(bytes, size);
     if (!text) {
-        snprintf(error->text, sizeof error->text, "%s: it is not a text file", path);
+        snprintf(error->text, sizeof error->text, "%s: it is not a text file", r->file);
         return false;
     }
-    reader r = {.config = config, .file = path, .rest = text};
     ini_max_line = 2 * SERVER_SETTING_MAX;
     ini_use_stack = false;
     ini_initial_alloc = ini_max_line;
     ini_allow_inline_comments = false;
     ini_stop_on_first_error = true;
-    int bad_line = ini_parse_stream(next_line, &r, take_pair, &r);
+    int bad_line = ini_parse_stream(next_line, r, take_pair, r);
     free(text);
-    if (bad_line && !r.failed_line)
-        fail(&r, "expected key = value, or a [section]");
-    snprintf(error->text, sizeof error->text, "%s:%d: %s", path, r.failed_line, r.cause);
-    return !bad_line && !r.failed_line;
+    if (bad_line && !r->failed_line)
+        fail(r, "expected key = value, or a [section]");
+    snprintf(error->text, sizeof error->text, "%s:%d: %s", r->file, r->failed_line, r->cause);
+    return !bad_line && !r->failed_line;
+}
+
+bool server_config_parse(server_config *config, const char *path, const void *bytes, size_t size,
+                         server_config_error *error)
+{
+    return parse(&(reader){.config = config, .file = path}, bytes, size, error);
+}
+
+int server_config_line_of(const void *bytes, size_t size, const char *name)
+{
+    server_config scratch;
+    server_config_error error;
+    reader r = {.config = &scratch, .file = ""};
+    parse(&r, bytes, size, &error);
+    const setting *s = find(&r, name);
+    return s ? r.given_on[s - settings] : 0;
 }

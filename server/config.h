@@ -2,15 +2,16 @@
 #pragma once
 
 #include <limits.h>
-#include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "protocol/messages.h"
+#include "server/address.h"
+#include "sim/content/catalog.h"
 
-enum { SERVER_CONFIG_VERSION = 1, SERVER_LIST_MAX = 64, SERVER_SETTING_MAX = 1024, SERVER_ADDRESS_MAX = 48 };
-enum { SERVER_URL_MAX = 512 };
+enum { SERVER_CONFIG_VERSION = 1, SERVER_LIST_MAX = 64, SERVER_SETTING_MAX = 1024 };
+enum { SERVER_URL_MAX = 512, SERVER_SETTINGS_MAX = 128, SERVER_CLUSTER_NAME_MAX = 32 };
 
 typedef enum { SERVER_DIRECTPLAY_OFF, SERVER_DIRECTPLAY_LAN, SERVER_DIRECTPLAY_ON } server_directplay_mode;
 
@@ -23,17 +24,10 @@ typedef struct {
     size_t count;
 } server_address_list;
 
-/* Ranges of either family. An IPv4 range is held as its part of ::ffff:0:0/96. */
 typedef struct {
-    struct {
-        struct in6_addr ip;
-        int bits;
-    } items[SERVER_LIST_MAX];
+    server_range items[SERVER_LIST_MAX];
     size_t count;
 } server_network_list;
-
-/* Reads an address of either family; an IPv4 one is mapped into ::ffff:0:0/96. */
-bool server_parse_ip(const char *text, struct in6_addr *ip);
 
 typedef struct {
     struct {
@@ -45,7 +39,12 @@ typedef struct {
     } server;
     struct {
         int port;
-    } enet, sigs, admin;
+    } enet, sigs;
+    struct {
+        int port;
+        char address[SERVER_ADDRESS_MAX]; /* Dotted IPv4. */
+        char token_file[PATH_MAX];
+    } admin;
     struct {
         int port;
         char address6[SERVER_ADDRESS_MAX]; /* "auto", "off" or an IPv6 address. */
@@ -74,6 +73,17 @@ typedef struct {
     struct {
         int format, level; /* server_log_format, server_log_level */
     } log;
+    struct {
+        bool enabled;
+    } journal;
+    struct {
+        int keep_days, keep_megabytes; /* 0 is no limit. */
+    } history;
+    struct {
+        char nats_url[SERVER_SETTING_MAX + 1]; /* It may hold a password. */
+        char name[SERVER_CLUSTER_NAME_MAX + 1], node[2 * SERVER_CLUSTER_NAME_MAX + 1];
+        char credentials[PATH_MAX];
+    } cluster;
 } server_config;
 
 /* The place and the cause. */
@@ -90,5 +100,38 @@ bool server_config_assign(server_config *config, const char *assignment, server_
 bool server_config_parse(server_config *config, const char *path, const void *bytes, size_t size,
                          server_config_error *error);
 
+/* The line of such a file that gives the setting `name`, or 0. */
+int server_config_line_of(const void *bytes, size_t size, const char *name);
+
 /* "section.key" of each setting in turn; NULL past the last. */
 const char *server_config_setting_name(size_t index);
+
+/* The value of that setting, as it could be written in a file. A secret one that is set reads "(hidden)". */
+void server_config_setting_value(const server_config *config, size_t index, char out[PATH_MAX]);
+
+/* Names of settings. Each list ends with NULL. */
+typedef struct {
+    const char *applied[SERVER_SETTINGS_MAX + 1], *ignored[SERVER_SETTINGS_MAX + 1];
+} server_config_changes;
+
+/* Takes from `fresh` the settings that can change while a server runs. `changes` starts zeroed. */
+void server_config_adopt(server_config *config, const server_config *fresh, server_config_changes *changes);
+
+/* config_source.c */
+
+/* A file, which may be NULL, and then assignments. */
+typedef struct {
+    const char *file;
+    const char *const *assignments;
+    size_t count;
+} server_config_source;
+
+/* Starts from the defaults. It blocks. */
+bool server_config_load(const server_config_source *source, server_config *config,
+                        server_config_error *error);
+
+/* Whether the battles that the settings name are in `catalog`. */
+bool server_config_suits(const server_config *config, const sim_catalog *catalog, server_config_error *error);
+
+/* server.data_dir, or its default. False if there is no home folder to take that from. */
+bool server_config_data_folder(const server_config *config, char folder[PATH_MAX]);

@@ -21,8 +21,8 @@ enum { BACKLOG_MAX = 1024 * 1024, VALUE_MAX = 1024, CLOSE_WAIT_SECONDS = 2 };
 
 struct server_log {
     int descriptor;
-    server_log_format format;
-    server_log_level least;
+    _Atomic server_log_format format;
+    _Atomic server_log_level least;
     pthread_t writer;
     pthread_mutex_t lock; /* Guards the members below. */
     pthread_cond_t changed;
@@ -144,6 +144,12 @@ server_log *server_log_open(int descriptor, server_log_format format, server_log
         return log;
     free(log);
     return NULL;
+}
+
+void server_log_configure(server_log *log, server_log_format format, server_log_level least)
+{
+    log->format = format;
+    log->least = least;
 }
 
 void server_log_close(server_log *log)

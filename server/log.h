@@ -13,6 +13,8 @@ typedef struct server_log server_log;
 /* NULL if it cannot be started. */
 server_log *server_log_open(int descriptor, server_log_format format, server_log_level least);
 
+void server_log_configure(server_log *log, server_log_format format, server_log_level least);
+
 /* Writes what is left, unless the reader has stalled. */
 void server_log_close(server_log *log);
 

@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <assert.h>
 #include <jansson.h>
 #include <signal.h>
 #include <sodium.h>
@@ -9,23 +10,30 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "server/net/transport.h"
+#include "server/service.h"
 #include "server/store/files.h"
 #include "server/store/maps.h"
-#include "server/store/replay_index.h"
-#include "server/store/replay_load.h"
+#include "server/store/replays.h"
 
-enum { TRANSPORTS_MAX = 8, STOP_SIGNALS = 2, DESCRIPTORS_WANTED = 32768 };
+enum { DESCRIPTORS_WANTED = 32768, DRAIN_CHECK_MS = 100 };
+
+static const int handled_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+enum { SIGNAL_COUNT = sizeof handled_signals / sizeof *handled_signals };
 
 typedef struct {
     server_state shared;
     sim_catalog catalog;
-    store_index index;
-    void *transports[TRANSPORTS_MAX];
-    uv_timer_t clock;
+    uv_timer_t clock, drain_check;
     uv_prepare_t before_sleep;
-    uv_signal_t signals[STOP_SIGNALS];
+    uv_signal_t signals[SIGNAL_COUNT];
 } runner;
+
+int64_t server_unix_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 room_time server_now(void)
 {
@@ -40,9 +48,46 @@ void server_note_port(server_state *server, const char *name, int port)
     server->ports[server->port_count++].port = port;
 }
 
+int server_port(const server_state *server, const char *name)
+{
+    for (size_t i = 0; i < server->port_count; i++)
+        if (strcmp(server->ports[i].name, name) == 0)
+            return server->ports[i].port;
+    return 0;
+}
+
 server_status server_cannot_listen(const char *setting, const char *address, int port, const char *cause)
 {
     return server_complain(SERVER_FAILED, "cannot listen on %s:%d (%s): %s", address, port, setting, cause);
+}
+
+static void stop(runner *r)
+{
+    server_state *server = &r->shared;
+    server_tell(server, SERVER_STOPPING);
+    server->stopping = true;
+    room_lobby_shut_down(server->lobby, server_now());
+    for (int stage = SERVER_STAGES - 1; stage >= 0; stage--)
+        for (size_t i = 0; server_services[i]; i++)
+            if ((int)server_services[i]->stage == stage && server->services[i] && server_services[i]->close)
+                server_services[i]->close(server->services[i]);
+    uv_close((uv_handle_t *)&r->clock, NULL);
+    uv_close((uv_handle_t *)&r->drain_check, NULL);
+    uv_close((uv_handle_t *)&r->before_sleep, NULL);
+    for (int i = 0; i < SIGNAL_COUNT; i++) {
+        uv_close((uv_handle_t *)&r->signals[i], NULL);
+        /* A second signal must not cut short the saving of replays. */
+        signal(handled_signals[i], SIG_IGN);
+    }
+}
+
+static void stop_if_drained(uv_timer_t *timer)
+{
+    runner *r = timer->data;
+    if (server_running_matches(&r->shared) > 0)
+        return;
+    SERVER_LOG(r->shared.log, SERVER_INFO, "stopping", LOG_TEXT("cause", "drained"));
+    stop(r);
 }
 
 static void on_clock(uv_timer_t *timer)
@@ -51,10 +96,12 @@ static void on_clock(uv_timer_t *timer)
     room_lobby_advance(r->shared.lobby, server_now());
 }
 
-/* Any event of this turn of the loop may have brought the rooms' next deadline forward. */
+/* Any event of this turn of the loop may have begun a drain, or brought the rooms' next deadline forward. */
 static void set_clock(uv_prepare_t *prepare)
 {
     runner *r = prepare->data;
+    if (server_door_draining(r->shared.door) && !uv_is_active((uv_handle_t *)&r->drain_check))
+        uv_timer_start(&r->drain_check, stop_if_drained, DRAIN_CHECK_MS, DRAIN_CHECK_MS);
     room_time wake = room_lobby_wake_time(r->shared.lobby);
     if (wake == ROOM_NEVER) {
         uv_timer_stop(&r->clock);
@@ -66,43 +113,31 @@ static void set_clock(uv_prepare_t *prepare)
                    wake > now ? (wake - now + ROOM_MILLISECOND - 1) / ROOM_MILLISECOND : 0, 0);
 }
 
-static void stop(runner *r)
-{
-    room_lobby_shut_down(r->shared.lobby, server_now());
-    for (int i = 0; i < TRANSPORTS_MAX; i++)
-        if (r->transports[i])
-            server_transports[i]->close(r->transports[i]);
-    store_replays_close(r->shared.replays);
-    store_index_close(&r->index);
-    uv_close((uv_handle_t *)&r->clock, NULL);
-    uv_close((uv_handle_t *)&r->before_sleep, NULL);
-    for (int i = 0; i < STOP_SIGNALS; i++) {
-        int number = r->signals[i].signum;
-        uv_close((uv_handle_t *)&r->signals[i], NULL);
-        /* A second signal must not cut short the saving of replays. */
-        signal(number, SIG_IGN);
-    }
-}
-
 static void on_signal(uv_signal_t *handle, int number)
 {
     runner *r = handle->data;
-    SERVER_LOG(r->shared.log, SERVER_INFO, "stopping",
-               LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
-    stop(r);
+    if (number == SIGHUP) {
+        server_reload(&r->shared, NULL, NULL);
+    } else if (number == SIGUSR1) {
+        server_drain(&r->shared);
+    } else {
+        SERVER_LOG(r->shared.log, SERVER_INFO, "stopping",
+                   LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
+        stop(r);
+    }
 }
 
 static void start_handles(runner *r)
 {
-    static const int stop_signals[STOP_SIGNALS] = {SIGINT, SIGTERM};
     uv_timer_init(r->shared.loop, &r->clock);
+    uv_timer_init(r->shared.loop, &r->drain_check);
     uv_prepare_init(r->shared.loop, &r->before_sleep);
-    r->clock.data = r->before_sleep.data = r;
+    r->clock.data = r->drain_check.data = r->before_sleep.data = r;
     uv_prepare_start(&r->before_sleep, set_clock);
-    for (int i = 0; i < STOP_SIGNALS; i++) {
+    for (int i = 0; i < SIGNAL_COUNT; i++) {
         uv_signal_init(r->shared.loop, &r->signals[i]);
         r->signals[i].data = r;
-        uv_signal_start(&r->signals[i], on_signal, stop_signals[i]);
+        uv_signal_start(&r->signals[i], on_signal, handled_signals[i]);
     }
 }
 
@@ -126,63 +161,50 @@ static server_status announce(const server_state *server, const char *ready_file
     return SERVER_DONE;
 }
 
-static void list_replays(void *context)
+static server_status open_services(server_state *server)
 {
-    store_index_refresh(&((runner *)context)->index);
+    server_status status = SERVER_DONE;
+    for (server_stage stage = 0; stage < SERVER_STAGES; stage++)
+        for (size_t i = 0; server_services[i] && status == SERVER_DONE; i++) {
+            assert(i < SERVER_SERVICES_MAX);
+            if (server_services[i]->stage == stage)
+                status = server_services[i]->open(server, &server->services[i]);
+        }
+    return status;
 }
 
-static void on_replays_listed(void *lobby, const proto_replay_summary *replays, size_t count)
+static bool release_services(server_state *server)
 {
-    room_lobby_replays_listed(lobby, replays, count);
-}
-
-static void on_replay_loaded(void *viewer, proto_replay *replay, const proto_fault *fault)
-{
-    room_viewer_loaded(viewer, replay, fault, server_now());
-}
-
-static bool load_replay(void *context, const char *name, room_viewer *viewer)
-{
-    const server_state *server = &((runner *)context)->shared;
-    return store_load_replay(server->loop, server->replay_folder, name,
-                             store_replays_unsaved(server->replays, name), on_replay_loaded, viewer);
+    bool well = true;
+    for (int stage = SERVER_STAGES - 1; stage >= 0; stage--)
+        for (size_t i = 0; server_services[i]; i++)
+            if ((int)server_services[i]->stage == stage && server->services[i] && server_services[i]->release)
+                well &= server_services[i]->release(server->services[i]) == SERVER_DONE;
+    return well;
 }
 
 static server_status serve(runner *r, const char *ready_file)
 {
-    server_status status = SERVER_DONE;
     start_handles(r);
-    store_index_open(&r->index, r->shared.loop, r->shared.replay_folder, on_replays_listed, r->shared.lobby);
-    room_lobby_use_archive(r->shared.lobby, &(room_archive){r, list_replays, load_replay});
-    for (int i = 0; server_transports[i] && status == SERVER_DONE; i++)
-        status = server_transports[i]->open(&r->shared, &r->transports[i]);
+    server_status status = open_services(&r->shared);
     if (status == SERVER_DONE)
         status = announce(&r->shared, ready_file);
-    if (status != SERVER_DONE)
+    if (status == SERVER_DONE)
+        server_tell(&r->shared, SERVER_READY);
+    else
         stop(r);
     uv_run(r->shared.loop, UV_RUN_DEFAULT);
-    if (r->shared.after_loop.release)
-        r->shared.after_loop.release(r->shared.after_loop.state);
-    return status;
+    return release_services(&r->shared) ? status : SERVER_FAILED;
 }
 
-static server_status prepare_replay_folder(server_state *server)
+static server_status prepare_folders(server_state *server)
 {
-    const char *configured = server->config->server.data_dir;
-    const char *state = getenv("XDG_STATE_HOME");
-    char home[PATH_MAX];
-    char *folder = server->replay_folder;
-    if (*configured)
-        snprintf(folder, PATH_MAX, "%s/replays", configured);
-    else if (state && *state == '/')
-        snprintf(folder, PATH_MAX, "%s/tiltyard/replays", state);
-    else if (uv_os_homedir(home, &(size_t){sizeof home}) == 0)
-        snprintf(folder, PATH_MAX, "%s/.local/state/tiltyard/replays", home);
-    else
+    if (!server_config_data_folder(server->config, server->data_folder))
         return server_complain(SERVER_BAD_INPUT, "there is no home folder: set server.data_dir");
-    int error = store_make_folder(folder);
-    return error ? server_complain(SERVER_FAILED, "cannot write to %s (server.data_dir): %s", folder,
-                                   strerror(error))
+    snprintf(server->replay_folder, PATH_MAX, "%s/replays", server->data_folder);
+    int error = store_make_folder(server->replay_folder);
+    return error ? server_complain(SERVER_FAILED, "cannot write to %s (server.data_dir): %s",
+                                   server->replay_folder, strerror(error))
                  : SERVER_DONE;
 }
 
@@ -203,16 +225,17 @@ static server_status prepare(runner *r)
     server_status status = store_load_catalog(&r->catalog, config, server->log);
     if (status != SERVER_DONE)
         return status;
-    if (!sim_catalog_find(&r->catalog, config->match.map))
-        return server_complain(SERVER_BAD_INPUT, "match.map: there is no map \"%s\"", config->match.map);
-    status = prepare_replay_folder(server);
+    server_config_error error;
+    if (!server_config_suits(config, &r->catalog, &error))
+        return server_complain(SERVER_BAD_INPUT, "%s", error.text);
+    status = prepare_folders(server);
     if (status != SERVER_DONE)
         return status;
-    server->lobby =
-        room_lobby_create(&(room_host){config, &r->catalog, server->log, server, save_replay, unix_time});
-    server->replays =
-        server->lobby ? store_replays_open(server->loop, server->replay_folder, server->log) : NULL;
-    return server->replays ? SERVER_DONE : server_complain(SERVER_FAILED, "out of memory");
+    server->catalog = &r->catalog;
+    server->door = server_door_create(server_unix_ms);
+    server->lobby = room_lobby_create(&(room_host){config, &r->catalog, server->log, server, save_replay,
+                                                   unix_time, server->door, &server->meters});
+    return server->door && server->lobby ? SERVER_DONE : server_complain(SERVER_FAILED, "out of memory");
 }
 
 /* The usual limit of 1,024 is too few, and libwebsockets sizes its tables by the limit, however large. */
@@ -225,14 +248,15 @@ static void set_descriptor_limit(void)
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-server_status server_run(const server_config *config, const char *ready_file)
+server_status server_run(const server_config_source *source, server_config *config, const char *ready_file)
 {
     uv_loop_t loop;
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A file that may not grow is a full disk like any other. */
     set_descriptor_limit();
     if (sodium_init() < 0 || uv_loop_init(&loop) != 0)
         return server_complain(SERVER_FAILED, "cannot start the event loop or the source of random numbers");
-    runner r = {.shared = {.loop = &loop, .config = config}};
+    runner r = {.shared = {.loop = &loop, .config = config, .source = source, .started = unix_time()}};
     r.shared.log = server_log_open(STDERR_FILENO, config->log.format, config->log.level);
 
     server_status status =
@@ -240,9 +264,8 @@ server_status server_run(const server_config *config, const char *ready_file)
     if (status == SERVER_DONE)
         status = serve(&r, ready_file);
 
-    if (!store_replays_free(r.shared.replays))
-        status = SERVER_FAILED;
     room_lobby_destroy(r.shared.lobby);
+    server_door_destroy(r.shared.door);
     sim_catalog_close(&r.catalog);
     server_log_close(r.shared.log);
     if (uv_loop_close(&loop) != 0)

@@ -76,7 +76,7 @@ static void play(report *r, sim_venue venue, const pairing *pair, int battles)
     r->failed = json_array_append_new(r->matches, row) != 0;
 }
 
-server_status cli_bench_arena(const cli_bench_request *request)
+static server_status run(const cli_bench_request *request)
 {
     int battles = request->battles ? request->battles : DEFAULT_BATTLES;
     report r = {request, .matches = json_array()};
@@ -107,3 +107,5 @@ server_status cli_bench_arena(const cli_bench_request *request)
     json_decref(r.matches);
     return r.failed ? server_complain(SERVER_FAILED, "out of memory") : SERVER_DONE;
 }
+
+const cli_benchmark cli_bench_arena = {"arena", run};

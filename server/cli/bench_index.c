@@ -135,7 +135,7 @@ static measure time_rounds(int (*round)(const layout *, int), const layout *fiel
     return result;
 }
 
-server_status cli_bench_index(const cli_bench_request *request)
+static server_status run(const cli_bench_request *request)
 {
     static const int ranges[] = {4, 15, SIM_FIELD_SIZE};
     layout fields[LAYOUTS];
@@ -165,3 +165,5 @@ server_status cli_bench_index(const cli_bench_request *request)
     json_decref(rows);
     return SERVER_DONE;
 }
+
+const cli_benchmark cli_bench_index = {"index", run};

@@ -63,7 +63,7 @@ static void print_timing(const char *name, const timing *times)
            (double)times->total / (double)times->thinks / 1000, (double)times->worst / 1000);
 }
 
-server_status cli_bench_think(const cli_bench_request *request)
+static server_status run(const cli_bench_request *request)
 {
     timing field = {0};
     timing siege = {0};
@@ -77,3 +77,5 @@ server_status cli_bench_think(const cli_bench_request *request)
     print_timing("siege", &siege);
     return SERVER_DONE;
 }
+
+const cli_benchmark cli_bench_think = {"think", run};

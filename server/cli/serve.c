@@ -25,7 +25,8 @@ static server_status run(int argc, char **argv)
     server_status status = cli_expect_arguments(argc, argv, 0, "");
     if (status == SERVER_DONE)
         status = cli_settings_load(&settings, &config);
-    return status == SERVER_DONE ? server_run(&config, ready_file) : status;
+    server_config_source source = {settings.file, settings.assignments, settings.count};
+    return status == SERVER_DONE ? server_run(&source, &config, ready_file) : status;
 }
 
 const cli_command cli_serve = {
@@ -34,6 +35,6 @@ const cli_command cli_serve = {
     "  --config FILE      read settings from an INI file\n"
     "  --set S.KEY=VALUE  override one setting, such as enet.port=2460\n"
     "  --ready-file FILE  once listening, write the bound ports there as JSON",
-    "Run the server until SIGINT or SIGTERM.",
+    "Run the server. SIGTERM stops it, SIGUSR1 drains it, and SIGHUP reloads its settings.",
     run,
 };

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "protocol/query.h"
-#include "server/net/transport.h"
+#include "server/service.h"
 
 enum {
     SPARE_PEERS = 64, /* Past the limit on clients, so that a newcomer can be told that the server is full. */
@@ -134,7 +134,7 @@ static void link_close(void *context)
     enet_peer_disconnect_later(link->peer, 0);
 }
 
-static const room_link_ops link_ops = {link_send, link_close};
+static const room_link_ops link_ops = {link_send, link_close, SERVER_ENET};
 
 static void on_connect(enet_listener *listener, ENetPeer *peer)
 {
@@ -291,4 +291,5 @@ static void close_listener(void *state)
     service(listener);
 }
 
-const server_transport net_enet = {open_listener, close_listener};
+const server_service net_enet = {
+    .stage = SERVER_STAGE_LISTEN, .open = open_listener, .close = close_listener};

@@ -3,7 +3,7 @@
 
 #include "server/net/directplay.h"
 #include "server/net/sigs.h"
-#include "server/net/transport.h"
+#include "server/service.h"
 
 typedef struct {
     uv_timer_t timer;
@@ -58,4 +58,5 @@ static void close_listeners(void *state)
     uv_close((uv_handle_t *)&listeners->timer, on_closed);
 }
 
-const server_transport net_stock = {open_listeners, close_listeners};
+const server_service net_stock = {
+    .stage = SERVER_STAGE_LISTEN, .open = open_listeners, .close = close_listeners};

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/net/transport.h"
+#include "server/service.h"
 #include "server/web/web.h"
 
 enum {
@@ -155,7 +155,7 @@ static void print_addresses(const web_server *web)
 }
 
 /* On a loop that is not its own, libwebsockets must be destroyed again once its handles have closed. */
-static void release(void *state)
+static server_status release(void *state)
 {
     web_server *web = state;
     if (web->context)
@@ -163,6 +163,7 @@ static void release(void *state)
     library_log = NULL;
     free(web->kit.bytes);
     free(web);
+    return SERVER_DONE;
 }
 
 static server_status open_web(server_state *server, void **state)
@@ -179,8 +180,7 @@ static server_status open_web(server_state *server, void **state)
     crypto_shorthash_keygen(web->bucket_key);
     uv_timer_init(server->loop, &web->sweep);
     uv_timer_start(&web->sweep, sweep, SWEEP_MS, SWEEP_MS);
-    *state = web->sweep.data = server->after_loop.state = web;
-    server->after_loop.release = release;
+    *state = web->sweep.data = web;
 
     status = store_kit_load(server->config, &web->kit);
     if (status == SERVER_DONE)
@@ -205,4 +205,5 @@ static void close_web(void *state)
     uv_timer_start(&web->sweep, sweep, 0, CLOSING_SWEEP_MS);
 }
 
-const server_transport net_web = {open_web, close_web};
+const server_service net_web = {
+    .stage = SERVER_STAGE_LISTEN, .open = open_web, .close = close_web, .release = release};

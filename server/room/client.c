@@ -11,15 +11,6 @@ enum {
     FAULTS_PER_GUESS = 6, /* A wrong join code or token. */
 };
 
-bool room_allowance_spend(room_allowance *allowance, room_time now, room_time cost, room_time burst)
-{
-    room_time repaid_at = (allowance->repaid_at > now ? allowance->repaid_at : now) + cost;
-    if (repaid_at > now + burst)
-        return false;
-    allowance->repaid_at = repaid_at;
-    return true;
-}
-
 static bool spend(room_allowance *allowance, room_time now, int amount, int per_second, int burst)
 {
     room_time unit = ROOM_SECOND / (room_time)per_second;
@@ -63,6 +54,8 @@ void room_broadcast(room_hosted *room, const proto_msg *msg)
 static void send_error(room_client *client, proto_code code, const char *sentence, proto_id refused,
                        bool fatal)
 {
+    if (code != PROTO_ERR_SHUTTING_DOWN)
+        server_count_refusal(client->lobby->host.meters, client->ops->transport, code);
     proto_msg msg = {.id = PROTO_ERROR, .error = {.fatal = fatal}};
     snprintf(msg.error.code, sizeof msg.error.code, "%s", proto_code_names[code]);
     snprintf(msg.error.message, sizeof msg.error.message, "%s", sentence);
@@ -131,6 +124,8 @@ bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault
                           "This server speaks version %d of the protocol and your client version %u. Update "
                           "the older of the two.",
                           PROTO_VERSION, (unsigned)msg->hello.version);
+    if (!server_door_admits(lobby->host.door, client->address, fault))
+        return false;
     if (greeting.greeting.full)
         return proto_fail(fault, PROTO_ERR_SERVER_FULL, "The server is full. Try again later.");
     if (clients_from(lobby, client->address) >= (size_t)lobby->host.config->limits.clients_per_address)
@@ -139,6 +134,7 @@ bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault
 
     snprintf(client->name, sizeof client->name, "%s", msg->hello.name[0] ? msg->hello.name : "Player");
     client->greeted = true;
+    client->id = server_door_next_id(lobby->host.door);
     TAILQ_REMOVE(&lobby->arriving, client, in_lobby);
     TAILQ_INSERT_TAIL(&lobby->clients, client, in_lobby);
     lobby->client_count++;
@@ -149,7 +145,8 @@ bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault
 void room_client_refuse(room_client *client, proto_id refused, const proto_fault *fault)
 {
     room_lobby *lobby = client->lobby;
-    if (!client->greeted && (fault->code == PROTO_ERR_VERSION || fault->code == PROTO_ERR_SERVER_FULL)) {
+    if (!client->greeted && (fault->code == PROTO_ERR_VERSION || fault->code == PROTO_ERR_SERVER_FULL ||
+                             fault->code == PROTO_ERR_BANNED)) {
         room_client_dismiss(client, fault->code, fault->sentence);
         return;
     }

@@ -107,8 +107,9 @@ bool room_clock_pause(room_hosted *room, int slot, bool paused, proto_fault *fau
     if (!paused) {
         battle->paused_by = 0;
     } else if (!battle->paused_by) {
-        /* A bot does not mind waiting. */
-        bool limited = room_seat_of(room, room_other_slot(slot))->bot == PROTO_BOT_NONE;
+        /* A bot does not mind waiting, but a drain does. */
+        bool limited = room_seat_of(room, room_other_slot(slot))->bot == PROTO_BOT_NONE ||
+                       server_door_draining(room->lobby->host.door);
         if (limited && fighter->pauses_left == 0)
             return proto_fail(fault, PROTO_ERR_NO_PAUSES_LEFT,
                               "You have used all your pauses in this battle.");

@@ -30,6 +30,8 @@ static room_hosted *make_room(const room_client *client, const char *name, bool 
 {
     room_lobby *lobby = client->lobby;
     proto_room_name made_up;
+    if (!server_door_allows_match(lobby->host.door, fault))
+        return NULL;
     if (lobby->room_count >= (size_t)lobby->host.config->limits.rooms || has_its_share_of_rooms(client)) {
         proto_fail(fault, PROTO_ERR_SERVER_FULL,
                    "The server has no space for another room. Join one, or try again later.");
@@ -67,7 +69,23 @@ static bool code_opens(const room_hosted *room, const char *typed)
     for (; *typed; typed++)
         if (*typed != ' ' && *typed != '-')
             code[length++] = (char)toupper((unsigned char)*typed);
-    return !room->code[0] || sodium_memcmp(code, room->code, sizeof room->code) == 0;
+    return sodium_memcmp(code, room->code, sizeof room->code) == 0;
+}
+
+static bool check_code(const room_client *client, const room_hosted *room, const char *typed,
+                       proto_fault *fault)
+{
+    room_lobby *lobby = client->lobby;
+    if (!room->code[0])
+        return true;
+    if (!*typed)
+        return proto_fail(fault, PROTO_ERR_WRONG_CODE, "This room is private: it needs a join code.");
+    if (!server_door_may_guess(lobby->host.door, SERVER_JOIN_CODE, client->address, lobby->now, fault))
+        return false;
+    if (code_opens(room, typed))
+        return true;
+    server_door_guessed_wrong(lobby->host.door, SERVER_JOIN_CODE, client->address, lobby->now);
+    return proto_fail(fault, PROTO_ERR_WRONG_CODE, "That is not this room's join code.");
 }
 
 bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
@@ -80,10 +98,10 @@ bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
     if (!room)
         return proto_fail(fault, PROTO_ERR_NO_SUCH_ROOM,
                           "There is no room called \"%s\" to join. It may have closed.", entry->room);
-    if (!code_opens(room, entry->code))
-        return proto_fail(fault, PROTO_ERR_WRONG_CODE,
-                          entry->code[0] ? "That is not this room's join code."
-                                         : "This room is private: it needs a join code.");
+    if (!check_code(client, room, entry->code, fault))
+        return false;
+    if (!entry->spectate && !server_door_allows_match(client->lobby->host.door, fault))
+        return false;
 
     if (room->games && !room_games_admit(room, entry->spectate, fault))
         return false;
@@ -105,6 +123,8 @@ static bool awaits_quick_match(room_hosted *room)
 bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
     (void)msg;
+    if (!server_door_allows_match(client->lobby->host.door, fault))
+        return false;
     room_hosted *room = TAILQ_FIRST(&client->lobby->rooms);
     while (room && !awaits_quick_match(room))
         room = TAILQ_NEXT(room, in_lobby);
@@ -124,7 +144,10 @@ bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault 
 
 bool room_on_resume(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
-    for (room_hosted *room = TAILQ_FIRST(&client->lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby)) {
+    room_lobby *lobby = client->lobby;
+    if (!server_door_may_guess(lobby->host.door, SERVER_RESUME_TOKEN, client->address, lobby->now, fault))
+        return false;
+    for (room_hosted *room = TAILQ_FIRST(&lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby)) {
         for (int slot = 1; slot <= PROTO_SEATS; slot++) {
             room_seat *seat = room_seat_of(room, slot);
             if (sodium_memcmp(seat->token, msg->entry.token, sizeof seat->token) != 0)
@@ -137,6 +160,7 @@ bool room_on_resume(room_client *client, const proto_msg *msg, proto_fault *faul
             return true;
         }
     }
+    server_door_guessed_wrong(lobby->host.door, SERVER_RESUME_TOKEN, client->address, lobby->now);
     return proto_fail(fault, PROTO_ERR_WRONG_TOKEN,
                       "No seat is kept for that token. The seat may have expired.");
 }

@@ -7,23 +7,9 @@
 #include "protocol/native.h"
 #include "protocol/replay.h"
 #include "server/config.h"
+#include "server/door.h"
 #include "server/log.h"
-#include "sim/content/catalog.h"
-
-/* Microseconds on a steady clock. */
-typedef uint64_t room_time;
-#define ROOM_MILLISECOND ((room_time)1000)
-#define ROOM_SECOND ((room_time)1000000)
-#define ROOM_NEVER UINT64_MAX
-
-/* Allows a steady rate and a burst. It holds the time at which all that was spent will have been earned back.
- */
-typedef struct {
-    room_time repaid_at;
-} room_allowance;
-
-/* Takes `cost`, unless that would leave more than `burst` to be earned back. */
-bool room_allowance_spend(room_allowance *allowance, room_time now, room_time cost, room_time burst);
+#include "server/players.h"
 
 /* What the rooms borrow from the program round them. The catalog holds `config->match.map`. */
 typedef struct {
@@ -34,6 +20,8 @@ typedef struct {
     /* Takes over the bytes of `file`. */
     void (*save_replay)(void *context, const char *name, proto_buffer *file);
     int64_t (*unix_time)(void);
+    server_door *door;     /* May be NULL. */
+    server_meters *meters; /* May be NULL. */
 } room_host;
 
 typedef struct room_lobby room_lobby;
@@ -54,6 +42,13 @@ void room_lobby_advance(room_lobby *lobby, room_time now);
 room_time room_lobby_wake_time(const room_lobby *lobby);
 
 proto_greeting room_lobby_status(const room_lobby *lobby);
+
+/* control.c. These do for the lobby's clients and battles as their namesakes in server.h do. */
+void room_lobby_each_player(const room_lobby *lobby, server_player_visit *visit, void *context);
+bool room_lobby_kick(room_lobby *lobby, uint64_t id, const proto_fault *why, room_time now);
+size_t room_lobby_running(const room_lobby *lobby);
+/* Once the door is draining. */
+void room_lobby_drain(room_lobby *lobby, room_time now);
 
 /* An entry of the room list. A room of any kind embeds one and keeps it listed while it is public. */
 typedef struct room_listing {
@@ -101,6 +96,7 @@ typedef struct {
     void (*send)(void *link, room_outgoing *outgoing);
     /* Sends what is queued, then ends the connection. */
     void (*close)(void *link);
+    server_transport transport;
 } room_link_ops;
 
 typedef struct room_client room_client;

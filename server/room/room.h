@@ -18,6 +18,7 @@ struct room_client {
     room_lobby *lobby;
     const room_link_ops *ops;
     void *link;
+    uint64_t id;
     char address[SERVER_ADDRESS_MAX];
     proto_name name;
     bool greeted, closed;
@@ -85,6 +86,7 @@ struct room_lobby {
     TAILQ_HEAD(, room_hosted) rooms;
     TAILQ_HEAD(, room_listing) listings;
     room_archive archive;
+    struct room_cluster *cluster; /* NULL on a server that stands alone. */
     TAILQ_HEAD(, room_viewer) viewers;
     size_t client_count, room_count, listing_count, viewer_count;
     unsigned rooms_made;
@@ -185,7 +187,7 @@ sim_army room_table_army(const room_setup *setup, sim_side side);
 bool room_set_army(room_hosted *room, int slot, const proto_army *sent, proto_fault *fault);
 bool room_set_ready(room_hosted *room, int slot, bool ready, proto_fault *fault);
 sim_setup room_sim_setup(const room_hosted *room);
-/* False if the armies cannot fight. */
+/* False if the armies cannot fight, or no battle may begin. */
 bool room_setup_playable(const room_hosted *room, proto_fault *fault);
 void room_start_if_ready(room_hosted *room);
 room_handler room_on_setup_enter, room_on_setup_click, room_on_choose_battle, room_on_choose_rules,

@@ -149,14 +149,16 @@ bool room_setup_playable(const room_hosted *room, proto_fault *fault)
 {
     sim_setup setup = room_sim_setup(room);
     const char *why = sim_setup_check_armies(&setup);
-    if (!room_mixed_allows(room, room->setup.battle, fault))
+    if (!server_door_allows_match(room->lobby->host.door, fault) ||
+        !room_mixed_allows(room, room->setup.battle, fault))
         return false;
     return !why || proto_fail(fault, PROTO_ERR_BAD_ARMY, "This battle cannot be fought: %s.", why);
 }
 
 void room_start_if_ready(room_hosted *room)
 {
-    if (!is_ready(&room->seats[0]) || !is_ready(&room->seats[1]) || room_battle_start(room))
+    if (server_door_draining(room->lobby->host.door) || !is_ready(&room->seats[0]) ||
+        !is_ready(&room->seats[1]) || room_battle_start(room))
         return;
     SERVER_LOG(room->lobby->host.log, SERVER_ERROR, "battle_not_started", LOG_TEXT("room", room->name),
                LOG_TEXT("cause", "out of memory"));

@@ -11,30 +11,14 @@ struct in6_addr web_ip_of(const struct sockaddr_storage *address)
 {
     if (address->ss_family == AF_INET6)
         return ((const struct sockaddr_in6 *)address)->sin6_addr;
-    struct in6_addr ip = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
-    memcpy(&ip.s6_addr[MAPPED_IPV4_AT], &((const struct sockaddr_in *)address)->sin_addr,
-           sizeof(struct in_addr));
-    return ip;
-}
-
-void web_ip_text(const struct in6_addr *ip, char text[SERVER_ADDRESS_MAX])
-{
-    if (IN6_IS_ADDR_V4MAPPED(ip))
-        inet_ntop(AF_INET, &ip->s6_addr[MAPPED_IPV4_AT], text, SERVER_ADDRESS_MAX);
-    else
-        inet_ntop(AF_INET6, ip, text, SERVER_ADDRESS_MAX);
+    return server_ip_from_v4(ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr));
 }
 
 bool web_ip_within(const server_network_list *networks, const struct in6_addr *ip)
 {
-    for (size_t i = 0; i < networks->count; i++) {
-        const uint8_t *network = networks->items[i].ip.s6_addr;
-        size_t whole = (size_t)networks->items[i].bits / 8;
-        int rest = networks->items[i].bits % 8;
-        if (memcmp(network, ip, whole) == 0 &&
-            (!rest || (network[whole] ^ ip->s6_addr[whole]) >> (8 - rest) == 0))
+    for (size_t i = 0; i < networks->count; i++)
+        if (server_range_holds(&networks->items[i], ip))
             return true;
-    }
     return false;
 }
 

@@ -14,24 +14,18 @@ enum {
     SEND_BUFFER_BYTES = 128 * 1024, /* The kernel would hold megabytes for a client that does not read. */
 };
 
-/* One subscriber holds a whole /64 of IPv6. */
-static size_t owner_bytes(const struct in6_addr *ip)
-{
-    return IN6_IS_ADDR_V4MAPPED(ip) || IN6_IS_ADDR_LOOPBACK(ip) ? sizeof *ip : sizeof *ip / 2;
-}
-
 bool web_address_crowded(const web_server *web, const struct in6_addr *client, size_t extra)
 {
     size_t count = extra;
     for (const web_connection *other = LIST_FIRST(&web->connections); other; other = LIST_NEXT(other, link))
-        count += memcmp(&other->client, client, owner_bytes(client)) == 0;
+        count += memcmp(&other->client, client, server_ip_owner_bytes(client)) == 0;
     return count > (size_t)web->server->config->limits.clients_per_address + SPARE_PER_ADDRESS;
 }
 
 bool web_address_spend(web_server *web, const struct in6_addr *client)
 {
     uint64_t hash;
-    crypto_shorthash((uint8_t *)&hash, client->s6_addr, owner_bytes(client), web->bucket_key);
+    crypto_shorthash((uint8_t *)&hash, client->s6_addr, server_ip_owner_bytes(client), web->bucket_key);
     room_time cost = ROOM_SECOND / (room_time)web->server->config->web.requests_per_second;
     return room_allowance_spend(&web->requests[hash % WEB_RATE_BUCKETS], server_now(), cost,
                                 BURST_SECONDS * ROOM_SECOND);
@@ -45,7 +39,7 @@ static void turn_away(const web_server *web, int descriptor, const struct in6_ad
                                  "content-length: 37\r\n\r\n"
                                  "The server is full. Try again later.\n";
     char address[SERVER_ADDRESS_MAX];
-    web_ip_text(peer, address);
+    server_ip_text(peer, address);
     SERVER_LOG(web->server->log, SERVER_DEBUG, "web_connection_refused", LOG_TEXT("address", address));
     if (!web->tls) {
         /* Closing over an unread request would reset the connection, and lose the answer. */

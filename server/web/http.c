@@ -52,6 +52,13 @@ static answer get_health(const web_connection *connection, const web_request *re
     return sentence(HTTP_STATUS_OK, "ok\n");
 }
 
+static answer get_readiness(const web_connection *connection, const web_request *request)
+{
+    return server_door_draining(connection->web->server->door)
+               ? sentence(HTTP_STATUS_SERVICE_UNAVAILABLE, "draining\n")
+               : get_health(connection, request);
+}
+
 static answer get_rooms(const web_connection *connection, const web_request *request)
 {
     (void)request;
@@ -124,13 +131,11 @@ static bool find_sigs_address(const web_connection *connection, const web_reques
     if (!*host &&
         getsockname(connection->descriptor, (struct sockaddr *)&local, &(socklen_t){sizeof local}) == 0) {
         struct in6_addr ip = web_ip_of(&local);
-        web_ip_text(&ip, host);
+        server_ip_text(&ip, host);
     }
     if (!sigs_parse_endpoint(host, address))
         return false;
-    for (size_t i = 0; i < server->port_count; i++)
-        if (strcmp(server->ports[i].name, "sigs") == 0)
-            address->port = (uint16_t)server->ports[i].port;
+    address->port = (uint16_t)server_port(server, "sigs");
     return true;
 }
 
@@ -161,8 +166,8 @@ static const struct {
     const char *path;
     answer (*get)(const web_connection *connection, const web_request *request);
 } routes[] = {
-    {"/healthz", get_health}, {"/api/rooms", get_rooms}, {"/api/info", get_info},
-    {"/kit.zip", get_kit},    {"/ws", get_socket},
+    {"/healthz", get_health}, {"/readyz", get_readiness}, {"/api/rooms", get_rooms},
+    {"/api/info", get_info},  {"/kit.zip", get_kit},      {"/ws", get_socket},
 };
 
 static const char *type_of(const char *name)
@@ -308,7 +313,7 @@ static answer answer_upgrade(web_connection *connection, const char *protocol)
     if (web_request_origin_allowed(connection, &request))
         return (answer){0};
     char address[SERVER_ADDRESS_MAX];
-    web_ip_text(&connection->client, address);
+    server_ip_text(&connection->client, address);
     SERVER_LOG(connection->web->server->log, SERVER_INFO, "origin_refused", LOG_TEXT("address", address),
                LOG_TEXT("host", request.host));
     return sentence(HTTP_STATUS_FORBIDDEN, "Pages of that origin may not connect (web.origins).\n");

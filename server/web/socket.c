@@ -42,7 +42,7 @@ static void link_send(void *link, room_outgoing *outgoing)
     if (!message) {
         /* With a message missing the stream is of no use. The client can resume. */
         char address[SERVER_ADDRESS_MAX];
-        web_ip_text(&connection->client, address);
+        server_ip_text(&connection->client, address);
         SERVER_LOG(connection->web->server->log, SERVER_INFO, "client_not_reading",
                    LOG_TEXT("address", address));
         socket->ended = true;
@@ -62,12 +62,12 @@ static void link_close(void *link)
     connection->socket->closing = true;
 }
 
-static const room_link_ops link_ops = {link_send, link_close};
+static const room_link_ops link_ops = {link_send, link_close, SERVER_WEB};
 
 bool web_socket_open(web_connection *connection)
 {
     char address[SERVER_ADDRESS_MAX];
-    web_ip_text(&connection->client, address);
+    server_ip_text(&connection->client, address);
     web_socket *socket = connection->web->closing ? NULL : calloc(1, sizeof *socket);
     if (!socket)
         return false;

@@ -72,7 +72,6 @@ bool web_address_spend(web_server *web, const struct in6_addr *client);
 
 /* address.c */
 struct in6_addr web_ip_of(const struct sockaddr_storage *address);
-void web_ip_text(const struct in6_addr *ip, char text[SERVER_ADDRESS_MAX]);
 bool web_ip_within(const server_network_list *networks, const struct in6_addr *ip);
 bool web_ip_is_loopback(const struct in6_addr *ip);
 /* The address to open on this machine. */

@@ -58,7 +58,8 @@ void rig_start(bool server_has_files, const char *const *settings)
     if (server_has_files)
         test_files_add_to(files, &rig.catalog);
     logger = server_log_open(open(test_path("log"), O_WRONLY | O_CREAT, 0600), SERVER_LOG_TEXT, SERVER_INFO);
-    lobby = room_lobby_create(&(room_host){&rig.config, &rig.catalog, logger, NULL, save_replay, unix_time});
+    lobby = room_lobby_create(
+        &(room_host){&rig.config, &rig.catalog, logger, .save_replay = save_replay, .unix_time = unix_time});
     relay = room_relay_open(lobby);
 }
 

@@ -110,7 +110,7 @@ static void expect_view_at(uint32_t tick)
 
 static void ask_for_replay(void)
 {
-    static const room_link_ops ops = {on_message, on_close};
+    static const room_link_ops ops = {.send = on_message, .close = on_close};
     server_config_defaults(&config);
     config.limits.replay_viewers = 1;
     cr_assert(sim_catalog_open(&catalog));

@@ -1,0 +1,32 @@
+/* Addresses and ranges of either family. An IPv4 one is held as its part of ::ffff:0:0/96. */
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SERVER_ADDRESS_MAX = 48, SERVER_RANGE_TEXT_MAX = SERVER_ADDRESS_MAX + 4 };
+
+bool server_parse_ip(const char *text, struct in6_addr *ip);
+void server_ip_text(const struct in6_addr *ip, char text[SERVER_ADDRESS_MAX]);
+
+/* `ip` is in host byte order. */
+struct in6_addr server_ip_from_v4(uint32_t ip);
+
+/* How many leading bytes name the subscriber, who holds a whole /64 of IPv6. */
+size_t server_ip_owner_bytes(const struct in6_addr *ip);
+
+/* The bits of `ip` past the first `bits` of 128 are zero, so equal ranges have equal members. */
+typedef struct {
+    struct in6_addr ip;
+    int bits;
+} server_range;
+
+/* ADDRESS or ADDRESS/BITS. */
+bool server_parse_range(const char *text, server_range *range);
+
+/* A range of one address is written without a prefix length. */
+void server_range_text(const server_range *range, char text[SERVER_RANGE_TEXT_MAX]);
+bool server_range_holds(const server_range *range, const struct in6_addr *ip);
+bool server_range_equal(const server_range *a, const server_range *b);
