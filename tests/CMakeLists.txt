@@ -4,6 +4,14 @@ target_compile_definitions(test_support PUBLIC
 # Criterion's macros use GNU extensions and define functions without prototypes.
 target_compile_options(test_support PUBLIC -Wno-pedantic -Wno-missing-prototypes)
 
+# It is loaded before any sanitizer's library, so it cannot use one.
+add_library(faulty_disk MODULE support/faulty_disk/preload.c)
+target_compile_definitions(faulty_disk PRIVATE _GNU_SOURCE)
+target_compile_options(faulty_disk PRIVATE -fno-sanitize=all -Wno-pedantic)
+target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
+add_dependencies(test_support faulty_disk)
+target_compile_definitions(test_support PRIVATE TEST_FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
+
 # Each folder that holds test_*.c files is one Criterion program, made of all the C files in it.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE suites)
