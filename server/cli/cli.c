@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "server/store/files.h"
 #include "sim/names.h"
@@ -67,6 +68,13 @@ void cli_settings_add(cli_settings *settings, const char *assignment)
     if (settings->count < CLI_ASSIGNMENTS_MAX)
         settings->assignments[settings->count] = assignment;
     settings->count++;
+}
+
+void cli_settings_prefer_installed(cli_settings *settings)
+{
+    static const char installed[] = "/etc/tiltyard/tiltyard.ini";
+    if (!settings->file && settings->count == 0 && access(installed, R_OK) == 0)
+        settings->file = installed;
 }
 
 static server_status load_file(const char *path, server_config *config)

@@ -8,6 +8,8 @@
 #include "server/config.h"
 #include "server/status.h"
 
+/* The man page and the shells' completion are made from `usage`. They take a line that is indented by two
+ * spaces or more for a subcommand or an option, and what follows the next two spaces for its description. */
 typedef struct {
     const char *name;
     const char *usage;   /* What follows the name. */
@@ -50,3 +52,7 @@ typedef struct {
 
 void cli_settings_add(cli_settings *settings, const char *assignment);
 server_status cli_settings_load(const cli_settings *settings, server_config *config);
+
+/* For commands that look after a server: if no setting was given at all, takes the file that the Debian
+ * package installs, provided that this user can read it. */
+void cli_settings_prefer_installed(cli_settings *settings);

@@ -1,0 +1,339 @@
+/* `tiltyard discover`: sends the status query round the LAN and to named hosts, and lists who answers. */
+#include <errno.h>
+#include <netdb.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bridge/sigs/settings.h"
+#include "protocol/query.h"
+#include "server/cli/cli.h"
+#include "server/lan.h"
+#include "sim/content/text.h"
+
+enum {
+    HOSTS_MAX = 64,
+    TARGETS_MAX = HOSTS_MAX + LAN_NETWORKS_MAX + 1,
+    SERVERS_MAX = 1024,
+    ROUNDS = 4, /* Datagrams get lost, broadcasts on Wi-Fi most of all. */
+    TIMEOUT_MS = 1000,
+    TIMEOUT_LEAST_MS = 10,
+    TIMEOUT_MOST_MS = 60000,
+};
+
+static const char command[] = "discover";
+
+typedef struct {
+    dplay_address address;
+    const char *named; /* As it was typed; NULL for a broadcast. */
+    bool answered;
+    int send_error;
+} target;
+
+typedef struct {
+    dplay_address address;
+    proto_greeting status;
+    uint64_t ping_us;
+} found_server;
+
+typedef struct {
+    uint16_t port;
+    int timeout_ms;
+    bool broadcast, json, host_missing;
+
+    int socket;
+    dplay_range networks[LAN_NETWORKS_MAX];
+    target targets[TARGETS_MAX];
+    found_server servers[SERVERS_MAX];
+    size_t network_count, target_count, server_count;
+    /* A query's nonce counts up from `first_nonce`, so a reply tells which round and target it answers. */
+    uint32_t first_nonce, rounds;
+    uint64_t sent_at_us[ROUNDS];
+    proto_scratch scratch;
+} search;
+
+static uint64_t now_us(void)
+{
+    return uv_hrtime() / 1000;
+}
+
+static server_status add_host(search *s, const char *text)
+{
+    sigs_endpoint endpoint;
+    if (!sigs_parse_endpoint(text, &endpoint) || strchr(endpoint.host, ':'))
+        return cli_bad_usage(command, "\"%s\" is not HOST or HOST:PORT, with a name or an IPv4 address",
+                             text);
+    struct addrinfo *found;
+    int error = getaddrinfo(endpoint.host, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found);
+    if (error) {
+        s->host_missing = true;
+        server_complain(SERVER_FAILED, "%s: %s", endpoint.host, gai_strerror(error));
+        return SERVER_DONE;
+    }
+    uint32_t ip = ntohl(((struct sockaddr_in *)found->ai_addr)->sin_addr.s_addr);
+    freeaddrinfo(found);
+    s->targets[s->target_count++] = (target){{ip, endpoint.port ? endpoint.port : s->port}, .named = text};
+    return SERVER_DONE;
+}
+
+static void add_broadcasts(search *s)
+{
+    s->network_count = lan_networks(s->networks);
+    s->targets[s->target_count++] = (target){.address = {INADDR_LOOPBACK, s->port}};
+    for (size_t i = 0; i < s->network_count; i++)
+        if (lan_broadcast_address(s->networks[i]))
+            s->targets[s->target_count++] =
+                (target){.address = {lan_broadcast_address(s->networks[i]), s->port}};
+}
+
+static void send_round(search *s)
+{
+    s->sent_at_us[s->rounds] = now_us();
+    for (uint32_t i = 0; i < s->target_count; i++) {
+        target *t = &s->targets[i];
+        uint8_t query[PROTO_QUERY_SIZE];
+        struct sockaddr_in to = {
+            .sin_family = AF_INET, .sin_port = htons(t->address.port), .sin_addr = {htonl(t->address.ip)}};
+        proto_query_write(s->first_nonce + s->rounds * TARGETS_MAX + i, query);
+        bool sent = sendto(s->socket, query, sizeof query, 0, (struct sockaddr *)&to, sizeof to) >= 0;
+        t->send_error = sent ? 0 : errno;
+    }
+    s->rounds++;
+}
+
+static void note_server(search *s, found_server server)
+{
+    size_t i = 0;
+    while (i < s->server_count && !dplay_same_address(s->servers[i].address, server.address))
+        i++;
+    if (i == SERVERS_MAX)
+        return;
+    if (i == s->server_count)
+        s->server_count++;
+    else if (s->servers[i].ping_us < server.ping_us)
+        server.ping_us = s->servers[i].ping_us;
+    s->servers[i] = server;
+}
+
+static void receive(search *s)
+{
+    uint8_t bytes[PROTO_QUERY_SIZE];
+    struct sockaddr_in from = {0};
+    proto_query_reply reply;
+    ssize_t size =
+        recvfrom(s->socket, bytes, sizeof bytes, 0, (struct sockaddr *)&from, &(socklen_t){sizeof from});
+    if (size <= 0 || !proto_query_reply_read(bytes, (size_t)size, &s->scratch, &reply))
+        return;
+    uint32_t round = (reply.nonce - s->first_nonce) / TARGETS_MAX;
+    uint32_t asked = (reply.nonce - s->first_nonce) % TARGETS_MAX;
+    if (round >= s->rounds || asked >= s->target_count)
+        return;
+    s->targets[asked].answered = true;
+    note_server(s, (found_server){{ntohl(from.sin_addr.s_addr), ntohs(from.sin_port)},
+                                  reply.status,
+                                  now_us() - s->sent_at_us[round]});
+}
+
+static bool more_may_answer(const search *s)
+{
+    for (size_t i = 0; i < s->target_count; i++)
+        if (!s->targets[i].answered)
+            return true;
+    return s->broadcast;
+}
+
+static server_status ask(search *s)
+{
+    const int allowed = s->broadcast;
+    s->socket = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (s->socket < 0)
+        return server_complain(SERVER_FAILED, "cannot open a UDP socket: %s", strerror(errno));
+    setsockopt(s->socket, SOL_SOCKET, SO_BROADCAST, &allowed, sizeof allowed);
+    uv_random(NULL, NULL, &s->first_nonce, sizeof s->first_nonce, 0, NULL);
+    while (s->rounds < ROUNDS && more_may_answer(s)) {
+        send_round(s);
+        uint64_t end = now_us() + (uint64_t)s->timeout_ms * 1000 / ROUNDS;
+        for (uint64_t now; (now = now_us()) < end && more_may_answer(s);)
+            if (poll(&(struct pollfd){s->socket, POLLIN, 0}, 1, (int)((end - now) / 1000) + 1) > 0)
+                receive(s);
+    }
+    close(s->socket);
+    return SERVER_DONE;
+}
+
+/* A server of this machine that listens everywhere answers on loopback too, which tells a player nothing. */
+static bool is_echo_on_loopback(const search *s, const found_server *server)
+{
+    if (server->address.ip != INADDR_LOOPBACK)
+        return false;
+    for (const found_server *other = s->servers; other < s->servers + s->server_count; other++)
+        for (size_t i = 0; i < s->network_count; i++)
+            if (other != server && other->address.ip == s->networks[i].ip &&
+                other->address.port == server->address.port &&
+                strcmp(other->status.server, server->status.server) == 0)
+                return true;
+    return false;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    dplay_address a = ((const found_server *)left)->address;
+    dplay_address b = ((const found_server *)right)->address;
+    return a.ip != b.ip ? (a.ip > b.ip) - (a.ip < b.ip) : a.port - b.port;
+}
+
+static void put_in_order(search *s)
+{
+    for (size_t i = s->server_count; i-- > 0;)
+        if (is_echo_on_loopback(s, &s->servers[i]))
+            s->servers[i] = s->servers[--s->server_count];
+    qsort(s->servers, s->server_count, sizeof *s->servers, by_address);
+}
+
+static int ping_ms(const found_server *server)
+{
+    return (int)((server->ping_us + 500) / 1000);
+}
+
+static server_status print_json(const search *s)
+{
+    json_t *list = json_array();
+    for (const found_server *server = s->servers; server < s->servers + s->server_count; server++) {
+        const proto_greeting *status = &server->status;
+        json_array_append_new(
+            list, json_pack("{s:s, s:s, s:i, s:i, s:i, s:b, s:i, s:s, s:i}", "name", status->server,
+                            "address", dplay_show_address((dplay_address){.ip = server->address.ip}).text,
+                            "port", server->address.port, "rooms", (int)status->rooms, "clients",
+                            (int)status->clients, "full", status->full, "ping_ms", ping_ms(server), "program",
+                            status->program, "version", (int)status->version));
+    }
+    return cli_print_json(list);
+}
+
+static void print_table(const search *s)
+{
+    if (s->server_count)
+        printf("%-21s  %5s  %7s  %7s  %-15s  %s\n", "ADDRESS", "ROOMS", "CLIENTS", "PING", "PROGRAM", "NAME");
+    else if (s->broadcast)
+        printf("No server answered on port %d.\n", s->port);
+    for (const found_server *server = s->servers; server < s->servers + s->server_count; server++)
+        printf("%-21s  %5d  %7d  %4d ms  %-15s  %s%s\n", dplay_show_address(server->address).text,
+               (int)server->status.rooms, (int)server->status.clients, ping_ms(server),
+               server->status.program, server->status.server, server->status.full ? " (full)" : "");
+}
+
+/* Only a host that was asked by name makes its silence a failure. */
+static server_status report_silence(const search *s)
+{
+    server_status status = s->host_missing ? SERVER_FAILED : SERVER_DONE;
+    for (const target *t = s->targets; t < s->targets + s->target_count; t++) {
+        if (t->answered)
+            continue;
+        if (t->send_error)
+            server_complain(SERVER_FAILED, "cannot send to %s: %s", dplay_show_address(t->address).text,
+                            strerror(t->send_error));
+        else if (t->named)
+            server_complain(SERVER_FAILED, "%s does not answer on UDP port %d", t->named, t->address.port);
+        if (t->named)
+            status = SERVER_FAILED;
+    }
+    return status;
+}
+
+static server_status read_timeout(search *s)
+{
+    char *end;
+    double ms = strtod(optarg, &end) * 1000;
+    if (*end || !(ms >= TIMEOUT_LEAST_MS && ms <= TIMEOUT_MOST_MS))
+        return cli_bad_usage(command, "--timeout must be from %g to %g seconds, not \"%s\"",
+                             TIMEOUT_LEAST_MS / 1000.0, TIMEOUT_MOST_MS / 1000.0, optarg);
+    s->timeout_ms = (int)ms;
+    return SERVER_DONE;
+}
+
+static server_status read_option(search *s, int option)
+{
+    int64_t port;
+    switch (option) {
+    case 'p':
+        if (!sim_text_integer(optarg, 1, UINT16_MAX, &port))
+            return cli_bad_usage(command, "--port must be from 1 to 65535, not \"%s\"", optarg);
+        s->port = (uint16_t)port;
+        return SERVER_DONE;
+    case 't':
+        return read_timeout(s);
+    case 'n':
+        s->broadcast = false;
+        return SERVER_DONE;
+    case 'j':
+        s->json = true;
+        return SERVER_DONE;
+    default:
+        return SERVER_BAD_INPUT;
+    }
+}
+
+static server_status read_arguments(search *s, int argc, char **argv)
+{
+    static const struct option options[] = {{"port", required_argument, NULL, 'p'},
+                                            {"timeout", required_argument, NULL, 't'},
+                                            {"no-broadcast", no_argument, NULL, 'n'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {0}};
+    for (int option; (option = cli_next_option(argc, argv, options)) != CLI_END;)
+        if (read_option(s, option) != SERVER_DONE)
+            return SERVER_BAD_INPUT;
+    if (argc - optind > HOSTS_MAX)
+        return cli_bad_usage(command, "at most %d hosts can be named", HOSTS_MAX);
+    if (argc == optind && !s->broadcast)
+        return cli_bad_usage(command, "--no-broadcast needs a HOST to ask");
+    for (int i = optind; i < argc; i++)
+        if (add_host(s, argv[i]) != SERVER_DONE)
+            return SERVER_BAD_INPUT;
+    return SERVER_DONE;
+}
+
+static server_status discover(search *s)
+{
+    if (s->broadcast)
+        add_broadcasts(s);
+    if (ask(s) != SERVER_DONE)
+        return SERVER_FAILED;
+    put_in_order(s);
+    if (!s->json)
+        print_table(s);
+    else if (print_json(s) != SERVER_DONE)
+        return SERVER_FAILED;
+    fflush(stdout);
+    return report_silence(s);
+}
+
+static server_status run(int argc, char **argv)
+{
+    search *s = calloc(1, sizeof *s);
+    if (!s)
+        return server_complain(SERVER_FAILED, "out of memory");
+    s->port = PROTO_DEFAULT_PORT;
+    s->timeout_ms = TIMEOUT_MS;
+    s->broadcast = true;
+    server_status status = read_arguments(s, argc, argv);
+    if (status == SERVER_DONE)
+        status = discover(s);
+    free(s);
+    return status;
+}
+
+const cli_command cli_discover = {
+    command,
+    "[HOST[:PORT]]... [OPTION]...\n\n"
+    "It broadcasts on each network of this machine, and also asks each HOST. The exit code is 1 if a HOST\n"
+    "does not answer.\n\n"
+    "  --port PORT        the servers' enet.port (default 2460)\n"
+    "  --timeout SECONDS  how long to wait for answers (default 1)\n"
+    "  --no-broadcast     ask only the hosts that are named\n"
+    "  --json             print JSON",
+    "List the servers on this network.",
+    run,
+};
