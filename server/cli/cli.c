@@ -5,8 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/store/files.h"
 #include "sim/names.h"
+
+const cli_command *cli_find_command(const char *name)
+{
+    const cli_command *const *command = cli_commands;
+    while (*command && strcmp(name, (*command)->name) != 0)
+        command++;
+    return *command;
+}
 
 server_status cli_bad_usage(const char *command, const char *format, ...)
 {
@@ -77,28 +84,12 @@ void cli_settings_prefer_installed(cli_settings *settings)
         settings->file = installed;
 }
 
-static server_status load_file(const char *path, server_config *config)
-{
-    proto_buffer bytes = {0};
-    server_config_error error;
-    int failure = store_read_file(path, STORE_TEXT_FILE_MAX, &bytes);
-    bool ok = !failure && server_config_parse(config, path, bytes.bytes, bytes.size, &error);
-    proto_buffer_free(&bytes);
-    if (failure)
-        return server_complain(SERVER_BAD_INPUT, "%s: %s", path, strerror(failure));
-    return ok ? SERVER_DONE : server_complain(SERVER_BAD_INPUT, "%s", error.text);
-}
-
 server_status cli_settings_load(const cli_settings *settings, server_config *config)
 {
     if (settings->count > CLI_ASSIGNMENTS_MAX)
         return server_complain(SERVER_BAD_INPUT, "--set can be given at most %d times", CLI_ASSIGNMENTS_MAX);
-    server_config_defaults(config);
-    server_status status = settings->file ? load_file(settings->file, config) : SERVER_DONE;
-    for (size_t i = 0; i < settings->count && status == SERVER_DONE; i++) {
-        server_config_error error;
-        if (!server_config_assign(config, settings->assignments[i], &error))
-            status = server_complain(SERVER_BAD_INPUT, "%s", error.text);
-    }
-    return status;
+    server_config_source source = {settings->file, settings->assignments, settings->count};
+    server_config_error error;
+    return server_config_load(&source, config, &error) ? SERVER_DONE
+                                                       : server_complain(SERVER_BAD_INPUT, "%s", error.text);
 }

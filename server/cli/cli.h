@@ -20,6 +20,9 @@ typedef struct {
 
 extern const cli_command *const cli_commands[]; /* Ends with NULL. */
 
+/* NULL if there is none of that name. */
+const cli_command *cli_find_command(const char *name);
+
 enum { CLI_END = -1, CLI_BAD_OPTION = '?' };
 
 /* getopt_long() for long options alone. It has complained if it returns CLI_BAD_OPTION. After CLI_END the

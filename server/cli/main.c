@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/cli/cli.h"
+#include "server/cli/complete.h"
 
 static bool asks_for_help(const char *argument)
 {
@@ -46,9 +47,13 @@ int main(int argc, char **argv)
         puts("tiltyard " TILTYARD_VERSION);
         return SERVER_DONE;
     }
-    for (const cli_command *const *command = cli_commands; *command; command++)
-        if (strcmp(argv[1], (*command)->name) == 0)
-            return (int)run(*command, argc - 1, argv + 1);
+    if (strcmp(argv[1], "--complete") == 0) {
+        cli_complete(argc - 2, argv + 2);
+        return SERVER_DONE;
+    }
+    const cli_command *command = cli_find_command(argv[1]);
+    if (command)
+        return (int)run(command, argc - 1, argv + 1);
     return (int)server_complain(SERVER_BAD_INPUT, "there is no command \"%s\"\nSee: tiltyard --help",
                                 argv[1]);
 }
