@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "protocol/client/client.h"
 #include "protocol/orders.h"
@@ -12,7 +13,8 @@
 
 enum {
     CONNECT_MS = 5000,
-    RECONNECT_FOR_MS = 30000,
+    RESUME_FOR_MS = 120000, /* Long enough for a server to restart. */
+    RESUME_GAP_MS = 500,
     POLL_MS = 100,
     READY_GAP_MS = 400, /* A player who clicks through the setup must not make the bot flood the room. */
     ORDER_BURST = 2 * SIM_COMMANDER_MOST_ORDERS,
@@ -31,7 +33,8 @@ typedef struct {
     sim_commander *commander;
     sim_side side;
     bool in_setup, owes_ready, paused, finished;
-    uint32_t readied_at, orders_paid_at;
+    bool away; /* It holds a token, and is not in its seat. */
+    uint32_t readied_at, orders_paid_at, away_since;
     proto_result result;
 } bot;
 
@@ -50,7 +53,7 @@ static void command(bot *b)
         (int32_t)(2 * 1000 / sim_max(1, (int)proto_client_greeting(b->client)->messages_per_second));
     uint32_t now = proto_client_clock();
     int32_t owed = sim_max(0, (int32_t)(b->orders_paid_at - now));
-    if (!b->commander || b->paused || owed > ORDER_BURST * cost)
+    if (!b->commander || b->paused || b->away || owed > ORDER_BURST * cost)
         return;
     sim_order orders[SIM_COMMANDER_MOST_ORDERS];
     size_t count = sim_commander_think(b->commander, proto_client_view(b->client), orders);
@@ -69,11 +72,36 @@ static server_status take_field(bot *b, const proto_take_field *field)
     return b->commander ? SERVER_DONE : server_complain(SERVER_FAILED, "out of memory");
 }
 
+static bool is_code(const proto_error *error, proto_code code)
+{
+    return strcmp(error->code, proto_code_names[code]) == 0;
+}
+
+static void hang_up(bot *b)
+{
+    proto_client_close(b->client);
+    b->client = NULL;
+}
+
+static server_status take_error(bot *b, const proto_error *error)
+{
+    bool restarting = is_code(error, PROTO_ERR_SHUTTING_DOWN) && b->seat.slot && !b->in_setup;
+    if (restarting || (b->away && is_code(error, PROTO_ERR_TOO_FAST))) {
+        hang_up(b);
+        return SERVER_DONE;
+    }
+    /* Once seated, a refusal is only an order that crossed a pause or the battle's end. */
+    if (b->seat.slot && !b->away && !error->fatal)
+        return SERVER_DONE;
+    return server_complain(SERVER_FAILED, "%s (%s)", error->message, error->code);
+}
+
 static server_status take_message(bot *b, const proto_msg *msg)
 {
     switch (msg->id) {
     case PROTO_ENTERED:
         b->seat = msg->entered;
+        b->away = false;
         if (!b->json)
             fprintf(stderr, "Seated in \"%s\".\n", b->seat.room);
         break;
@@ -91,58 +119,80 @@ static server_status take_message(bot *b, const proto_msg *msg)
         b->finished = true;
         break;
     case PROTO_ERROR:
-        /* Once seated, a refusal is only an order that crossed a pause or the battle's end. */
-        if (msg->error.fatal || !b->seat.slot)
-            return server_complain(SERVER_FAILED, "%s (%s)", msg->error.message, msg->error.code);
-        break;
+        return take_error(b, &msg->error);
     default:
         break;
     }
     return SERVER_DONE;
 }
 
-static server_status connect_and_ask(bot *b)
+static void ask(bot *b, proto_id request)
 {
-    bool resuming = b->seat.slot != 0;
-    uint32_t began = proto_client_clock();
-    proto_fault fault;
-    proto_client_close(b->client);
-    do
-        b->client = proto_client_connect(b->host, b->port, b->name, CONNECT_MS, &fault);
-    while (!b->client && resuming && fault.code == PROTO_ERR_TIMED_OUT && !interrupted &&
-           proto_client_clock() - began < RECONNECT_FOR_MS);
-    if (!b->client)
-        return server_complain(SERVER_FAILED, "%s", fault.sentence);
-
-    proto_msg request = {.id = resuming           ? PROTO_RESUME
-                               : b->entry.room[0] ? PROTO_JOIN_ROOM
-                                                  : PROTO_QUICK_MATCH,
-                         .entry = b->entry};
-    memcpy(request.entry.token, b->seat.token, sizeof request.entry.token);
-    b->seat.slot = 0;
+    proto_msg msg = {.id = request, .entry = b->entry};
+    memcpy(msg.entry.token, b->seat.token, sizeof msg.entry.token);
     b->orders_paid_at = proto_client_clock();
     b->readied_at = proto_client_clock() - READY_GAP_MS;
-    proto_client_send(b->client, &request);
+    proto_client_send(b->client, &msg);
+}
+
+static server_status cannot_connect(const proto_fault *fault)
+{
+    return server_complain(SERVER_FAILED, "%s (%s)", fault->sentence, proto_code_names[fault->code]);
+}
+
+static server_status enter(bot *b)
+{
+    proto_fault fault;
+    b->client = proto_client_connect(b->host, b->port, b->name, CONNECT_MS, &fault);
+    if (!b->client)
+        return cannot_connect(&fault);
+    ask(b, b->entry.room[0] ? PROTO_JOIN_ROOM : PROTO_QUICK_MATCH);
+    return SERVER_DONE;
+}
+
+/* One attempt. It leaves no client if another is to follow. */
+static server_status resume(bot *b)
+{
+    if (!b->seat.slot)
+        return server_complain(SERVER_FAILED, "the connection was lost");
+    if (!b->away) {
+        b->away = true;
+        b->away_since = proto_client_clock();
+        if (!b->json)
+            fprintf(stderr, "The server is gone, and may be restarting. Trying to resume.\n");
+    }
+    if (proto_client_clock() - b->away_since >= RESUME_FOR_MS)
+        return server_complain(SERVER_FAILED, "the seat could not be resumed within %d seconds",
+                               RESUME_FOR_MS / 1000);
+    usleep(RESUME_GAP_MS * 1000);
+    proto_fault fault;
+    b->client = proto_client_connect(b->host, b->port, b->name, CONNECT_MS, &fault);
+    if (b->client)
+        ask(b, PROTO_RESUME);
+    else if (fault.code == PROTO_ERR_BANNED || fault.code == PROTO_ERR_VERSION)
+        return cannot_connect(&fault);
     return SERVER_DONE;
 }
 
 /* Everything that has arrived is read before the bot acts, so that it never acts on an old view. */
 static server_status play(bot *b)
 {
-    server_status status = connect_and_ask(b);
+    server_status status = enter(b);
     for (bool fresh = false; status == SERVER_DONE && !b->finished;) {
         const proto_msg *msg;
-        proto_client_status got = proto_client_receive(b->client, fresh ? 0 : POLL_MS, &msg);
+        proto_client_status got =
+            b->client ? proto_client_receive(b->client, fresh ? 0 : POLL_MS, &msg) : PROTO_CLIENT_CLOSED;
         if (interrupted)
             return server_complain(SERVER_FAILED, "interrupted");
         if (got == PROTO_CLIENT_MESSAGE) {
             status = take_message(b, msg);
         } else if (got == PROTO_CLIENT_CLOSED) {
-            status =
-                b->seat.slot ? connect_and_ask(b) : server_complain(SERVER_FAILED, "the connection was lost");
+            hang_up(b);
+            status = resume(b);
         } else if (!b->in_setup && fresh) {
             command(b);
-        } else if (b->in_setup && b->owes_ready && proto_client_clock() - b->readied_at >= READY_GAP_MS) {
+        } else if (b->in_setup && b->owes_ready && !b->away &&
+                   proto_client_clock() - b->readied_at >= READY_GAP_MS) {
             proto_client_send(b->client, &(proto_msg){.id = PROTO_READY});
             b->owes_ready = false;
             b->readied_at = proto_client_clock();

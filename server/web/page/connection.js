@@ -11,7 +11,13 @@ const ALLOWANCE_SHARE = 0.7;
 /** Of these, only the latest that waits to be sent matters. */
 const SUPERSEDED = new Set(["get_preview", "list_rooms", "list_replays", "choose_battle", "tiers"]);
 /** Dismissals that trying again by itself would not mend. */
-const FINAL_CODES = new Set(["version", "replaced", "too_many_faults"]);
+const FINAL_CODES = new Set(["version", "replaced", "too_many_faults", "banned", "kicked"]);
+const LOST = "The connection to the server is lost. Trying again…";
+/** For so long, an outage in a battle may be a restart, after which the server has the battle still. */
+const RESTART_MS = 120000;
+const RESTART_RETRY_MS = 1000;
+const RESTARTING = "The server is restarting. Your battle will go on from where it was.";
+const PERHAPS_RESTARTING = "The connection to the server is lost. If it is restarting, your battle will go on.";
 
 export class Connection {
     /** Greeted, and not lost since. */
@@ -21,6 +27,8 @@ export class Connection {
     /** It will not try again by itself. */
     givenUp = false;
     onchange = () => {};
+    /** Whether a battle waits for this player. */
+    fighting = () => false;
 
     /** @type {WebSocket | null} */
     #socket = null;
@@ -35,6 +43,7 @@ export class Connection {
     #retryTimer = 0;
     #retryMs = FIRST_RETRY_MS;
     #silentChecks = 0;
+    #lostAt = 0;
 
     constructor() {
         this.on("greeting", (greeting) => {
@@ -118,11 +127,15 @@ export class Connection {
         else socket.close();
     }
 
-    #lost(sentence = "The connection to the server is lost. Trying again…") {
+    /** @param {string} sentence Empty if the server gave none. */
+    #lost(sentence = "") {
+        if (this.online) this.#lostAt = performance.now();
+        const hopeful = this.fighting() && performance.now() - this.#lostAt < RESTART_MS;
         this.#hangUp();
         this.#queue = [];
-        this.trouble = sentence;
-        if (!this.givenUp) this.#retryTimer = setTimeout(() => this.#connect(), this.#retryMs);
+        this.trouble = sentence || (!hopeful ? LOST : this.trouble || PERHAPS_RESTARTING);
+        const wait = hopeful ? Math.min(this.#retryMs, RESTART_RETRY_MS) : this.#retryMs;
+        if (!this.givenUp) this.#retryTimer = setTimeout(() => this.#connect(), wait);
         this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
         this.onchange();
     }
@@ -131,7 +144,7 @@ export class Connection {
     #dismissed(refusal) {
         this.givenUp = FINAL_CODES.has(refusal.code);
         this.#retryMs = LONGEST_RETRY_MS;
-        this.#lost(refusal.message);
+        this.#lost(refusal.code === "shutting_down" && this.fighting() ? RESTARTING : refusal.message);
     }
 
     /** A page cannot ping, so it asks for something small. */

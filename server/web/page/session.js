@@ -14,6 +14,9 @@ import { Stored } from "./storage.js";
 const ENTRIES = new Set(["create_room", "join_room", "quick_match", "resume", "watch_replay"]);
 /** A request that crossed with a change on the server. The change itself tells the player enough. */
 const OVERTAKEN = new Set(["wrong_phase", "not_in_room", "already_in_room"]);
+/** Dismissals that take the seat away too. */
+const EXPULSIONS = new Set(["banned", "kicked"]);
+const RESUME_AGAIN_MS = 3000;
 
 export class Session {
     connection = new Connection();
@@ -48,6 +51,7 @@ export class Session {
 
     constructor() {
         const { connection, field, history } = this;
+        connection.fighting = () => this.fighting;
         connection.on("greeting", (greeting) => {
             this.ticksPerSecond = greeting.ticks_per_second;
             this.#comeBack();
@@ -211,7 +215,13 @@ export class Session {
 
     /** @param {Refusal} refusal */
     #refused(refusal) {
+        if (EXPULSIONS.has(refusal.code)) this.#forget();
         if (refusal.fatal) return;
+        // The token was not looked at, and may be good.
+        if (refusal.refused === "resume" && refusal.code === "too_fast") {
+            setTimeout(() => this.#comeBack(), RESUME_AGAIN_MS);
+            return;
+        }
         if (ENTRIES.has(refusal.refused ?? "")) this.#entering = false;
         if (OVERTAKEN.has(refusal.code)) return;
         if (!ENTRIES.has(refusal.refused ?? "")) {
