@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "protocol/query.h"
+#include "server/lan.h"
 #include "server/service.h"
 
 enum {
@@ -25,6 +26,7 @@ enum {
 typedef struct {
     server_state *server;
     ENetHost *host;
+    lan_ear *ear;
     uv_poll_t readable;
     uv_timer_t service_timer;
     uv_prepare_t before_sleep;
@@ -55,15 +57,22 @@ static uint32_t cookie_for(const enet_listener *listener, uint32_t address, uint
     return cookie;
 }
 
-static void answer_query(const enet_listener *listener, uint32_t nonce)
+static void answer_query(const enet_listener *listener, const ENetAddress *asker, uint32_t nonce)
 {
     ENetHost *host = listener->host;
     uint8_t bytes[PROTO_QUERY_SIZE];
-    proto_query_reply reply = {nonce, cookie_for(listener, host->receivedAddress.host, 0),
+    proto_query_reply reply = {nonce, cookie_for(listener, asker->host, 0),
                                room_lobby_status(listener->server->lobby)};
     ENetBuffer buffer = {.data = bytes, .dataLength = proto_query_reply_write(&reply, bytes)};
     if (buffer.dataLength)
-        enet_socket_send(host->socket, &host->receivedAddress, &buffer, 1);
+        enet_socket_send(host->socket, asker, &buffer, 1);
+}
+
+static void on_broadcast(void *listener, const struct sockaddr_in *from, const uint8_t *bytes, size_t size)
+{
+    uint32_t nonce;
+    if (proto_query_read(bytes, size, &nonce))
+        answer_query(listener, &(ENetAddress){from->sin_addr.s_addr, ntohs(from->sin_port)}, nonce);
 }
 
 /* A datagram that belongs to no peer must be a connect that carries its sender's cookie. */
@@ -96,7 +105,7 @@ static int intercept(ENetHost *host, ENetEvent *event)
     uint32_t nonce;
     if (!proto_query_read(host->receivedData, host->receivedDataLength, &nonce))
         return !may_reach_enet(servicing);
-    answer_query(servicing, nonce);
+    answer_query(servicing, &host->receivedAddress, nonce);
     return 1;
 }
 
@@ -279,6 +288,10 @@ static server_status open_listener(server_state *server, void **state)
     uv_poll_start(&listener->readable, UV_READABLE, on_readable);
     uv_prepare_start(&listener->before_sleep, flush);
     server_note_port(server, "enet", host->address.port);
+    int error = lan_ear_open(&listener->ear, server->loop, config->server.address, host->address.port,
+                             on_broadcast, listener);
+    if (error)
+        SERVER_LOG(server->log, SERVER_WARN, "enet_no_broadcast", LOG_TEXT("cause", uv_strerror(error)));
     *state = listener;
     return SERVER_DONE;
 }
@@ -287,6 +300,7 @@ static server_status open_listener(server_state *server, void **state)
 static void close_listener(void *state)
 {
     enet_listener *listener = state;
+    lan_ear_close(listener->ear);
     listener->close_by = server_now() + GOODBYE_MS * ROOM_MILLISECOND;
     service(listener);
 }
