@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/web/web.h"
+#include "server/web/answer.h"
 
 enum {
     /* Past the limits on clients, so that the page still loads and can say that the server is full. */
@@ -41,6 +41,7 @@ static void turn_away(const web_server *web, int descriptor, const struct in6_ad
     char address[SERVER_ADDRESS_MAX];
     server_ip_text(peer, address);
     SERVER_LOG(web->server->log, SERVER_DEBUG, "web_connection_refused", LOG_TEXT("address", address));
+    server_count_refusal(web->meters, SERVER_WEB, PROTO_ERR_SERVER_FULL);
     if (!web->tls) {
         /* Closing over an unread request would reset the connection, and lose the answer. */
         char request[4096];
@@ -50,14 +51,22 @@ static void turn_away(const web_server *web, int descriptor, const struct in6_ad
     close(descriptor);
 }
 
+bool web_connection_within_limits(web_connection *connection)
+{
+    web_server *web = connection->web;
+    const server_config *config = web->server->config;
+    const struct in6_addr *peer = &connection->client;
+    connection->from_proxy = web_ip_within(&config->web.proxies, peer);
+    return web->connection_count < (size_t)config->limits.clients + SPARE_CONNECTIONS &&
+           (connection->from_proxy ||
+            (!web_address_crowded(web, peer, 1) && (!web->tls || web_address_spend(web, peer))));
+}
+
 void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer)
 {
-    const server_config *config = web->server->config;
-    bool from_proxy = web_ip_within(&config->web.proxies, peer);
-    bool welcome =
-        web->connection_count < (size_t)config->limits.clients + SPARE_CONNECTIONS &&
-        (from_proxy || (!web_address_crowded(web, peer, 1) && (!web->tls || web_address_spend(web, peer))));
-    web_connection *connection = welcome ? malloc(sizeof *connection) : NULL;
+    web_connection arrival = {
+        .web = web, .descriptor = descriptor, .client = *peer, .deadline = server_now() + web_timeout(web)};
+    web_connection *connection = web->site->admits(&arrival) ? malloc(sizeof *connection) : NULL;
     if (!connection) {
         turn_away(web, descriptor, peer);
         return;
@@ -69,12 +78,8 @@ void web_connection_open(web_server *web, int descriptor, const struct in6_addr 
         free(connection);
         return;
     }
-    *connection = (web_connection){.web = web,
-                                   .wsi = wsi,
-                                   .descriptor = descriptor,
-                                   .from_proxy = from_proxy,
-                                   .client = *peer,
-                                   .deadline = server_now() + web_timeout(web)};
+    *connection = arrival;
+    connection->wsi = wsi;
     lws_set_opaque_user_data(wsi, connection);
     LIST_INSERT_HEAD(&web->connections, connection, link);
     web->connection_count++;
@@ -88,7 +93,7 @@ void web_connection_cut(web_connection *connection)
 
 void web_connection_free(web_connection *connection)
 {
-    web_socket_closed(connection);
+    web_promise_abandon(connection);
     lws_set_opaque_user_data(connection->wsi, NULL);
     LIST_REMOVE(connection, link);
     connection->web->connection_count--;

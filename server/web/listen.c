@@ -2,12 +2,13 @@
  */
 #include <arpa/inet.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "server/web/web.h"
 
-enum { ACCEPTS_PER_TURN = 16, FREE_PORT_TRIES = 8 };
+enum { ACCEPTS_PER_TURN = 16, FREE_PORT_TRIES = 8, SETTING_NAMES_MAX = 64 };
 
 typedef union {
     struct sockaddr any;
@@ -74,38 +75,40 @@ static void unbind(web_listener *listener)
     listener->descriptor = -1;
 }
 
-static server_status bind_both(web_server *web)
+static server_status bind_both(web_server *web, const char *section, const char *host, const char *address6,
+                               int port)
 {
-    const server_config *config = web->server->config;
-    const char *host = config->server.address;
-    bool automatic = strcmp(config->web.address6, "auto") == 0;
-    bool wants6 = automatic ? strcmp(host, "0.0.0.0") == 0 : strcmp(config->web.address6, "off") != 0;
-    const char *host6 = automatic ? "::" : config->web.address6;
+    char setting[SETTING_NAMES_MAX];
+    bool automatic = strcmp(address6, "auto") == 0;
+    bool wants6 = automatic ? strcmp(host, "0.0.0.0") == 0 : strcmp(address6, "off") != 0;
+    const char *host6 = automatic ? "::" : address6;
     for (int tries = 1;; tries++) {
-        web->port = config->web.port;
+        web->port = port;
         int error = bind_listener(&web->listeners[WEB_IPV4], AF_INET, host, &web->port);
+        snprintf(setting, sizeof setting, "%s.port", section);
         if (error)
-            return server_cannot_listen("web.port", host, web->port, strerror(error));
+            return server_cannot_listen(setting, host, web->port, strerror(error));
         error = wants6 ? bind_listener(&web->listeners[WEB_IPV6], AF_INET6, host6, &web->port) : 0;
         if (!error || (automatic && (error == EAFNOSUPPORT || error == EADDRNOTAVAIL)))
             return SERVER_DONE;
         unbind(&web->listeners[WEB_IPV4]);
+        snprintf(setting, sizeof setting, "%s.port, %s.address6", section, section);
         /* A port that was free for IPv4 may be taken for IPv6. */
-        if (error != EADDRINUSE || config->web.port != 0 || tries == FREE_PORT_TRIES)
-            return server_cannot_listen("web.port, web.address6", host6, web->port, strerror(error));
+        if (error != EADDRINUSE || port != 0 || tries == FREE_PORT_TRIES)
+            return server_cannot_listen(setting, host6, web->port, strerror(error));
     }
 }
 
-server_status web_listen(web_server *web)
+server_status web_listen(web_server *web, const char *section, const char *host, const char *host6, int port)
 {
-    server_status status = bind_both(web);
+    server_status status = bind_both(web, section, host, host6, port);
     for (web_listener *listener = web->listeners; listener < web->listeners + WEB_FAMILIES; listener++) {
         if (listener->descriptor < 0)
             continue;
         int error = uv_poll_init_socket(web->server->loop, &listener->poll, listener->descriptor);
         if (error) {
             unbind(listener);
-            status = server_complain(SERVER_FAILED, "cannot watch web.port: %s", uv_strerror(error));
+            status = server_complain(SERVER_FAILED, "cannot watch %s.port: %s", section, uv_strerror(error));
         }
         listener->web = web;
         listener->poll.data = listener;

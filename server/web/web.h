@@ -1,4 +1,4 @@
-/* The insides of the web listener, shared by the files of this folder. We accept, count and time connections
+/* An HTTP listener: the web port is one, and the admin port another. We accept, count and time connections
  * ourselves, and hand each to libwebsockets for TLS, HTTP and WebSocket framing. */
 #pragma once
 
@@ -13,6 +13,7 @@ enum { WEB_RATE_BUCKETS = 4096, WEB_HOST_MAX = 264, WEB_PREFIX_MAX = 128 };
 
 typedef struct web_server web_server;
 typedef struct web_socket web_socket;
+typedef struct web_promise web_promise;
 
 typedef struct web_connection {
     web_server *web;
@@ -22,7 +23,9 @@ typedef struct web_connection {
     /* Whom it counts against: the peer, or the client that a proxy named. IPv4 is mapped. */
     struct in6_addr client;
     room_time deadline;
-    web_socket *socket; /* NULL unless it is an open WebSocket. */
+    web_socket *socket;   /* NULL unless it is an open WebSocket. */
+    web_promise *promise; /* NULL unless an answer is being worked on. */
+    void *user;           /* The site's. */
     LIST_ENTRY(web_connection) link;
 } web_connection;
 
@@ -32,8 +35,21 @@ typedef struct {
     int descriptor; /* -1 if this family is not served. */
 } web_listener;
 
+/* What a listener serves. */
+typedef struct {
+    const char *cache_control;
+    /* Whether to take a new connection. It may set `from_proxy`. */
+    bool (*admits)(web_connection *connection);
+    /* libwebsockets' callback, for a connection that was admitted. LWS_CALLBACK_WSI_DESTROY is its last. */
+    int (*hear)(web_connection *connection, enum lws_callback_reasons reason, void *in, size_t size);
+    /* Called a few times a second, until the connection's deadline. */
+    void (*tend)(web_connection *connection, room_time now);
+} web_site;
+
 struct web_server {
     server_state *server;
+    const web_site *site;
+    server_meters *meters; /* NULL unless its traffic is players'. */
     struct lws_context *context;
     struct lws_vhost *vhost;
     bool tls, closing;
@@ -41,7 +57,7 @@ struct web_server {
     web_listener listeners[WEB_FAMILIES];
     store_zip kit;
     uv_timer_t sweep;
-    LIST_HEAD(, web_connection) connections;
+    LIST_HEAD(, web_connection) connections; /* Newest first. */
     size_t connection_count;
     /* Addresses share the buckets by a keyed hash, so that the table is bounded. */
     room_allowance requests[WEB_RATE_BUCKETS];
@@ -53,8 +69,26 @@ static inline room_time web_timeout(const web_server *web)
     return (room_time)web->server->config->web.timeout_seconds * ROOM_SECOND;
 }
 
+static inline void web_count_bytes(const web_server *web, size_t received, size_t sent)
+{
+    if (!web->meters)
+        return;
+    web->meters->bytes[SERVER_WEB].received += received;
+    web->meters->bytes[SERVER_WEB].sent += sent;
+}
+
+/* engine.c: a listener's life. Once prepared, it must be closed, and released when the loop has ended. */
+/* `web` starts zeroed. */
+void web_engine_prepare(web_server *web, server_state *server, const web_site *site);
+/* After web_listen(). */
+server_status web_engine_start(web_server *web);
+/* Every connection that has something left to send is given a moment for that. */
+void web_engine_close(web_server *web);
+void web_engine_release(web_server *web);
+
 /* listen.c: the listening sockets. */
-server_status web_listen(web_server *web);
+/* `host6` is as web.address6. `section` names the settings in a complaint. */
+server_status web_listen(web_server *web, const char *section, const char *host, const char *host6, int port);
 /* Takes up accepting again, if a lack of descriptors had stopped it. */
 void web_listen_resume(web_server *web);
 void web_listen_close(web_server *web);
@@ -62,6 +96,8 @@ void web_listen_close(web_server *web);
 /* connection.c: who may connect, and for how long. */
 /* Takes over the descriptor, and may refuse it. */
 void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer);
+/* The web port's limits on connections. */
+bool web_connection_within_limits(web_connection *connection);
 /* Ends it on a later turn of the loop, without a goodbye. */
 void web_connection_cut(web_connection *connection);
 void web_connection_free(web_connection *connection);
