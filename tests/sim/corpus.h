@@ -1,0 +1,17 @@
+/* An endless series of seeded battles, each boiled down to one number. It uses only what every release has, so
+ * that tests/bench/sim_same.sh can build it against an older one. */
+#pragma once
+
+#include "sim/content/catalog.h"
+
+/* Sixteen battles in a row hold every kind of ground and leader. */
+enum { TEST_CORPUS_ROUND = 16 };
+
+typedef struct {
+    uint64_t digest; /* Of its state hashes, its stock sums and the bytes of its deltas. */
+    uint32_t ticks;
+} test_corpus_result;
+
+/* Fights battle `number` to its end, or for `most_ticks`. `inspect`, unless NULL, is called after each tick. */
+test_corpus_result test_corpus_fight(const sim_catalog *catalog, uint32_t number, uint32_t most_ticks,
+                                     void (*inspect)(const sim_battle *battle));
