@@ -36,8 +36,9 @@ static sim_setup choose_setup(const sim_catalog *catalog, uint32_t number, uint6
 {
     ground kind = number % GROUND_KINDS;
     if (kind != BUILT_IN_MAP)
-        return (kind == RANDOM_FIELD ? test_random_setup : kind == RANDOM_SIEGE ? test_random_siege : oddity)(
-            random);
+        return (kind == RANDOM_FIELD   ? test_random_setup
+                : kind == RANDOM_SIEGE ? test_random_siege
+                                       : oddity)(random);
     sim_setup setup = sim_setup_of(catalog->battles[number / GROUND_KINDS % catalog->count],
                                    (sim_rule_set)test_random_in(random, SIM_RULES_GOG, SIM_RULES_FAIR));
     setup.attacker_slot = (uint8_t)test_random_in(random, 1, 2);

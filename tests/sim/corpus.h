@@ -1,5 +1,5 @@
-/* An endless series of seeded battles, each boiled down to one number. It uses only what every release has, so
- * that tests/bench/sim_same.sh can build it against an older one. */
+/* An endless series of seeded battles, each boiled down to one number. It uses only what every release has,
+ * so that tests/bench/sim_same.sh can build it against an older one. */
 #pragma once
 
 #include "sim/content/catalog.h"
@@ -12,6 +12,7 @@ typedef struct {
     uint32_t ticks;
 } test_corpus_result;
 
-/* Fights battle `number` to its end, or for `most_ticks`. `inspect`, unless NULL, is called after each tick. */
+/* Fights battle `number` to its end, or for `most_ticks`. `inspect`, unless NULL, is called after each tick.
+ */
 test_corpus_result test_corpus_fight(const sim_catalog *catalog, uint32_t number, uint32_t most_ticks,
                                      void (*inspect)(const sim_battle *battle));

@@ -77,6 +77,13 @@ void test_put(sim_battle *battle, int figure, sim_point cell)
     group->goal = group->centre;
 }
 
+void test_repaint(sim_battle *battle, sim_terrain kind, sim_point from, sim_point to)
+{
+    for (int y = from.y; y <= to.y; y++)
+        for (int x = from.x; x <= to.x; x++)
+            battle->map.terrain[sim_cell_index(sim_at(x, y))] = (uint8_t)kind;
+}
+
 sim_battle *test_start(const sim_setup *setup)
 {
     typedef struct kept {

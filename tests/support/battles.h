@@ -28,6 +28,9 @@ sim_setup test_siege(sim_army attacker, sim_army defender);
 /* Moves a figure, its goal and its group's centre to an empty cell, behind the rules' back. */
 void test_put(sim_battle *battle, int figure, sim_point cell);
 
+/* As test_paint(), in a battle under way. */
+void test_repaint(sim_battle *battle, sim_terrain kind, sim_point from, sim_point to);
+
 /* A battle at tick 0, which lasts until the test ends. */
 sim_battle *test_start(const sim_setup *setup);
 
