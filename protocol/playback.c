@@ -51,14 +51,31 @@ static bool same_side(const proto_side_result *a, const proto_side_result *b)
            memcmp(a->survivors, b->survivors, sizeof a->survivors) == 0;
 }
 
-bool proto_playback_verify(proto_playback *playback, const proto_replay *replay, proto_fault *fault)
+static bool passes_checks(proto_playback *playback, const proto_replay *replay, proto_fault *fault)
 {
-    const proto_result *stored = &replay->result;
     proto_playback_start(playback, replay);
     for (size_t i = 0; i < replay->check_count; i++)
         if (!matches_at(playback, replay->checks[i].tick, replay->checks[i].hash, fault))
             return false;
-    if (!matches_at(playback, stored->tick, stored->hash, fault))
+    return true;
+}
+
+bool proto_playback_catch_up(proto_playback *playback, const proto_replay *replay, proto_fault *fault)
+{
+    if (!passes_checks(playback, replay, fault))
+        return false;
+    while (proto_playback_step(playback))
+        continue;
+    return playback->battle.tick == replay->result.tick ||
+           proto_fail(fault, PROTO_ERR_BAD_CHECKSUM,
+                      "the battle ends at tick %u, and the file goes on to tick %d", playback->battle.tick,
+                      (int)replay->result.tick);
+}
+
+bool proto_playback_verify(proto_playback *playback, const proto_replay *replay, proto_fault *fault)
+{
+    const proto_result *stored = &replay->result;
+    if (!passes_checks(playback, replay, fault) || !matches_at(playback, stored->tick, stored->hash, fault))
         return false;
     proto_result result = proto_result_of(&playback->battle, (const char *[]){"", ""});
     return (result.winner == stored->winner && result.ending == stored->ending &&

@@ -18,3 +18,6 @@ bool proto_playback_step(proto_playback *playback);
 /* Plays all of it from the start, comparing every stored hash and the result. If one differs, or another
  * revision of the simulation fought it, `fault` says so. */
 bool proto_playback_verify(proto_playback *playback, const proto_replay *replay, proto_fault *fault);
+
+/* The same, but of the result it takes only the tick. */
+bool proto_playback_catch_up(proto_playback *playback, const proto_replay *replay, proto_fault *fault);

@@ -21,11 +21,6 @@ typedef struct {
     proto_span rules, map;
 } setup_entry;
 
-typedef struct {
-    proto_int tick, side, kind, x, y, target;
-    sim_selection figures;
-} order_entry;
-
 /* clang-format off */
 #define T rule_entry
 static DESCRIBE(rule_record,
@@ -43,8 +38,8 @@ static DESCRIBE(setup_record,
     {LONG_TEXT(map, SIM_MAPFILE_WRITTEN_MAX), .flags = PROTO_REQUIRED});
 #undef T
 
-#define T order_entry
-static DESCRIBE(order_record,
+#define T proto_replay_order
+DESCRIBE(proto_replay_order_record,
     {INT(tick, 1, PROTO_MOST_TICKS), .flags = PROTO_REQUIRED},
     {ENUM(side, sim_side_names), .flags = PROTO_REQUIRED},
     {ENUM(kind, sim_order_names), .flags = PROTO_REQUIRED},
@@ -96,11 +91,26 @@ void proto_replay_begin(proto_buffer *file, const proto_replay_info *info, const
     add_setup(file, battle, setup);
 }
 
+proto_replay_order proto_replay_order_of(const sim_order *order)
+{
+    return (proto_replay_order){order->tick, order->side,   order->kind,   order->to.x,
+                                order->to.y, order->target, order->figures};
+}
+
+sim_order proto_replay_order_meaning(const proto_replay_order *entry)
+{
+    return (sim_order){(uint32_t)entry->tick,
+                       (uint8_t)entry->side,
+                       (uint8_t)entry->kind,
+                       (uint8_t)entry->target,
+                       sim_at((int)entry->x, (int)entry->y),
+                       entry->figures};
+}
+
 void proto_replay_add_order(proto_buffer *file, const sim_order *order)
 {
-    order_entry entry = {order->tick, order->side,   order->kind,   order->to.x,
-                         order->to.y, order->target, order->figures};
-    proto_replay_file_add(file, "order", &order_record, &entry);
+    proto_replay_order entry = proto_replay_order_of(order);
+    proto_replay_file_add(file, "order", &proto_replay_order_record, &entry);
 }
 
 void proto_replay_add_check(proto_buffer *file, const sim_battle *battle)
@@ -181,16 +191,11 @@ static bool read_setup(reader *r, const msgpack_object *fields)
 
 static bool read_order(reader *r, const msgpack_object *fields)
 {
-    order_entry entry;
+    proto_replay_order entry;
     const char *why;
-    if (!proto_read_record(fields, &order_record, &entry, &r->scratch, &r->fault))
+    if (!proto_read_record(fields, &proto_replay_order_record, &entry, &r->scratch, &r->fault))
         return false;
-    sim_order order = {(uint32_t)entry.tick,
-                       (uint8_t)entry.side,
-                       (uint8_t)entry.kind,
-                       (uint8_t)entry.target,
-                       sim_at((int)entry.x, (int)entry.y),
-                       entry.figures};
+    sim_order order = proto_replay_order_meaning(&entry);
     if (entry.tick < r->latest_order)
         return malformed(r, "an order is earlier than the one before it");
     if (sim_order_check(&r->deployed, &order, &why) != SIM_ORDER_OK)
@@ -266,6 +271,25 @@ proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *
         return replay;
     proto_replay_free(replay);
     return NULL;
+}
+
+proto_replay *proto_replay_read_unfinished(const uint8_t *bytes, size_t size, proto_int tick,
+                                           proto_fault *fault)
+{
+    proto_result result = {.winner = SIM_NO_SIDE,
+                           .ending = SIM_UNFINISHED,
+                           .tick = tick,
+                           .attacker.slot = 1,
+                           .defender.slot = 2};
+    proto_hash_text(0, result.hash);
+    proto_buffer whole = {0};
+    proto_buffer_append(&whole, bytes, size);
+    proto_replay_end(&whole, &result);
+    proto_replay *replay = whole.failed ? NULL : proto_replay_read(whole.bytes, whole.size, fault);
+    if (whole.failed)
+        proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory");
+    proto_buffer_free(&whole);
+    return replay;
 }
 
 void proto_replay_free(proto_replay *replay)

@@ -50,4 +50,8 @@ typedef struct {
 
 /* Reads and checks a whole file. Returns NULL with the place and the cause in `fault`. */
 proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *fault);
+/* The same for a file that has been written as far as `tick`, and not ended. Its result holds only that tick.
+ */
+proto_replay *proto_replay_read_unfinished(const uint8_t *bytes, size_t size, proto_int tick,
+                                           proto_fault *fault);
 void proto_replay_free(proto_replay *replay);

@@ -12,6 +12,16 @@ void proto_replay_file_add(proto_buffer *file, const char *tag, const proto_reco
                            const void *value);
 void proto_replay_file_seal(proto_buffer *file);
 
+/* An order, as files hold it. */
+typedef struct {
+    proto_int tick, side, kind, x, y, target;
+    sim_selection figures;
+} proto_replay_order;
+
+extern const proto_record proto_replay_order_record;
+proto_replay_order proto_replay_order_of(const sim_order *order);
+sim_order proto_replay_order_meaning(const proto_replay_order *entry);
+
 typedef struct {
     void *context;
     /* Called for each entry after the description. If it returns false, it has filled `fault`. */

@@ -129,6 +129,9 @@ __attribute__((format(printf, 2, 3))) static bool fail(reader *r, const char *fo
 static bool read_number(reader *r, const setting *s, const char *value, int *out)
 {
     int64_t number;
+    if (s->offset == offsetof(server_config, server.version) &&
+        sim_text_integer(value, s->max + 1, INT32_MAX, &number))
+        return fail(r, "server.version is %d, and this program reads up to version %d", (int)number, s->max);
     if (!sim_text_integer(value, s->min, s->max, &number))
         return fail(r, "%s must be a whole number from %d to %d, not \"%.40s\"", s->name, s->min, s->max,
                     value);

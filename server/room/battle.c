@@ -43,6 +43,7 @@ bool room_battle_start(room_hosted *room)
     sim_setup setup = room_sim_setup(room);
     setup.seed = battle->seed = randombytes_random();
     battle->started = host->unix_time();
+    store_replay_name(battle->started, battle->replay_name);
     sim_battle_start(&battle->sim, &setup);
     sim_view_capture(&battle->sent, &battle->sim);
     proto_replay_info info = room_battle_info(room);
@@ -61,6 +62,7 @@ bool room_battle_start(room_hosted *room)
         room_appoint_commander(room, slot, false);
     }
     room_clock_start(room);
+    room_journal_battle(room);
     SERVER_LOG(host->log, SERVER_INFO, "battle_started", LOG_TEXT("room", room->name),
                LOG_TEXT("map", room->setup.battle->name),
                LOG_TEXT("rules", sim_rule_set_names[room->setup.rules]));
@@ -152,16 +154,37 @@ void room_battle_announce_result(room_hosted *room)
     room_announce_state(room);
 }
 
-static void finish(room_hosted *room)
+static void end_replay(room_hosted *room)
 {
     room_battle *battle = room->battle;
-    const room_host *host = &room->lobby->host;
     send_update(room);
     room->result = proto_result_of(&battle->sim, (const char *[]){room->seats[0].name, room->seats[1].name});
-    store_replay_name(battle->started, room->result.replay);
+    memcpy(room->result.replay, battle->replay_name, sizeof room->result.replay);
     proto_replay_end(&battle->replay, &room->result);
-    host->save_replay(host->context, room->result.replay, &battle->replay);
+}
+
+static void save_replay(room_hosted *room)
+{
+    const room_host *host = &room->lobby->host;
+    host->save_replay(host->context, room->result.replay, &room->battle->replay);
+}
+
+static void finish(room_hosted *room)
+{
+    end_replay(room);
+    room_journal_ending(room);
+    save_replay(room);
     room_battle_announce_result(room);
+}
+
+void room_battle_suspend(room_hosted *room)
+{
+    room_journal_battle(room);
+    end_replay(room);
+    save_replay(room);
+    room->phase = PROTO_PHASE_RESULT;
+    SERVER_LOG(room->lobby->host.log, SERVER_INFO, "battle_suspended", LOG_TEXT("room", room->name),
+               LOG_NUMBER("tick", room->result.tick));
 }
 
 /* In lockstep the referee writes the replay. */
@@ -254,5 +277,7 @@ void room_battle_player_returning(room_hosted *room, int slot)
     fighter->last_serial = 0;
     fighter->wants_auto_resolve = false; /* If set, it was a stand-in's wish. */
     fighter->selection = (sim_selection){0};
+    if (fighter->awaited)
+        room_clock_welcome_back(room, slot);
     room_appoint_commander(room, slot, false);
 }

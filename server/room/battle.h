@@ -16,6 +16,8 @@ typedef struct {
     proto_int last_serial;
     int pauses_left;
     room_time hold_left; /* How much longer the battle will wait for this player, over all absences. */
+    /* In a rebuilt room, until the player is back: the battle waits even if a stand-in could go on. */
+    bool awaited, was_pausing;
     sim_commander *commander;
     sim_selection ordered; /* The figures that the player has taken from an assisting commander. */
 } room_fighter;
@@ -30,6 +32,11 @@ struct room_battle {
     size_t queue_length;
     bool lockstep; /* Orders of one tick run as a stock game runs them, and not by arrival. */
     proto_buffer replay;
+    char replay_name[PROTO_REPLAY_NAME_MAX + 1];
+    struct {
+        uint64_t number, progress; /* A digest of the last progress that was written. */
+        size_t bytes;              /* Of the replay. */
+    } journalled;
     int64_t started; /* Seconds since 1970. */
     uint32_t seed;
 
@@ -64,12 +71,24 @@ void room_battle_announce_result(room_hosted *room);
 void room_battle_end_with(room_hosted *room, int slot, sim_order_kind kind);
 /* Ends the battle with no winner. */
 void room_battle_abandon(room_hosted *room);
+/* Saves the battle as unfinished, and leaves it in the journal for the next server. Nobody is told of a
+ * result, and the room is to be closed. */
+void room_battle_suspend(room_hosted *room);
 /* To be called when a player drops, and before a missing player is seated again. */
 void room_battle_player_dropped(room_hosted *room, int slot);
 void room_battle_player_returning(room_hosted *room, int slot);
 
+/* journal.c. But for the last, these do nothing in a room that is not journalled. */
+bool room_is_journalled(const room_hosted *room);
+void room_journal_battle(room_hosted *room);
+/* Once the replay is whole. */
+void room_journal_ending(room_hosted *room);
+void room_journal_note_ending(room_lobby *lobby, uint64_t battle, const char *replay);
+
 /* clock.c */
 void room_clock_start(room_hosted *room);
+/* A player of a rebuilt room is coming back: to a countdown, and to their own pause if they had one. */
+void room_clock_welcome_back(room_hosted *room, int slot);
 /* Works out whether the battle is held, and why. True if that has changed. */
 bool room_clock_update_hold(room_hosted *room);
 /* The last tick that is due by now. */

@@ -21,13 +21,29 @@ static void restart_from_now(room_hosted *room)
     room->battle->epoch_tick = room->battle->sim.tick;
 }
 
-void room_clock_start(room_hosted *room)
+static void count_down(room_hosted *room)
 {
     uint64_t countdown = (uint64_t)room->lobby->host.config->match.countdown_ticks;
     room->battle->countdown_until = room->lobby->now + duration_of(room, countdown);
+}
+
+void room_clock_start(room_hosted *room)
+{
+    count_down(room);
     room->battle->hold = PROTO_HOLD_COUNTDOWN;
     room_clock_update_hold(room);
     room_wake_by(room->lobby, room_clock_next_event(room));
+}
+
+void room_clock_welcome_back(room_hosted *room, int slot)
+{
+    room_fighter *fighter = room_fighter_of(room, slot);
+    int pauses_left = fighter->pauses_left++; /* The pause has been paid for. */
+    if (fighter->was_pausing)
+        room_clock_pause(room, slot, true, &(proto_fault){0});
+    fighter->pauses_left = pauses_left;
+    fighter->awaited = fighter->was_pausing = false;
+    count_down(room);
 }
 
 typedef struct {
@@ -42,8 +58,9 @@ static hold current_hold(room_hosted *room)
     room_time now = room->lobby->now;
     for (int slot = 1; slot <= PROTO_SEATS; slot++) {
         const room_seat *seat = room_seat_of(room, slot);
-        room_time until = seat->missing_since + room_fighter_of(room, slot)->hold_left;
-        if (room_seat_missing(seat) && !seat->stand_in && now < until)
+        const room_fighter *fighter = room_fighter_of(room, slot);
+        room_time until = seat->missing_since + fighter->hold_left;
+        if (room_seat_missing(seat) && (!seat->stand_in || fighter->awaited) && now < until)
             return (hold){PROTO_HOLD_MISSING, slot, until};
     }
     if (battle->paused_by)

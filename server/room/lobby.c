@@ -21,12 +21,26 @@ room_lobby *room_lobby_create(const room_host *host)
     return lobby;
 }
 
+static void suspend(room_hosted *room)
+{
+    room_battle_suspend(room);
+    for (room_client *member; (member = TAILQ_FIRST(&room->members));) {
+        TAILQ_REMOVE(&room->members, member, in_room);
+        member->room = NULL;
+        room_client_dismiss(
+            member, PROTO_ERR_SHUTTING_DOWN,
+            "The server is shutting down. The battle is kept, and can be resumed when it is back.");
+    }
+}
+
 void room_lobby_shut_down(room_lobby *lobby, room_time now)
 {
     lobby->now = now;
     lobby->shut_down = true;
     for (room_hosted *room = TAILQ_FIRST(&lobby->rooms), *next; room; room = next) {
         next = TAILQ_NEXT(room, in_lobby);
+        if (room_is_journalled(room))
+            suspend(room);
         /* A room of stock games closes with their transport. */
         if (!room->games)
             room_close(room);

@@ -29,7 +29,8 @@ typedef struct room_lobby room_lobby;
 /* NULL if out of memory. libsodium must have been initialised. */
 room_lobby *room_lobby_create(const room_host *host);
 
-/* Saves running battles as unfinished, closes every hosted room, and tells and closes every client. */
+/* Saves running battles as unfinished, leaving them in the journal if there is one, closes every hosted room,
+ * and tells and closes every client. */
 void room_lobby_shut_down(room_lobby *lobby, room_time now);
 
 /* After room_lobby_shut_down(), once every client has been destroyed. */

@@ -75,6 +75,7 @@ void room_close(room_hosted *room)
         room_lobby_unlist(lobby, &room->listing);
     TAILQ_REMOVE(&lobby->rooms, room, in_lobby);
     room_battle_free(room);
+    free(room->own_map);
     free(room);
 }
 

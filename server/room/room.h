@@ -73,8 +73,9 @@ struct room_hosted {
     struct room_clients members; /* Connected players and spectators. */
     int spectators;
     room_setup setup;
-    room_battle *battle; /* NULL in setup. */
-    proto_result result; /* Of the last battle. */
+    sim_mapfile *own_map; /* That of a rebuilt room, if the catalog no longer has it. */
+    room_battle *battle;  /* NULL in setup. */
+    proto_result result;  /* Of the last battle. */
     room_listing listing;
     TAILQ_ENTRY(room_hosted) in_lobby;
 };
@@ -86,6 +87,7 @@ struct room_lobby {
     TAILQ_HEAD(, room_hosted) rooms;
     TAILQ_HEAD(, room_listing) listings;
     room_archive archive;
+    struct room_journal *journal; /* NULL if it keeps none. */
     struct room_cluster *cluster; /* NULL on a server that stands alone. */
     TAILQ_HEAD(, room_viewer) viewers;
     size_t client_count, room_count, listing_count, viewer_count;

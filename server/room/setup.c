@@ -84,7 +84,9 @@ proto_msg room_setup_message(const room_hosted *room)
     state->buttons = state->siege ? BUTTONS_WITH_MACHINES : state->buttons;
     state->defender_slot = setup->defender_slot;
     state->battle = sim_catalog_number(catalog_of(room), battle);
-    state->set_length = sim_catalog_set_length(catalog_of(room), battle->set);
+    /* A rebuilt room's own map comes after the catalog's. */
+    state->set_length =
+        sim_max(sim_catalog_set_length(catalog_of(room), battle->set), (int)state->battle + 1);
     state->list_top = setup->list_top;
     state->list_row = state->battle - setup->list_top;
     state->revision = setup->revision;

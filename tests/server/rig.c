@@ -18,6 +18,9 @@ static room_lobby *lobby;
 static room_time now = 1000 * ROOM_SECOND;
 static proto_buffer replay;
 static int replay_count;
+static server_door *door;
+static room_journal *journal;
+static proto_buffer journal_file;
 
 static void save_replay(void *context, const char *name, proto_buffer *file)
 {
@@ -34,6 +37,69 @@ static int64_t unix_time(void)
     return (int64_t)(now / ROOM_SECOND);
 }
 
+static int64_t unix_ms(void)
+{
+    return (int64_t)(now / ROOM_MILLISECOND);
+}
+
+static void create_lobby(void)
+{
+    door = test_keep(server_door_create(unix_ms));
+    lobby = test_keep(room_lobby_create(
+        &(room_host){&config, &catalog, .save_replay = save_replay, .unix_time = unix_time, .door = door}));
+}
+
+static void use_journal(void)
+{
+    journal = test_keep(calloc(1, sizeof *journal));
+    room_lobby_use_journal(lobby, journal);
+}
+
+const proto_buffer *rig_journal(void)
+{
+    if (!journal) {
+        use_journal();
+        proto_journal_begin(&journal_file);
+    }
+    room_journal_progress(lobby, false);
+    if (journal->entries.size)
+        proto_journal_add_batch(&journal_file, &journal->entries);
+    proto_buffer_free(&journal->entries);
+    return &journal_file;
+}
+
+int rig_restart(const uint8_t *bytes, size_t size)
+{
+    static proto_journal_contents contents;
+    proto_journal found;
+    proto_fault fault = {0};
+    int count = 0;
+    cr_assert(proto_journal_read(bytes, size, &found, &fault), "%s", fault.sentence);
+    create_lobby();
+    use_journal();
+    for (const proto_journal_battle *battle = found.latest; battle; battle = battle->earlier, count++) {
+        cr_assert(proto_journal_open(battle, &contents, &fault) &&
+                      room_recover(lobby, battle, &contents, &fault),
+                  "%s", fault.sentence);
+        proto_replay_free(contents.replay);
+    }
+    room_await_players(lobby, now);
+    proto_buffer_free(&journal_file);
+    proto_journal_write(&found, &journal_file);
+    proto_journal_free(&found);
+    return count;
+}
+
+server_config *rig_config(void)
+{
+    return &config;
+}
+
+server_door *rig_door(void)
+{
+    return door;
+}
+
 void rig_start(const char *const *settings)
 {
     server_config_error error;
@@ -42,8 +108,7 @@ void rig_start(const char *const *settings)
     for (; settings && *settings; settings++)
         cr_assert(server_config_assign(&config, *settings, &error), "%s", error.text);
     cr_assert(sodium_init() >= 0 && sim_catalog_open(&catalog));
-    lobby = room_lobby_create(&(room_host){
-        .config = &config, .catalog = &catalog, .save_replay = save_replay, .unix_time = unix_time});
+    create_lobby();
 }
 
 room_lobby *rig_lobby(void)
@@ -126,9 +191,14 @@ static void link_close(void *link)
 
 player *rig_connect_raw(void)
 {
+    return rig_connect_from("127.0.0.1");
+}
+
+player *rig_connect_from(const char *address)
+{
     static const room_link_ops ops = {.send = link_send, .close = link_close};
     player *p = test_keep(calloc(1, sizeof *p));
-    p->client = room_client_create(lobby, &ops, p, "127.0.0.1", now);
+    p->client = room_client_create(lobby, &ops, p, address, now);
     return p;
 }
 
@@ -190,4 +260,11 @@ const proto_setup_state *rig_setup(const player *p)
 const proto_room_state *rig_state(const player *p)
 {
     return &p->last[PROTO_ROOM_STATE].room_state;
+}
+
+player *rig_resume(const player *was)
+{
+    player *p = rig_connect("Someone");
+    SAY(p, "{'op':'resume','token':'%s'}", was->last[PROTO_ENTERED].entered.token);
+    return p;
 }

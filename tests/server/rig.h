@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/room/battle.h"
+#include "server/room/journal.h"
 #include "tests/support/process.h"
 
 typedef struct {
@@ -19,6 +20,15 @@ typedef struct {
 void rig_start(const char *const *settings);
 room_lobby *rig_lobby(void);
 
+server_config *rig_config(void);
+server_door *rig_door(void);
+
+/* The journal's file, brought up to date. */
+const proto_buffer *rig_journal(void);
+/* Leaves the lobby as it is, and starts another from the bytes of a journal. Gives how many battles they
+ * held. */
+int rig_restart(const uint8_t *bytes, size_t size);
+
 /* Turns the clock, waking the lobby exactly when it asks to be woken. */
 void rig_wait(room_time duration);
 /* Turns the clock without waking the lobby until the end. */
@@ -29,9 +39,12 @@ int rig_replay_count(void);
 proto_result rig_verified_replay(void);
 
 player *rig_connect_raw(void);
+player *rig_connect_from(const char *address);
 /* With the hello done. */
 player *rig_connect(const char *name);
 void rig_drop(player *p);
+/* A new connection, in the seat that `was` had. */
+player *rig_resume(const player *was);
 
 /* Sends a message without turning the clock, and gives the code of the refusal, or "ok". */
 __attribute__((format(printf, 2, 3))) const char *rig_send(player *p, const char *format, ...);

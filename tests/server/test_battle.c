@@ -3,19 +3,13 @@
 #include <string.h>
 
 #include "tests/server/rig.h"
+#include "tests/support/battles.h"
 #include "tests/support/support.h"
 
 static const proto_result *result_of(const player *p)
 {
     cr_assert_gt(p->count[PROTO_RESULT], 0);
     return &p->last[PROTO_RESULT].result;
-}
-
-static player *resume(const player *was)
-{
-    player *p = rig_connect("Someone");
-    SAY(p, "{'op':'resume','token':'%s'}", was->last[PROTO_ENTERED].entered.token);
-    return p;
 }
 
 static void wait_for_result(const player *p)
@@ -191,7 +185,7 @@ Test(battle, waits_for_a_dropped_player_who_resumes)
     cr_expect(rig_state(ann)->hold == PROTO_HOLD_MISSING && ann->seats[1].seat_kept_ms == 120000 &&
               !ann->seats[1].connected);
     rig_wait(100 * ROOM_SECOND);
-    bob = resume(bob);
+    bob = rig_resume(bob);
     cr_expect(bob->view.tick == 1660 && bob->last[PROTO_ENTERED].entered.slot == 2 &&
               ann->seats[1].connected);
     cr_expect_str_eq(ann->seats[1].name, "Bob");
@@ -200,8 +194,8 @@ Test(battle, waits_for_a_dropped_player_who_resumes)
     rig_drop(bob);
     rig_wait(30 * ROOM_SECOND);
     cr_expect_eq(rig_battle(ann)->tick, 1660 + 830);
-    bob = resume(bob);
-    player *elsewhere = resume(bob);
+    bob = rig_resume(bob);
+    player *elsewhere = rig_resume(bob);
     cr_expect(bob->closed && strcmp(bob->last[PROTO_ERROR].error.code, "replaced") == 0);
     wait_for_result(elsewhere);
 }
@@ -219,7 +213,7 @@ Test(battle, a_player_who_stays_away_or_leaves_forfeits)
     SAY(bob, "{'op':'ready'}");
     rig_drop(ann);
     SAY(bob, "{'op':'leave_room'}");
-    cr_expect_eq(result_of(resume(ann))->winner, SIM_DEFENDER, "she hears of the result that she missed");
+    cr_expect_eq(result_of(rig_resume(ann))->winner, SIM_DEFENDER, "she hears of the result that she missed");
 }
 
 Test(battle, resuming_over_and_over_does_not_stop_the_clock)
@@ -227,7 +221,7 @@ Test(battle, resuming_over_and_over_does_not_stop_the_clock)
     rig_begin_battle(NULL);
     for (int i = 0; i < 1000; i++) {
         player *was = bob;
-        bob = resume(was);
+        bob = rig_resume(was);
         rig_drop(was);
         rig_wait(5 * ROOM_MILLISECOND);
     }
@@ -238,10 +232,10 @@ Test(battle, a_result_sent_down_a_dead_connection_is_sent_again)
 {
     rig_begin_battle(NULL);
     SAY(bob, "{'op':'leave_room'}");
-    ann = resume(ann);
+    ann = rig_resume(ann);
     cr_expect_eq(result_of(ann)->winner, SIM_DEFENDER);
     SAY(ann, "{'op':'setup_enter'}");
-    cr_expect_eq(resume(ann)->count[PROTO_RESULT], 0);
+    cr_expect_eq(rig_resume(ann)->count[PROTO_RESULT], 0);
 }
 
 Test(battle, that_both_have_left_is_saved_without_a_winner)
@@ -297,7 +291,7 @@ Test(bots, a_commander_that_cannot_get_at_a_player_only_asks_for_auto_calculatio
     SAY(ann, "{'op':'choose_rules','rules':'gog'}");
     SAY(ann, "{'op':'seat_bot','bot':'commander'}");
     SAY(ann, "{'op':'ready'}");
-    memset((uint8_t *)rig_battle(ann)->map.terrain + 25 * SIM_FIELD_SIZE, SIM_WATER, 30 * SIM_FIELD_SIZE);
+    test_repaint((sim_battle *)rig_battle(ann), SIM_WATER, sim_at(0, 25), sim_at(SIM_FIELD_SIZE - 1, 54));
     rig_wait(600 * ROOM_SECOND);
     cr_expect(rig_state(ann)->phase == PROTO_PHASE_BATTLE && ann->seats[1].wants_auto_resolve);
     SAY(ann, "{'op':'auto_resolve'}");
@@ -313,14 +307,14 @@ Test(bots, a_stand_in_leads_until_the_player_returns)
     rig_drop(bob);
     rig_wait(10 * ROOM_SECOND);
     cr_expect(rig_battle(ann)->tick == 15 * 83 && fighter->given > 0);
-    bob = resume(bob);
+    bob = rig_resume(bob);
     int given = fighter->given;
     rig_wait(20 * ROOM_SECOND);
     cr_expect_eq(fighter->given, given);
     rig_drop(bob);
     wait_for_result(ann);
     rig_wait(118 * ROOM_SECOND);
-    cr_expect_eq(result_of(resume(bob))->ending, SIM_END_DESTROYED);
+    cr_expect_eq(result_of(rig_resume(bob))->ending, SIM_END_DESTROYED);
 }
 
 Test(bots, an_assistant_leads_what_the_player_has_not_ordered)

@@ -1,0 +1,42 @@
+/* One server's file in the folder of journals. All of this blocks. One thread may append while another syncs
+ * or compacts. Errors are errno values. */
+#pragma once
+
+#include <limits.h>
+#include <pthread.h>
+
+#include "protocol/journal.h"
+#include "server/log.h"
+
+/* The members are private. */
+typedef struct {
+    const char *folder;
+    server_log *log;
+    pthread_mutex_t mutex; /* Guards the members below, and the file's end. */
+    char path[PATH_MAX];
+    int lock, file;                   /* -1 while they are not open. */
+    size_t size, live_size;           /* Of the whole batches; and what it was after the last compaction. */
+    unsigned opening, synced_opening; /* The first changes whenever `path` comes to mean another file. */
+    bool damaged, copied;
+} store_slot;
+
+typedef struct {
+    int error;
+    bool lost; /* Some of what the file held is gone. */
+    size_t size;
+} store_slot_outcome;
+
+/* Borrows `folder`. Close the slot even if this fails. */
+store_slot_outcome store_slot_open(store_slot *slot, const char *folder, server_log *log,
+                                   proto_journal *found);
+void store_slot_close(store_slot *slot);
+
+void store_slot_keep_copy(store_slot *slot);
+
+/* After a failure the same entries may be tried again. */
+store_slot_outcome store_slot_append(store_slot *slot, const proto_buffer *entries);
+
+int store_slot_sync(store_slot *slot);
+
+/* Does nothing unless the file has grown enough to repay the work. */
+int store_slot_compact(store_slot *slot);
