@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "server/service.h"
+#include "server/store/history.h"
 #include "server/store/replay_index.h"
 #include "server/store/replay_load.h"
 #include "server/store/replays.h"
@@ -45,7 +46,7 @@ static server_status open_archive(server_state *server, void **state)
     store_index_open(&a->index, server->loop, server->replay_folder, on_replays_listed, server->lobby);
     room_lobby_use_archive(server->lobby, &(room_archive){a, list_replays, load_replay});
     *state = a;
-    return SERVER_DONE;
+    return store_history_open(server);
 }
 
 static void close_archive(void *state)
@@ -53,15 +54,33 @@ static void close_archive(void *state)
     archive *a = state;
     store_replays_close(a->server->replays);
     store_index_close(&a->index);
+    store_history_close(a->server->history);
 }
 
 static server_status release(void *state)
 {
     archive *a = state;
     bool all_saved = store_replays_free(a->server->replays);
+    all_saved &= store_history_free(a->server->history);
     free(a);
     return all_saved ? SERVER_DONE : SERVER_FAILED;
 }
 
-const server_service store_archive = {
-    .stage = SERVER_STAGE_STORE, .open = open_archive, .close = close_archive, .release = release};
+static void hear(void *state, server_news news)
+{
+    if (news == SERVER_RELOADED)
+        store_history_settings_changed(((archive *)state)->server->history);
+}
+
+static void ban_changed(void *state, const server_ban *ban)
+{
+    (void)ban;
+    store_history_bans_changed(((archive *)state)->server->history);
+}
+
+const server_service store_archive = {.stage = SERVER_STAGE_STORE,
+                                      .open = open_archive,
+                                      .close = close_archive,
+                                      .release = release,
+                                      .hear = hear,
+                                      .ban_changed = ban_changed};

@@ -1,0 +1,49 @@
+/* The database's versions, as docs/history.md describes them. A migration that has been released is never
+ * changed: add another. */
+#include "server/store/history_db.h"
+
+static const char version_1[] =
+    "CREATE TABLE replays (\n"
+    "  name TEXT PRIMARY KEY, bytes INTEGER NOT NULL, modified INTEGER NOT NULL,\n"
+    "  refusal TEXT -- Why this file is not wholly understood, and so is never deleted.\n"
+    ") WITHOUT ROWID;\n"
+    "CREATE INDEX replays_refused ON replays (name) WHERE refusal IS NOT NULL;\n"
+
+    "CREATE TABLE usage (bytes INTEGER NOT NULL); -- One row: the size of the replays that may be deleted.\n"
+    "INSERT INTO usage VALUES (0);\n"
+    "CREATE TRIGGER replay_added AFTER INSERT ON replays WHEN new.refusal IS NULL\n"
+    "  BEGIN UPDATE usage SET bytes = bytes + new.bytes; END;\n"
+    "CREATE TRIGGER replay_removed AFTER DELETE ON replays WHEN old.refusal IS NULL\n"
+    "  BEGIN UPDATE usage SET bytes = bytes - old.bytes; END;\n"
+
+    "CREATE TABLE matches (\n"
+    "  id INTEGER PRIMARY KEY, -- started * 2^20, plus a count within that second.\n"
+    "  replay TEXT NOT NULL UNIQUE REFERENCES replays ON DELETE CASCADE,\n"
+    "  started INTEGER NOT NULL, kind TEXT NOT NULL, private INTEGER NOT NULL,\n"
+    "  room TEXT NOT NULL COLLATE NOCASE, map TEXT COLLATE NOCASE, title TEXT NOT NULL, rules TEXT,\n"
+    "  ticks INTEGER NOT NULL, ticks_per_second INTEGER NOT NULL, playable INTEGER NOT NULL,\n"
+    "  ending TEXT NOT NULL, verified INTEGER NOT NULL,\n"
+    "  recorded_winner TEXT, -- The side that the replay names.\n"
+    "  winner TEXT -- The same, if the result counts.\n"
+    ");\n"
+    "CREATE INDEX matches_by_map ON matches (map);\n"
+    "CREATE INDEX matches_by_room ON matches (room);\n"
+
+    "CREATE TABLE results (\n"
+    "  match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE, slot INTEGER NOT NULL,\n"
+    "  player TEXT NOT NULL COLLATE NOCASE, side TEXT NOT NULL,\n"
+    "  won INTEGER, men INTEGER, survivors INTEGER, rating INTEGER, -- NULL unless the result counts.\n"
+    "  PRIMARY KEY (match, slot)\n"
+    ") WITHOUT ROWID;\n"
+    "CREATE INDEX results_by_player ON results (player, match, won);\n"
+
+    "CREATE TABLE bans (\n"
+    "  range TEXT PRIMARY KEY, changed INTEGER NOT NULL, until INTEGER NOT NULL, reason TEXT NOT NULL\n"
+    ") WITHOUT ROWID;\n"
+
+    "CREATE TABLE audit (\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, actor TEXT NOT NULL,\n"
+    "  action TEXT NOT NULL, target TEXT NOT NULL, detail TEXT NOT NULL, done INTEGER NOT NULL\n"
+    ");\n";
+
+const char *const store_migrations[] = {version_1, NULL};
