@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/lan.h"
+
 enum {
     MAX_QUEUED_BYTES = 256 << 10, /* For one game, beyond what the kernel holds: minutes of battle. */
     FLUSH_TIMEOUT_MS = 5000,
@@ -295,29 +297,11 @@ static int listen_udp(directplay_sockets *sockets, uint32_t ip, uint16_t *port, 
     return error;
 }
 
-/* The network of the interface that has `ip`; the address alone if none has it. */
-static dplay_range network_of(uint32_t ip)
-{
-    dplay_range network = {ip, UINT32_MAX};
-    uv_interface_address_t *interfaces;
-    int count;
-    if (uv_interface_addresses(&interfaces, &count))
-        return network;
-    for (int i = 0; i < count; i++) {
-        dplay_range range = {from_sockaddr(&interfaces[i].address.address4).ip,
-                             from_sockaddr(&interfaces[i].netmask.netmask4).ip};
-        if (interfaces[i].address.address4.sin_family == AF_INET && dplay_in_range(ip, range))
-            network = range;
-    }
-    uv_free_interface_addresses(interfaces, count);
-    return network;
-}
-
 /* A socket that is bound to one address hears no broadcast, so the broadcast addresses get their own. Where
  * they cannot be bound, a player can still type our address. */
 static void listen_to_broadcasts(directplay_sockets *sockets, uint16_t port, const dplay_listener *listener)
 {
-    dplay_range network = network_of(sockets->ip);
+    dplay_range network = lan_network_of(sockets->ip);
     uint32_t directed = network.ip | ~network.mask;
     int error = listen_udp(sockets, INADDR_BROADCAST, &port, network);
     if (error) {
