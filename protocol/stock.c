@@ -4,7 +4,7 @@
 
 #include "protocol/stock_text.h"
 
-enum { COPY_SHIFT = 6, SEQUENCE_MASK = 0x3f, LAST_COPY = 2, BUTTONS_WITHOUT_MACHINES = 28 };
+enum { LAST_COPY = 2, BUTTONS_WITHOUT_MACHINES = 28 };
 
 static uint8_t checksum(const uint8_t *payload, size_t size)
 {
@@ -12,6 +12,14 @@ static uint8_t checksum(const uint8_t *payload, size_t size)
     for (size_t i = 0; i < size; i++)
         sum += payload[i];
     return (uint8_t)sum;
+}
+
+bool proto_stock_is_well_formed(const uint8_t *frame, size_t size)
+{
+    return size >= PROTO_STOCK_HEADER_SIZE && frame[PROTO_STOCK_SIZE_AT] == size - PROTO_STOCK_HEADER_SIZE &&
+           frame[PROTO_STOCK_CHECKSUM_AT] ==
+               checksum(frame + PROTO_STOCK_HEADER_SIZE, frame[PROTO_STOCK_SIZE_AT]) &&
+           (frame[PROTO_STOCK_SEQUENCE_AT] & PROTO_STOCK_SEQUENCE_MASK) <= PROTO_STOCK_LAST_SEQUENCE;
 }
 
 static proto_int read_number(const uint8_t *bytes, const proto_field *field)
@@ -135,7 +143,8 @@ static bool check_frame(const uint8_t *frame, size_t size, proto_fault *fault)
                           type->stock_size);
     if (frame[2] != checksum(frame + PROTO_STOCK_HEADER_SIZE, frame[1]))
         return proto_fail(fault, PROTO_ERR_BAD_CHECKSUM, "%s has a wrong checksum.", type->name);
-    if ((frame[3] & SEQUENCE_MASK) > PROTO_STOCK_LAST_SEQUENCE || frame[3] >> COPY_SHIFT > LAST_COPY)
+    if ((frame[3] & PROTO_STOCK_SEQUENCE_MASK) > PROTO_STOCK_LAST_SEQUENCE ||
+        frame[3] >> PROTO_STOCK_COPY_SHIFT > LAST_COPY)
         return proto_fail(fault, PROTO_ERR_MALFORMED, "%s has an impossible sequence number.", type->name);
     return true;
 }
@@ -147,8 +156,8 @@ proto_stock_verdict proto_stock_unpack(const uint8_t *frame, size_t size, proto_
     const proto_message_type *type = proto_type_of(frame[0]);
     memset(msg, 0, sizeof *msg);
     msg->id = frame[0];
-    msg->stock.sequence = frame[3] & SEQUENCE_MASK;
-    msg->stock.copy = frame[3] >> COPY_SHIFT;
+    msg->stock.sequence = frame[3] & PROTO_STOCK_SEQUENCE_MASK;
+    msg->stock.copy = frame[3] >> PROTO_STOCK_COPY_SHIFT;
     msg->stock.extra = frame[1] - type->stock_size;
     memcpy(msg->stock.leftover, frame + PROTO_STOCK_HEADER_SIZE, frame[1]);
 
@@ -191,7 +200,7 @@ size_t proto_stock_pack(const proto_msg *msg, uint8_t frame[PROTO_STOCK_FRAME_MA
     frame[0] = (uint8_t)msg->id;
     frame[1] = size;
     frame[2] = checksum(payload, size);
-    frame[3] = (uint8_t)(msg->stock.copy << COPY_SHIFT | msg->stock.sequence);
+    frame[3] = (uint8_t)(msg->stock.copy << PROTO_STOCK_COPY_SHIFT | msg->stock.sequence);
     return PROTO_STOCK_HEADER_SIZE + size;
 }
 

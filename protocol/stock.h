@@ -10,6 +10,12 @@ enum {
     PROTO_STOCK_NAME_CHARACTERS = 16,
 };
 
+enum { PROTO_STOCK_ID_AT, PROTO_STOCK_SIZE_AT, PROTO_STOCK_CHECKSUM_AT, PROTO_STOCK_SEQUENCE_AT };
+enum { PROTO_STOCK_SEQUENCE_MASK = 0x3f, PROTO_STOCK_COPY_SHIFT = 6 };
+
+/* Its size byte, checksum and sequence number are possible, whatever its id. */
+bool proto_stock_is_well_formed(const uint8_t *frame, size_t size);
+
 typedef enum {
     PROTO_STOCK_GOOD,
     /* Well-formed, but outside what is known of the game: longer than a size that is only a lower bound, or

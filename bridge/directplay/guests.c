@@ -55,6 +55,7 @@ static bool may_dial_back(dplay_node *node, dplay_address address)
     enum { SOURCE_LIMIT_SHIFT = 22 };
     _Static_assert(DPLAY_SOURCE_LIMITS == 1 << (32 - SOURCE_LIMIT_SHIFT), "the hash must index the table");
     if (!dplay_is_game_port(node, address.port)) {
+        dplay_note_refusal(node, address.ip, DPLAY_REFUSED_OUTSIDE);
         dplay_complain(node, "directplay_ignored", "ignored %s: a game's TCP port must be from %u to %u",
                        dplay_show_address(address).text, (unsigned)node->options.lowest_port,
                        (unsigned)node->options.highest_port);
@@ -64,6 +65,7 @@ static bool may_dial_back(dplay_node *node, dplay_address address)
     if (dplay_limit_take(source, node->now, DPLAY_SEARCHES_A_SECOND, DPLAY_SEARCH_BURST) &&
         dplay_limit_take(&node->all_searches, node->now, DPLAY_ALL_SEARCHES_A_SECOND, DPLAY_ALL_SEARCH_BURST))
         return true;
+    dplay_note_refusal(node, address.ip, DPLAY_REFUSED_TOO_FAST);
     dplay_complain(node, "directplay_ignored", "ignored %s: too many searches",
                    dplay_show_address(address).text);
     return false;
@@ -148,6 +150,7 @@ void dplay_take_join_request(dplay_link *link, const dplay_message *message)
     peer->search_pending = false;
     const char *obstacle = make_room_for(peer);
     if (obstacle) {
+        dplay_note_refusal(node, address.ip, DPLAY_REFUSED_FULL);
         dplay_complain(node, "directplay_join_failed", "refused the join of %s: %s",
                        dplay_show_address(address).text, obstacle);
         dplay_buffer refusal = {.size = 0};

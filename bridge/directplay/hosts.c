@@ -51,6 +51,8 @@ void dplay_search_for_hosts(dplay_node *node, bool hurry)
     bool report = node->now >= node->next_missing_report;
     for (size_t i = 0; i < node->options.host_count; i++) {
         dplay_address host = node->options.hosts[i];
+        if (!dplay_admits(node, host.ip))
+            continue;
         address_census count = count_hosts(node, host.ip);
         bool missing = count.found < count.named;
         if (count.busy < count.named)

@@ -126,6 +126,7 @@ static void break_link(dplay_link *link, const char *problem)
 {
     dplay_peer *peer = link->peer;
     link->node->counters.streams_broken++;
+    dplay_note_refusal(link->node, link->ip, DPLAY_REFUSED_MALFORMED);
     dplay_complain(link->node, "directplay_bad_stream", "closed a bad stream from %s: %s",
                    dplay_show_address(peer ? peer->address : (dplay_address){.ip = link->ip}).text, problem);
     dplay_link_close(link);

@@ -42,21 +42,40 @@ void dplay_complain(dplay_node *node, const char *event, const char *format, ...
     va_end(arguments);
 }
 
+bool dplay_admits(const dplay_node *node, uint32_t ip)
+{
+    const dplay_gate *gate = &node->options.gate;
+    return !gate->admits || gate->admits(gate->context, ip);
+}
+
+void dplay_note_refusal(const dplay_node *node, uint32_t ip, dplay_refusal why)
+{
+    const dplay_gate *gate = &node->options.gate;
+    if (gate->refused)
+        gate->refused(gate->context, ip, why);
+}
+
 bool dplay_hears(dplay_node *node, uint32_t ip)
 {
     const dplay_options *options = &node->options;
     if (!dplay_is_unicast(ip))
         return false;
+    if (!dplay_admits(node, ip)) {
+        dplay_note_refusal(node, ip, DPLAY_REFUSED_BARRED);
+        return false;
+    }
     bool heard = !options->lan_only || dplay_is_lan(ip);
     for (size_t i = 0; i < options->allowed_count; i++)
         heard |= dplay_in_range(ip, options->allowed[i]);
     for (size_t i = 0; i < options->host_count; i++)
         heard |= options->hosts[i].ip == ip;
-    if (!heard)
-        dplay_complain(node, "directplay_ignored",
-                       "ignored %s, which is outside the LAN; see directplay.allow and directplay.mode",
-                       dplay_show_address((dplay_address){.ip = ip}).text);
-    return heard;
+    if (heard)
+        return true;
+    dplay_note_refusal(node, ip, DPLAY_REFUSED_OUTSIDE);
+    dplay_complain(node, "directplay_ignored",
+                   "ignored %s, which is outside the LAN; see directplay.allow and directplay.mode",
+                   dplay_show_address((dplay_address){.ip = ip}).text);
+    return false;
 }
 
 bool dplay_is_game_port(const dplay_node *node, uint16_t port)
@@ -124,6 +143,17 @@ void dplay_node_tick(dplay_node *node, uint64_t now)
     free_ended(node);
 }
 
+void dplay_node_review_gate(dplay_node *node, uint64_t now)
+{
+    node->now = now;
+    for (dplay_peer *peer = node->peers; peer; peer = peer->next)
+        if (peer->session.step != DPLAY_JOINED && !dplay_admits(node, peer->address.ip))
+            dplay_peer_end(peer, "it is no longer admitted");
+    for (dplay_link *link = node->links; link; link = link->next)
+        if (!link->peer && !dplay_admits(node, link->ip))
+            dplay_link_close(link);
+}
+
 const dplay_counters *dplay_node_counters(const dplay_node *node)
 {
     return &node->counters;
@@ -155,6 +185,7 @@ void dplay_node_datagram(dplay_node *node, dplay_address from, const uint8_t *by
     const char *problem = dplay_parse(bytes, size, &message);
     if (problem) {
         node->counters.messages_dropped++;
+        dplay_note_refusal(node, from.ip, DPLAY_REFUSED_MALFORMED);
         dplay_complain(node, "directplay_dropped", "dropped a datagram from %s: %s",
                        dplay_show_address(from).text, problem);
     } else if (message.command == DPLAY_ENUM_SESSIONS) {

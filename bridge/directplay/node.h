@@ -55,6 +55,23 @@ typedef struct {
     void (*log)(void *context, bool trouble, const char *event, const char *text);
 } dplay_listener;
 
+typedef enum {
+    DPLAY_REFUSED_BARRED,  /* By the gate. */
+    DPLAY_REFUSED_OUTSIDE, /* The LAN, or the range of ports. */
+    DPLAY_REFUSED_FULL,
+    DPLAY_REFUSED_TOO_FAST,
+    DPLAY_REFUSED_TOO_SLOW, /* It made way for a newcomer. */
+    DPLAY_REFUSED_MALFORMED,
+} dplay_refusal;
+
+/* The owner's say in who may begin a session. Either function may be NULL, and neither may call the node. */
+typedef struct {
+    void *context;
+    /* An address that is not admitted is neither answered nor dialled. */
+    bool (*admits)(void *context, uint32_t ip);
+    void (*refused)(void *context, uint32_t ip, dplay_refusal why);
+} dplay_gate;
+
 /* The arrays are borrowed for the node's life. */
 typedef struct {
     uint16_t tcp_port, udp_port;
@@ -69,6 +86,7 @@ typedef struct {
      * guest only while one of them is free for it. */
     const dplay_address *hosts;
     size_t host_count;
+    dplay_gate gate;
 } dplay_options;
 
 typedef struct {
@@ -84,6 +102,10 @@ void dplay_node_destroy(dplay_node *node);
 
 void dplay_node_tick(dplay_node *node, uint64_t now);
 const dplay_counters *dplay_node_counters(const dplay_node *node);
+
+/* The gate admits fewer than it did. Ends every offer, join and connection of those that it no longer admits,
+ * apart from the sessions of peers that have joined. */
+void dplay_node_review_gate(dplay_node *node, uint64_t now);
 
 /* A datagram to the search port or the UDP port. */
 void dplay_node_datagram(dplay_node *node, dplay_address from, const uint8_t *bytes, size_t size,

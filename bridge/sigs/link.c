@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { RECORDS_PER_RECEIPT = 64 };
+enum { RECORDS_PER_RECEIPT = 64, EARLY_RECEIPT_MS = 500 };
 
 void sigs_link_free(sigs_link *link)
 {
@@ -58,13 +58,19 @@ bool sigs_link_take(sigs_link *link, const sigs_record *record, uint64_t now)
     return true;
 }
 
+bool sigs_link_owes_receipt(const sigs_link *link, uint64_t now)
+{
+    return now >= link->reported_at + SIGS_KEEP_ALIVE_MS ||
+           link->received >= link->reported + RECORDS_PER_RECEIPT;
+}
+
 size_t sigs_link_pull(sigs_link *link, uint8_t *out, size_t capacity, uint64_t now)
 {
     size_t size = 0;
     if (!link->attached)
         return 0;
-    if (now >= link->reported_at + SIGS_KEEP_ALIVE_MS ||
-        link->received >= link->reported + RECORDS_PER_RECEIPT) {
+    /* A receipt that goes a little early, along with a record, needs no packet of its own later. */
+    if (sigs_link_owes_receipt(link, link->sent < link->posted ? now + EARLY_RECEIPT_MS : now)) {
         size = sigs_write(&(sigs_record){.type = SIGS_RECEIPT, .received = link->received}, out);
         link->reported = link->received;
         link->reported_at = now;

@@ -42,4 +42,7 @@ bool sigs_link_take(sigs_link *link, const sigs_record *record, uint64_t now);
  * size. Call it after posting and taking, and at least once a second. */
 size_t sigs_link_pull(sigs_link *link, uint8_t *out, size_t capacity, uint64_t now);
 
+/* Whether a pull would give a receipt, even with nothing else to send. */
+bool sigs_link_owes_receipt(const sigs_link *link, uint64_t now);
+
 bool sigs_link_is_silent(const sigs_link *link, uint64_t now);

@@ -50,3 +50,8 @@ void stock_room_tell(stock_room *room, const proto_msg *msg)
 {
     stock_send(player_in(room), false, msg);
 }
+
+void stock_room_say(stock_room *room, const char *text)
+{
+    stock_say(player_in(room), text);
+}

@@ -27,3 +27,6 @@ stock_seat stock_room_challenge(stock_room *room, stock_challenger *challenger, 
 void stock_room_introduce(stock_room *room, const char *name, int shield);
 
 void stock_room_tell(stock_room *room, const proto_msg *msg);
+
+/* Chat, in as many lines as it takes. */
+void stock_room_say(stock_room *room, const char *text);

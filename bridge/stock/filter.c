@@ -1,7 +1,5 @@
 #include "bridge/stock/filter.h"
 
-#include "bridge/stock/frame.h"
-
 enum { BLOCKED_FOR = 10 };
 
 /* FNV-1a of all but the byte in which copies differ. */
@@ -9,13 +7,13 @@ static uint32_t fingerprint_of(const uint8_t *frame, size_t size)
 {
     uint32_t hash = 2166136261U;
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (i == STOCK_SEQUENCE_AT ? 0 : frame[i])) * 16777619U;
+        hash = (hash ^ (i == PROTO_STOCK_SEQUENCE_AT ? 0 : frame[i])) * 16777619U;
     return hash;
 }
 
 bool stock_filter_passes(stock_filter *filter, const uint8_t *frame, size_t size)
 {
-    int number = frame[STOCK_SEQUENCE_AT] & STOCK_SEQUENCE_MASK;
+    int number = frame[PROTO_STOCK_SEQUENCE_AT] & PROTO_STOCK_SEQUENCE_MASK;
     uint32_t fingerprint = fingerprint_of(frame, size);
     if (filter->passed < filter->numbers[number].blocked_until &&
         filter->numbers[number].fingerprint == fingerprint)

@@ -16,7 +16,8 @@ typedef struct {
     } numbers[PROTO_STOCK_LAST_SEQUENCE + 1];
 } stock_filter;
 
-/* For a frame that stock_is_well_formed(). As in the game, a number is free again after ten other frames.
- * Unlike in the game, another frame under a number that is not yet free passes: its sender has acted on it.
+/* For a frame that proto_stock_is_well_formed(). As in the game, a number is free again after ten other
+ * frames. Unlike in the game, another frame under a number that is not yet free passes: its sender has acted
+ * on it.
  */
 bool stock_filter_passes(stock_filter *filter, const uint8_t *frame, size_t size);

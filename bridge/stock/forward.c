@@ -2,6 +2,7 @@
  * back, so each sender's order is kept. */
 #include <string.h>
 
+#include "bridge/stock/lockstep.h"
 #include "bridge/stock/relay_private.h"
 
 enum { LINES_BEFORE_THINNING = 8 };
@@ -33,7 +34,7 @@ void stock_doubt(stock_player *from, int id, const char *why)
  */
 static void send_frame(stock_player *to, bool addressed, stock_frame *frame)
 {
-    frame->bytes[STOCK_SEQUENCE_AT] = to->sequence;
+    frame->bytes[PROTO_STOCK_SEQUENCE_AT] = to->sequence;
     to->sequence = stock_next_sequence(to->sequence);
     to->link.send(to->link.session, addressed, frame->bytes, frame->size);
 }
@@ -43,6 +44,16 @@ void stock_send(stock_player *to, bool addressed, const proto_msg *msg)
     stock_frame frame;
     frame.size = proto_stock_pack(msg, frame.bytes);
     send_frame(to, addressed, &frame);
+}
+
+void stock_say(stock_player *to, const char *text)
+{
+    while (*text) {
+        proto_msg line = {.id = PROTO_CHAT, .chat.slot = to->slot == 1 ? 2 : 1};
+        stock_take_text(&text, STOCK_CHAT_CHARACTERS, line.chat.text);
+        if (*line.chat.text)
+            stock_send(to, false, &line);
+    }
 }
 
 static void report(stock_table *table, unsigned news)
@@ -93,7 +104,7 @@ static bool is_for_creators(proto_id id)
 static bool may_be_of_another_build(const stock_player *from, const uint8_t *frame)
 {
     const proto_message_type *type =
-        frame[STOCK_ID_AT] <= PROTO_LAST_STOCK_ID ? proto_type_of(frame[STOCK_ID_AT]) : NULL;
+        frame[PROTO_STOCK_ID_AT] <= PROTO_LAST_STOCK_ID ? proto_type_of(frame[PROTO_STOCK_ID_AT]) : NULL;
     return from->table && from->table->passing && from->table->shown.match.campaign && type &&
            type->scope == PROTO_CAMPAIGN &&
            (type->record->field_count == 0 || type->record->fields[0].kind == PROTO_BYTES);
@@ -110,7 +121,7 @@ static int slot_allowed(const stock_player *from, const proto_msg *msg)
 /* False if the frame is dropped or is a copy. */
 static bool admit(stock_player *from, const uint8_t *frame, size_t size, proto_msg *msg)
 {
-    bool well_formed = stock_is_well_formed(frame, size);
+    bool well_formed = proto_stock_is_well_formed(frame, size);
     if (well_formed && !stock_filter_passes(&from->filter, frame, size)) {
         from->relay->counters.copies++;
         return false;
@@ -118,7 +129,7 @@ static bool admit(stock_player *from, const uint8_t *frame, size_t size, proto_m
     proto_fault fault;
     proto_stock_verdict verdict = proto_stock_unpack(frame, size, msg, &fault);
     if (verdict == PROTO_STOCK_BROKEN && well_formed && may_be_of_another_build(from, frame)) {
-        *msg = (proto_msg){.id = frame[STOCK_ID_AT]};
+        *msg = (proto_msg){.id = frame[PROTO_STOCK_ID_AT]};
         verdict = PROTO_STOCK_DOUBTFUL;
     }
     if (verdict > PROTO_STOCK_DOUBTFUL ||
@@ -137,6 +148,15 @@ static bool admit(stock_player *from, const uint8_t *frame, size_t size, proto_m
     return true;
 }
 
+static void note_page(stock_player *from, proto_id id)
+{
+    if (id != PROTO_SETUP_ENTER && id != PROTO_SETUP_STATE && id != PROTO_START_CAMPAIGN)
+        return;
+    from->shows_chat = from->table && from->table->started;
+    if (id == PROTO_START_CAMPAIGN)
+        stock_opponent(from)->shows_chat = true;
+}
+
 void stock_player_receive(stock_player *player, bool addressed, const uint8_t *frame, size_t size,
                           uint64_t now)
 {
@@ -148,6 +168,7 @@ void stock_player_receive(stock_player *player, bool addressed, const uint8_t *f
     if (arrival.msg.id == PROTO_JOIN && player->introduced)
         return;
     player->introduced |= arrival.msg.id == PROTO_JOIN;
+    note_page(player, arrival.msg.id);
     arrival.addressed = addressed;
     arrival.frame.size = size;
     memcpy(arrival.frame.bytes, frame, size);

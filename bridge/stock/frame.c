@@ -1,16 +1,5 @@
 #include "bridge/stock/frame.h"
 
-bool stock_is_well_formed(const uint8_t *frame, size_t size)
-{
-    if (size < PROTO_STOCK_HEADER_SIZE || frame[STOCK_SIZE_AT] != size - PROTO_STOCK_HEADER_SIZE)
-        return false;
-    uint8_t sum = 0;
-    for (size_t i = PROTO_STOCK_HEADER_SIZE; i < size; i++)
-        sum += frame[i];
-    return sum == frame[STOCK_CHECKSUM_AT] &&
-           (frame[STOCK_SEQUENCE_AT] & STOCK_SEQUENCE_MASK) <= PROTO_STOCK_LAST_SEQUENCE;
-}
-
 static proto_int *number_at(const proto_field *field, const proto_msg *msg, size_t index)
 {
     return proto_element(field, proto_body(msg), index);

@@ -4,16 +4,10 @@
 
 #include "protocol/stock.h"
 
-enum { STOCK_ID_AT, STOCK_SIZE_AT, STOCK_CHECKSUM_AT, STOCK_SEQUENCE_AT };
-enum { STOCK_SEQUENCE_MASK = 0x3f, STOCK_COPY_SHIFT = 6 };
-
 typedef struct {
     uint8_t bytes[PROTO_STOCK_FRAME_MAX];
     size_t size;
 } stock_frame;
-
-/* Its size byte, checksum and sequence number are possible, whatever its id. */
-bool stock_is_well_formed(const uint8_t *frame, size_t size);
 
 /* The sequence number that a sender uses after `sequence`. */
 static inline uint8_t stock_next_sequence(uint8_t sequence)

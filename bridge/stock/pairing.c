@@ -35,7 +35,7 @@ bool stock_player_is_unpaired(const stock_player *player)
     return !player->table || (!player->table->started && !stock_opponent(player));
 }
 
-static bool waits_alone(const stock_player *player)
+bool stock_player_waits(const stock_player *player)
 {
     return player->table && !player->away && stock_player_is_unpaired(player);
 }
@@ -43,19 +43,19 @@ static bool waits_alone(const stock_player *player)
 void stock_player_set_away(stock_player *player, bool away)
 {
     player->away = away;
-    if (waits_alone(player) && stock_find_opponent(player))
+    if (stock_player_waits(player) && stock_find_opponent(player))
         stock_settle(player);
 }
 
 bool stock_waits_for_anyone(const stock_player *player)
 {
-    return waits_alone(player) && is_at(player, (stock_venue){.name = ""});
+    return stock_player_waits(player) && is_at(player, (stock_venue){.name = ""});
 }
 
 static stock_player *longest_waiting(const stock_player *for_whom)
 {
     for (stock_player *other = for_whom->relay->players; other && !for_whom->away; other = other->next)
-        if (other != for_whom && waits_alone(other) && is_at(other, venue_of(for_whom)))
+        if (other != for_whom && stock_player_waits(other) && is_at(other, venue_of(for_whom)))
             return other;
     return NULL;
 }
@@ -66,7 +66,7 @@ stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue ve
     for (stock_player *player = relay->players; player; player = player->next) {
         if (!player->table && !player->away && player->link.venue.name && is_at(player, venue))
             return NULL;
-        if (!waiting && waits_alone(player) && is_at(player, venue))
+        if (!waiting && stock_player_waits(player) && is_at(player, venue))
             waiting = player;
     }
     return waiting;
@@ -75,9 +75,9 @@ stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue ve
 bool stock_find_creator(stock_player *guest)
 {
     const stock_usher *usher = &guest->relay->usher;
-    if (usher->offer && !longest_waiting(guest))
+    if (usher->offer && !guest->table && !longest_waiting(guest))
         usher->offer(usher->context, guest, venue_of(guest));
-    return guest->table != NULL;
+    return guest->table && guest->table->passing;
 }
 
 void stock_relay_set_usher(stock_relay *relay, const stock_usher *usher)
@@ -98,27 +98,44 @@ static void log_waiting(const stock_player *player)
 static int first_slot(const stock_relay *relay)
 {
     for (const stock_player *other = relay->players; other; other = other->next)
-        if (waits_alone(other) && !other->link.venue.name && *suffix_of(other->name))
+        if (stock_player_waits(other) && !other->link.venue.name && *suffix_of(other->name))
             return stock_other_slot(other->slot);
     return relay->expects_challengers ? 2 : 1;
+}
+
+static void seat_opposite(stock_player *seated, stock_player *player)
+{
+    player->must_reseat = player->slot == seated->slot;
+    player->slot = stock_other_slot(seated->slot);
+    stock_table_seat(seated->table, player);
+}
+
+bool stock_guests_meet(stock_player *first, stock_player *second)
+{
+    if (!stock_table_open(first, false, first->link.venue.locked || second->link.venue.locked))
+        return false;
+    first->table->arranged = true;
+    stock_table_unseat(second);
+    seat_opposite(first, second);
+    if (second->introduced)
+        stock_settle(second);
+    return true;
 }
 
 bool stock_find_opponent(stock_player *player)
 {
     stock_player *former = stock_opponent(player);
-    if (former && is_at(former, venue_of(player)))
+    if (former && (player->table->arranged || is_at(former, venue_of(player))))
         return true;
     stock_player *opponent = longest_waiting(player);
     if (former || opponent)
         stock_table_unseat(player);
 
     if (opponent) {
-        player->must_reseat = player->slot == opponent->slot;
-        player->slot = stock_other_slot(opponent->slot);
-        stock_table_seat(opponent->table, player);
+        seat_opposite(opponent, player);
     } else if (!player->table) {
         player->slot = player->slot ? player->slot : first_slot(player->relay);
-        stock_table_open(player, false);
+        stock_table_open(player, false, player->link.venue.locked);
     }
     if (player->table && !opponent) {
         stock_table_show_names(player->table);

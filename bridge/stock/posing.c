@@ -11,13 +11,6 @@ enum { INVITATION_PERIOD_MS = 2000, HUMAN = 1 };
 static const char absent_opponent[] = "Waiting...";
 #define NOTICE(text) "Server - " text
 
-static void notify(stock_player *player, const char *text)
-{
-    proto_msg msg = {.id = PROTO_CHAT, .chat.slot = stock_other_slot(player->slot)};
-    snprintf(msg.chat.text, sizeof msg.chat.text, "%s", text);
-    stock_send(player, false, &msg);
-}
-
 static void copy_opponents_name(proto_name name, const stock_player *player)
 {
     const stock_player *opponent = stock_opponent(player);
@@ -203,7 +196,7 @@ static void clear_ready_marks(stock_table *table)
 {
     for (int i = 0; i < PROTO_SEATS; i++) {
         if (table->players[i]->ready)
-            notify(table->players[i], NOTICE("setup changed. Press Go again."));
+            stock_say(table->players[i], NOTICE("setup changed. Press Go again."));
         table->players[i]->ready = false;
     }
 }
@@ -222,10 +215,10 @@ static void take_setup_enter(stock_player *player, const stock_arrival *arrival)
         clear_ready_marks(player->table);
     }
     if (arriving && !opponent->on_setup_page) {
-        notify(player, NOTICE("waiting for your opponent."));
+        stock_say(player, NOTICE("waiting for your opponent."));
     } else if (arriving) {
-        notify(player, NOTICE("both press Go to begin."));
-        notify(opponent, NOTICE("both press Go to begin."));
+        stock_say(player, NOTICE("both press Go to begin."));
+        stock_say(opponent, NOTICE("both press Go to begin."));
     }
 }
 
@@ -238,8 +231,8 @@ static void take_go(stock_player *player, const proto_msg *go)
         return;
     if (!opponent->ready) {
         player->ready = true;
-        notify(player, NOTICE("waiting for your opponent to Go."));
-        notify(opponent, NOTICE("your opponent is ready. Press Go."));
+        stock_say(player, NOTICE("waiting for your opponent to Go."));
+        stock_say(opponent, NOTICE("your opponent is ready. Press Go."));
         return;
     }
     for (int i = 0; i < PROTO_SEATS; i++) {
@@ -256,7 +249,7 @@ void stock_pose(stock_player *from, const stock_arrival *arrival)
     const proto_msg *msg = &arrival->msg;
     if (msg->id == PROTO_JOIN) {
         take_hello(from, arrival);
-    } else if (from->table && msg->id == PROTO_SHIELD_REQUEST) {
+    } else if (from->table && from->introduced && msg->id == PROTO_SHIELD_REQUEST) {
         take_shield_request(from, &msg->shield_request);
     } else if (!from->table || !from->table->started) {
         if (msg->id != PROTO_JOINED)

@@ -59,14 +59,15 @@ void stock_table_seat(stock_table *table, stock_player *player)
     stock_table_show_names(table);
 }
 
-stock_table *stock_table_open(stock_player *first, bool passing)
+stock_table *stock_table_open(stock_player *first, bool passing, bool locked)
 {
     stock_table *table = calloc(1, sizeof *table);
     if (!table)
         return NULL;
     table->passing = table->started = passing;
-    table->shown.locked = first->link.venue.locked;
+    table->shown.locked = locked;
     stock_match_init(&table->shown.match);
+    stock_table_unseat(first);
     stock_table_seat(table, first);
     first->relay->observer.room_opened(first->relay->observer.context, &table->shown);
     return table;
@@ -82,6 +83,7 @@ void stock_table_unseat(stock_player *player)
     if (opponent) {
         table->players[0] = opponent;
         table->players[1] = NULL;
+        table->arranged = false;
         stock_table_show_names(table);
     } else {
         player->relay->observer.room_closed(player->relay->observer.context, &table->shown);
@@ -158,7 +160,7 @@ static stock_player *seat_with_creator(stock_player *guest, const stock_link *li
         return NULL;
     creator->creator = true;
     creator->slot = 1;
-    if (!stock_table_open(creator, true)) {
+    if (!stock_table_open(creator, true, link->venue.locked || guest->link.venue.locked)) {
         remove_player(creator);
         return NULL;
     }
@@ -205,8 +207,32 @@ void stock_player_leave(stock_player *player, const char *reason, uint64_t now)
     remove_player(player);
     if (opponent && opponent->table->started)
         dismiss(opponent);
+    else if (opponent && !opponent->introduced)
+        stock_table_unseat(opponent);
     else if (opponent && stock_find_opponent(opponent))
         stock_settle(opponent);
+}
+
+const char *stock_player_name(const stock_player *player)
+{
+    return player->name;
+}
+
+const stock_room *stock_player_room(const stock_player *player)
+{
+    return player->table ? &player->table->shown : NULL;
+}
+
+size_t stock_relay_announce(stock_relay *relay, const char *text)
+{
+    size_t reached = 0;
+    for (stock_player *player = relay->players; player; player = player->next) {
+        if (player->shows_chat) {
+            stock_say(player, text);
+            reached++;
+        }
+    }
+    return reached;
 }
 
 static stock_player *first_overdue(const stock_relay *relay)

@@ -12,6 +12,7 @@ enum {
     STOCK_TICK_MS = 500,             /* How often stock_relay_tick() is due. */
     STOCK_HELLO_TIMEOUT_MS = 120000, /* For a guest to introduce itself. */
     STOCK_SETUP_TIMEOUT_MS = 60000,  /* For it to open the skirmish page when told to. */
+    STOCK_CHAT_CHARACTERS = 44,      /* In a line. */
 };
 
 typedef struct stock_relay stock_relay;
@@ -86,6 +87,10 @@ stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue ve
  * anew. Returns the creator, or NULL if out of memory. */
 stock_player *stock_guest_meet_creator(stock_player *guest, const stock_link *creator);
 
+/* Seats two guests together, whatever their venues and whatever names they type later. The first waits; the
+ * second waits too, or has only just been added. False, with nothing changed, if out of memory. */
+bool stock_guests_meet(stock_player *first, stock_player *second);
+
 /* Asked before the relay poses as creator to a guest that would have to wait. It may call
  * stock_guest_meet_creator(). */
 typedef struct {
@@ -102,6 +107,19 @@ void stock_player_receive(stock_player *player, bool addressed, const uint8_t *f
 /* A game whose transport is waiting for it to come back keeps its match, but is given no new opponent. */
 void stock_player_set_away(stock_player *player, bool away);
 bool stock_player_is_unpaired(const stock_player *player);
+
+/* It has been welcomed, is not away, and has no opponent. */
+bool stock_player_waits(const stock_player *player);
+
+/* Empty until the game has given it. */
+const char *stock_player_name(const stock_player *player);
+
+/* NULL for a guest that has not introduced itself. */
+const stock_room *stock_player_room(const stock_player *player);
+
+/* Chat to every game that is on a page which shows chat. Returns how many those are. Chat is no part of the
+ * lockstep, and all frames to a game are numbered by the relay, so a line may go between any two. */
+size_t stock_relay_announce(stock_relay *relay, const char *text);
 
 /* The game has gone. Frees the player; its opponent, if their match had begun, is dismissed. */
 void stock_player_leave(stock_player *player, const char *reason, uint64_t now);

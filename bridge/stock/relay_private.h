@@ -12,6 +12,7 @@ typedef struct {
     stock_player *players[PROTO_SEATS]; /* In no order. */
     bool passing;                       /* One game is a true creator. */
     bool started;                       /* The two can no longer be parted and paired anew. */
+    bool arranged;                      /* By stock_guests_meet(), so no name parts them. */
 } stock_table;
 
 struct stock_player {
@@ -22,6 +23,7 @@ struct stock_player {
     stock_filter filter;
     uint8_t sequence; /* Of our next frame to it. */
     bool creator, introduced, away;
+    bool shows_chat; /* It has reached the setup page, or a campaign. */
     int slot;
     proto_name name;
     uint64_t drops;
@@ -63,7 +65,7 @@ typedef struct {
 } stock_arrival;
 
 /* relay.c. stock_table_open() returns NULL if out of memory. */
-stock_table *stock_table_open(stock_player *first, bool passing);
+stock_table *stock_table_open(stock_player *first, bool passing, bool locked);
 void stock_table_seat(stock_table *table, stock_player *player);
 void stock_table_unseat(stock_player *player);
 void stock_table_show_names(stock_table *table);
@@ -78,6 +80,8 @@ __attribute__((format(printf, 4, 5))) void stock_log_table(const stock_table *ta
 
 /* forward.c. stock_forward() returns what stock_match_follow() made of the message. */
 void stock_send(stock_player *to, bool addressed, const proto_msg *msg);
+/* In as many lines as it takes, as if its opponent had typed them. */
+void stock_say(stock_player *to, const char *text);
 unsigned stock_forward(stock_player *from, const stock_arrival *arrival);
 void stock_drop(stock_player *from, const char *why);
 void stock_doubt(stock_player *from, int id, const char *why);

@@ -99,7 +99,8 @@ static void on_event(void *context, const capture_event *event)
     recorder *r = context;
     dplay_message message;
     if (event->kind != CAPTURE_MESSAGE || dplay_parse(event->bytes, event->size, &message) ||
-        message.command != DPLAY_GAME_MESSAGE || !stock_is_well_formed(message.frame, message.frame_size))
+        message.command != DPLAY_GAME_MESSAGE ||
+        !proto_stock_is_well_formed(message.frame, message.frame_size))
         return;
     machine *sender = sender_of(r, (dplay_address){event->from.ip, message.tcp_port}, event->to);
     proto_msg msg;

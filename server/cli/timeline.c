@@ -213,13 +213,13 @@ static void add_frame(timeline *t, const capture_event *event, const dplay_messa
         return;
     }
     const proto_message_type *type =
-        frame[STOCK_ID_AT] <= PROTO_LAST_STOCK_ID ? proto_type_of(frame[STOCK_ID_AT]) : NULL;
+        frame[PROTO_STOCK_ID_AT] <= PROTO_LAST_STOCK_ID ? proto_type_of(frame[PROTO_STOCK_ID_AT]) : NULL;
     json_object_update_new(
         line,
-        json_pack("{si so si si sI sI so}", "id", frame[STOCK_ID_AT], "name",
-                  type ? json_string(type->name) : json_sprintf("undefined_%02x", frame[STOCK_ID_AT]), "seq",
-                  frame[STOCK_SEQUENCE_AT] & STOCK_SEQUENCE_MASK, "copy",
-                  frame[STOCK_SEQUENCE_AT] >> STOCK_COPY_SHIFT, "sender", (json_int_t)message->id,
+        json_pack("{si so si si sI sI so}", "id", frame[PROTO_STOCK_ID_AT], "name",
+                  type ? json_string(type->name) : json_sprintf("undefined_%02x", frame[PROTO_STOCK_ID_AT]),
+                  "seq", frame[PROTO_STOCK_SEQUENCE_AT] & PROTO_STOCK_SEQUENCE_MASK, "copy",
+                  frame[PROTO_STOCK_SEQUENCE_AT] >> PROTO_STOCK_COPY_SHIFT, "sender", (json_int_t)message->id,
                   "addressee", (json_int_t)message->to, "payload",
                   hex_of(frame + PROTO_STOCK_HEADER_SIZE, message->frame_size - PROTO_STOCK_HEADER_SIZE)));
     proto_msg msg;

@@ -1,12 +1,11 @@
 #include "server/net/directplay.h"
 
-#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/stock_text.h"
 #include "server/net/directplay_sockets.h"
+#include "server/net/stock_meter.h"
 
 /* While we join its host, a guest has only its hello to send: three copies, twice. */
 enum { EARLY_FRAMES_MAX = 16 };
@@ -14,9 +13,11 @@ enum { EARLY_FRAMES_MAX = 16 };
 struct directplay_listener {
     server_state *server;
     room_relay *relay;
-    room_sigs *sigs;
+    sigs_sockets *sigs;
     directplay_sockets *sockets;
     dplay_peer *fetched; /* A host that we are joining for a game on a link. */
+    LIST_HEAD(, game) games;
+    stock_stopwatch watch;
     directplay_settings settings;
 };
 
@@ -27,10 +28,13 @@ typedef struct {
     size_t early_count;
 } introduction;
 
-/* A peer's user pointer. Exactly one member is set. */
-typedef struct {
-    stock_player *player;
+/* A peer's user pointer. */
+typedef struct game {
+    stock_player *player; /* Exactly one of these two is set. */
     introduction *pending;
+    dplay_peer *peer;
+    uint64_t id;
+    LIST_ENTRY(game) link;
 } game;
 
 static uint64_t now_of(const directplay_listener *listener)
@@ -49,9 +53,16 @@ static void send_frame(void *peer, bool addressed, const uint8_t *frame, size_t 
     dplay_peer_send(peer, addressed, frame, size);
 }
 
+static void forget(game *gone)
+{
+    if (gone)
+        LIST_REMOVE(gone, link);
+    free(gone);
+}
+
 static void dismiss(void *peer)
 {
-    free(dplay_peer_user(peer));
+    forget(dplay_peer_user(peer));
     dplay_peer_leave(peer);
 }
 
@@ -65,9 +76,13 @@ static stock_link link_to(dplay_peer *peer)
     return link;
 }
 
-static game *add_game(dplay_peer *peer)
+static game *add_game(directplay_listener *listener, dplay_peer *peer)
 {
-    game *added = calloc(1, sizeof *added);
+    game *added = malloc(sizeof *added);
+    if (!added)
+        return NULL;
+    *added = (game){.peer = peer, .id = server_door_next_id(listener->server->door)};
+    LIST_INSERT_HEAD(&listener->games, added, link);
     dplay_peer_set_user(peer, added);
     return added;
 }
@@ -94,7 +109,7 @@ static void begin_introduction(directplay_listener *listener, dplay_peer *guest)
     pending->peers[STOCK_GUEST] = guest;
     pending->peers[STOCK_CREATOR] = dplay_node_join_host(directplay_sockets_node(listener->sockets), guest);
     for (int i = 0; i < PROTO_SEATS; i++) {
-        game *added = pending->peers[i] ? add_game(pending->peers[i]) : NULL;
+        game *added = pending->peers[i] ? add_game(listener, pending->peers[i]) : NULL;
         if (!added) {
             cancel_introduction(listener, pending, pending->peers[i] ? "out of memory" : "its host has gone");
             return;
@@ -111,8 +126,11 @@ static void finish_introduction(directplay_listener *listener, introduction *pen
         cancel_introduction(listener, pending, "out of memory");
         return;
     }
-    for (int i = 0; i < PROTO_SEATS; i++)
-        *(game *)dplay_peer_user(pending->peers[i]) = (game){.player = players[i]};
+    for (int i = 0; i < PROTO_SEATS; i++) {
+        game *seated = dplay_peer_user(pending->peers[i]);
+        seated->player = players[i];
+        seated->pending = NULL;
+    }
     for (size_t i = 0; i < pending->early_count; i++)
         stock_player_receive(players[STOCK_GUEST], false, pending->early[i].bytes, pending->early[i].size,
                              now_of(listener));
@@ -122,7 +140,7 @@ static void finish_introduction(directplay_listener *listener, introduction *pen
 static void add_guest(directplay_listener *listener, dplay_peer *guest)
 {
     stock_link link = link_to(guest);
-    game *added = add_game(guest);
+    game *added = add_game(listener, guest);
     if (added)
         added->player = stock_relay_add_guest(room_relay_core(listener->relay), &link, now_of(listener));
     if (!added || !added->player)
@@ -132,7 +150,7 @@ static void add_guest(directplay_listener *listener, dplay_peer *guest)
 void directplay_fetch_host(directplay_listener *listener)
 {
     if (!listener->fetched && listener->server->config->directplay.dial.count > 0 &&
-        room_sigs_wants_host(listener->sigs))
+        room_sigs_wants_host(sigs_sockets_rooms(listener->sigs)))
         listener->fetched = dplay_node_join_host(directplay_sockets_node(listener->sockets), NULL);
 }
 
@@ -140,9 +158,9 @@ static void deliver_host(directplay_listener *listener, dplay_peer *host)
 {
     listener->fetched = NULL;
     stock_link link = link_to(host);
-    game *added = add_game(host);
+    game *added = add_game(listener, host);
     if (added)
-        added->player = room_sigs_take_host(listener->sigs, &link);
+        added->player = room_sigs_take_host(sigs_sockets_rooms(listener->sigs), &link);
     if (!added || !added->player)
         dismiss(host);
 }
@@ -186,66 +204,82 @@ static void on_left(void *context, dplay_peer *peer, const char *reason)
                             dplay_peer_is_host(peer) ? "joining the host failed" : reason);
     } else {
         stock_player_leave(gone->player, reason, now_of(context));
-        free(gone);
+        forget(gone);
     }
 }
 
-/* The game lists a session under 8-bit text, and has glyphs for little of it. */
-static void session_name_of(const char *server_name, char out[DPLAY_MAX_NAME + 1])
+void directplay_each_game(const directplay_listener *listener, room_stock_visit *visit, void *context)
 {
-    uint8_t *bytes = (uint8_t *)out;
-    size_t length = proto_text_to_stock(server_name, bytes, DPLAY_MAX_NAME);
-    for (size_t i = 0; i < length; i++)
-        if (!proto_stock_can_show(bytes[i]))
-            bytes[i] = ' ';
-    bytes[length] = '\0';
+    for (const game *each = LIST_FIRST(&listener->games); each; each = LIST_NEXT(each, link)) {
+        dplay_address_text address =
+            dplay_show_address((dplay_address){.ip = dplay_peer_address(each->peer).ip});
+        visit(context, &(room_stock_game){each->id, SERVER_DIRECTPLAY, address.text, "", each->player, NULL});
+    }
 }
 
-static dplay_options options_for(const server_config *config, directplay_settings *settings)
+bool directplay_kick(directplay_listener *listener, uint64_t id, const proto_fault *why)
 {
-    const server_address_list *allow = &config->directplay.allow;
-    const server_address_list *dial = &config->directplay.dial;
-    for (size_t i = 0; i < allow->count; i++)
-        settings->allowed[i] =
-            (dplay_range){allow->items[i].ip, (uint32_t)(UINT64_MAX << (32 - allow->items[i].suffix))};
-    for (size_t i = 0; i < dial->count; i++)
-        settings->hosts[i] = (dplay_address){
-            dial->items[i].ip, (uint16_t)(dial->items[i].suffix ? dial->items[i].suffix : DPLAY_SEARCH_PORT)};
-    dplay_options options = {
-        .session_name = settings->session_name,
-        .max_sessions = PROTO_SEATS * config->limits.rooms,
-        .lan_only = config->directplay.mode == SERVER_DIRECTPLAY_LAN,
-        .allowed = settings->allowed,
-        .allowed_count = allow->count,
-        .lowest_port = (uint16_t)config->directplay.lowest_game_port,
-        .highest_port = (uint16_t)config->directplay.highest_game_port,
-        .hosts = settings->hosts,
-        .host_count = dial->count,
+    game *found = LIST_FIRST(&listener->games);
+    while (found && found->id != id)
+        found = LIST_NEXT(found, link);
+    if (!found)
+        return false;
+    server_count_refusal(&listener->server->meters, SERVER_DIRECTPLAY, why->code);
+    if (found->pending) {
+        cancel_introduction(listener, found->pending, why->sentence);
+        return true;
+    }
+    stock_player_leave(found->player, why->sentence, now_of(listener));
+    dismiss(found->peer);
+    return true;
+}
+
+static bool may_come_in(const directplay_listener *listener, uint32_t ip, proto_fault *fault)
+{
+    struct in6_addr address = server_ip_from_v4(ip);
+    return server_door_admits_ip(listener->server->door, &address, fault) &&
+           server_door_allows_match(listener->server->door, fault);
+}
+
+static bool admits(void *listener, uint32_t ip)
+{
+    proto_fault fault;
+    return may_come_in(listener, ip, &fault);
+}
+
+static void on_refused(void *context, uint32_t ip, dplay_refusal why)
+{
+    static const proto_code codes[] = {
+        [DPLAY_REFUSED_BARRED] = PROTO_ERR_BANNED,      [DPLAY_REFUSED_OUTSIDE] = PROTO_ERR_NOT_ALLOWED,
+        [DPLAY_REFUSED_FULL] = PROTO_ERR_SERVER_FULL,   [DPLAY_REFUSED_TOO_FAST] = PROTO_ERR_TOO_FAST,
+        [DPLAY_REFUSED_TOO_SLOW] = PROTO_ERR_TIMED_OUT, [DPLAY_REFUSED_MALFORMED] = PROTO_ERR_MALFORMED,
     };
-    randombytes_buf(&options.seed, sizeof options.seed);
-    return options;
+    const directplay_listener *listener = context;
+    proto_fault fault = {.code = codes[why]};
+    if (why == DPLAY_REFUSED_BARRED)
+        may_come_in(listener, ip, &fault);
+    server_count_refusal(&listener->server->meters, SERVER_DIRECTPLAY, fault.code);
 }
 
-server_status directplay_read_settings(const server_config *config, directplay_settings *settings)
+void directplay_review_door(directplay_listener *listener)
 {
-    if (config->directplay.lowest_game_port > config->directplay.highest_game_port)
-        return server_complain(SERVER_BAD_INPUT,
-                               "directplay.lowest_game_port is above directplay.highest_game_port");
-    for (size_t i = 0; i < config->directplay.dial.count; i++) {
-        dplay_address host = {.ip = config->directplay.dial.items[i].ip};
-        if (!dplay_is_unicast(host.ip))
-            return server_complain(SERVER_BAD_INPUT, "directplay.dial: %s is not the address of one machine",
-                                   dplay_show_address(host).text);
-    }
-    session_name_of(config->server.name, settings->session_name);
-    settings->options = options_for(config, settings);
-    struct sockaddr_in address;
-    uv_ip4_addr(config->server.address, 0, &address);
-    settings->ip = ntohl(address.sin_addr.s_addr);
-    return SERVER_DONE;
+    dplay_node_review_gate(directplay_sockets_node(listener->sockets), now_of(listener));
 }
 
-server_status directplay_open(server_state *server, room_relay *relay, room_sigs *sigs,
+static void before_read(void *context)
+{
+    directplay_listener *listener = context;
+    listener->watch = stock_stopwatch_start(room_relay_core(listener->relay));
+}
+
+static void after_read(void *context)
+{
+    const directplay_listener *listener = context;
+    sigs_sockets_flush(listener->sigs);
+    stock_stopwatch_stop(listener->watch, room_relay_core(listener->relay), &listener->server->meters);
+}
+
+server_status directplay_open(server_state *server, room_relay *relay, sigs_sockets *sigs,
                               directplay_listener **opened)
 {
     const server_config *config = server->config;
@@ -260,6 +294,7 @@ server_status directplay_open(server_state *server, room_relay *relay, room_sigs
         return SERVER_BAD_INPUT;
     }
 
+    listener->settings.options.gate = (dplay_gate){listener, admits, on_refused};
     directplay_ports ports = {(uint16_t)config->directplay.search_port, (uint16_t)config->directplay.tcp_port,
                               (uint16_t)config->directplay.udp_port};
     char error[256];
@@ -271,10 +306,30 @@ server_status directplay_open(server_state *server, room_relay *relay, room_sigs
         return server_complain(SERVER_FAILED, "%s", error);
     }
     *opened = listener;
+    directplay_sockets_meter(listener->sockets,
+                             &(directplay_meter){listener, &server->meters.bytes[SERVER_DIRECTPLAY].received,
+                                                 &server->meters.bytes[SERVER_DIRECTPLAY].sent, before_read,
+                                                 after_read});
     server_note_port(server, "directplay_search", ports.search);
     server_note_port(server, "directplay_tcp", ports.tcp);
     server_note_port(server, "directplay_udp", ports.udp);
     return SERVER_DONE;
+}
+
+void directplay_measure(const directplay_listener *listener, proto_buffer *out)
+{
+    const dplay_counters *node = dplay_node_counters(directplay_sockets_node(listener->sockets));
+    server_metric(out, "directplay_searches_total", "Searches for a session.", (double)node->searches);
+    server_metric(out, "directplay_searches_dropped_total", "Searches that were not answered.",
+                  (double)node->searches_dropped);
+    server_metric(out, "directplay_joins_total", "Joins that were finished, as host or as guest.",
+                  (double)node->joins);
+    server_metric(out, "directplay_dials_failed_total", "Games that could not be dialled.",
+                  (double)node->dials_failed);
+    server_metric(out, "directplay_bad_streams_total",
+                  "Connections that carried something other than DirectPlay.", (double)node->streams_broken);
+    server_metric(out, "directplay_messages_dropped_total", "Messages that were malformed or out of place.",
+                  (double)node->messages_dropped);
 }
 
 void directplay_log_totals(const directplay_listener *listener)

@@ -34,6 +34,7 @@ struct directplay_sockets {
     uv_loop_t *loop;
     uint32_t ip;
     dplay_node *node;
+    directplay_meter meter; /* All zero if there is none. */
     uv_timer_t timer;
     uv_tcp_t listeners[2];
     datagram_socket datagram_sockets[MAX_DATAGRAM_SOCKETS]; /* We send from the first. */
@@ -53,6 +54,12 @@ static struct sockaddr_in to_sockaddr(dplay_address address)
 static dplay_address from_sockaddr(const struct sockaddr_in *address)
 {
     return (dplay_address){ntohl(address->sin_addr.s_addr), ntohs(address->sin_port)};
+}
+
+static void count_bytes(uint64_t *count, size_t size)
+{
+    if (count)
+        *count += size;
 }
 
 static void adopt_handle(directplay_sockets *sockets, void *handle)
@@ -126,10 +133,18 @@ static void report_loss(connection *c, int error)
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
 {
     connection *c = (connection *)stream;
-    if (size < 0)
+    const directplay_meter *meter = &c->sockets->meter;
+    if (size < 0) {
         report_loss(c, (int)size);
-    else if (c->link)
+        return;
+    }
+    count_bytes(meter->received, (size_t)size);
+    if (meter->before_read)
+        meter->before_read(meter->context);
+    if (c->link)
         dplay_link_received(c->link, (const uint8_t *)buffer->base, (size_t)size, uv_now(stream->loop));
+    if (meter->after_read)
+        meter->after_read(meter->context);
 }
 
 static void start_reading(connection *c)
@@ -181,6 +196,7 @@ static bool write_bytes(void *context, void *socket, const uint8_t *bytes, size_
     (void)context;
     connection *c = socket;
     uv_stream_t *stream = (uv_stream_t *)&c->tcp;
+    count_bytes(c->sockets->meter.sent, size);
     uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
     int written = c->dial_error ? c->dial_error : uv_try_write(stream, &buffer, 1);
     if (written == UV_EAGAIN)
@@ -215,6 +231,7 @@ static void send_datagram(void *context, dplay_address to, const uint8_t *bytes,
     directplay_sockets *sockets = context;
     struct sockaddr_in target = to_sockaddr(to);
     uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
+    count_bytes(sockets->meter.sent, size);
     /* Searches and pings are repeated, so one that cannot go now is not kept. */
     uv_udp_try_send(&sockets->datagram_sockets[0].udp, &buffer, 1, (struct sockaddr *)&target);
 }
@@ -243,6 +260,7 @@ static void on_datagram(uv_udp_t *udp, ssize_t size, const uv_buf_t *buffer, con
     if (size <= 0)
         return;
     directplay_sockets *sockets = udp->data;
+    count_bytes(sockets->meter.received, (size_t)size);
     dplay_address from = from_sockaddr((const struct sockaddr_in *)sender);
     if (dplay_in_range(from.ip, ((datagram_socket *)udp)->senders))
         dplay_node_datagram(sockets->node, from, (const uint8_t *)buffer->base, (size_t)size,
@@ -386,6 +404,11 @@ directplay_sockets *directplay_sockets_open(uv_loop_t *loop, uint32_t ip, direct
 dplay_node *directplay_sockets_node(directplay_sockets *sockets)
 {
     return sockets->node;
+}
+
+void directplay_sockets_meter(directplay_sockets *sockets, const directplay_meter *meter)
+{
+    sockets->meter = *meter;
 }
 
 void directplay_sockets_close(directplay_sockets *sockets)

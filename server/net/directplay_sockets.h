@@ -20,5 +20,16 @@ directplay_sockets *directplay_sockets_open(uv_loop_t *loop, uint32_t ip, direct
 
 dplay_node *directplay_sockets_node(directplay_sockets *sockets);
 
+/* For an owner that measures. Each call is given the context. */
+typedef struct {
+    void *context;
+    uint64_t *received, *sent; /* Counts of bytes. */
+    /* Round each read from a connection, and the writes that it leads to. */
+    void (*before_read)(void *context);
+    void (*after_read)(void *context);
+} directplay_meter;
+
+void directplay_sockets_meter(directplay_sockets *sockets, const directplay_meter *meter);
+
 /* Destroys the node, which leaves every session, and closes every socket. */
 void directplay_sockets_close(directplay_sockets *sockets);

@@ -1,29 +1,33 @@
 #include "server/net/sigs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { BACKLOG = 512, WRITE_SIZE = 4096, READ_SIZE = 16384, TICK_MS = 250, LINGER_MS = 1000 };
+#include "server/net/stock_meter.h"
+
+enum { BACKLOG = 512, BUFFER_SIZE = 16384, TICK_MS = 250, LINGER_MS = 1000 };
 
 typedef struct connection {
     uv_tcp_t tcp;
-    uv_write_t write;
-    uv_shutdown_t shutdown;
     sigs_sockets *sockets;
     room_sigs_caller *caller;
-    bool writing, shut;
+    bool writing, shut, woken;
     uint64_t close_at; /* 0 while it has more to say. */
-    LIST_ENTRY(connection) link;
-    uint8_t unsent[WRITE_SIZE];
+    LIST_ENTRY(connection) link, among_woken, among_lingering;
+    uv_shutdown_t shutdown;
 } connection;
 
 struct sigs_sockets {
     uv_loop_t *loop;
     uv_tcp_t listener;
     uv_timer_t timer;
+    uv_prepare_t before_sleep;
     room_sigs *rooms;
+    const stock_relay *relay;
+    server_meters *meters;
     bool listening;
-    LIST_HEAD(, connection) connections;
-    char received[READ_SIZE];
+    LIST_HEAD(, connection) connections, woken, lingering;
+    uint8_t received[BUFFER_SIZE], unsent[BUFFER_SIZE];
 };
 
 static void on_last_handle_closed(uv_handle_t *timer)
@@ -33,10 +37,16 @@ static void on_last_handle_closed(uv_handle_t *timer)
     free(sockets);
 }
 
+static void close_timer(uv_handle_t *before_sleep)
+{
+    sigs_sockets *sockets = before_sleep->data;
+    uv_close((uv_handle_t *)&sockets->timer, on_last_handle_closed);
+}
+
 static void finish_if_idle(sigs_sockets *sockets)
 {
     if (!sockets->listening && LIST_EMPTY(&sockets->connections))
-        uv_close((uv_handle_t *)&sockets->timer, on_last_handle_closed);
+        uv_close((uv_handle_t *)&sockets->before_sleep, close_timer);
 }
 
 static void on_connection_closed(uv_handle_t *tcp)
@@ -45,6 +55,10 @@ static void on_connection_closed(uv_handle_t *tcp)
     sigs_sockets *sockets = c->sockets;
     if (c->caller)
         room_sigs_hang_up(c->caller, uv_now(sockets->loop));
+    if (c->woken)
+        LIST_REMOVE(c, among_woken);
+    if (c->close_at)
+        LIST_REMOVE(c, among_lingering);
     LIST_REMOVE(c, link);
     free(c);
     finish_if_idle(sockets);
@@ -56,53 +70,106 @@ static void close_connection(connection *c)
         uv_close((uv_handle_t *)&c->tcp, on_connection_closed);
 }
 
-static void pump(void *socket);
-
-static void on_written(uv_write_t *write, int error)
+/* Frames that came in one read thus go on in one write. */
+static void wake(void *socket)
 {
-    connection *c = write->handle->data;
+    connection *c = socket;
+    if (!c->woken)
+        LIST_INSERT_HEAD(&c->sockets->woken, c, among_woken);
+    c->woken = true;
+}
+
+static void on_written(uv_write_t *request, int error)
+{
+    connection *c = request->handle->data;
+    free(request);
     c->writing = false;
     if (error)
         close_connection(c);
     else
-        pump(c);
+        wake(c);
 }
 
-/* Closing a socket with unread bytes resets it, which can wipe out our last words. So the client closes. */
-static void pump(void *socket)
+/* What the kernel has no room for waits here, and all after it in the session's backlog, which is bounded. */
+static bool write_out(connection *c, uint8_t *bytes, size_t size)
 {
-    connection *c = socket;
-    uint64_t now = uv_now(c->sockets->loop);
-    if (!c->caller || uv_is_closing((uv_handle_t *)&c->tcp))
-        return;
-    if (!c->close_at && room_sigs_is_finished(c->caller))
+    c->sockets->meters->bytes[SERVER_SIGS].sent += size;
+    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
+    int written = uv_try_write((uv_stream_t *)&c->tcp, &buffer, 1);
+    if (written == UV_EAGAIN)
+        written = 0;
+    if (written < 0 || (size_t)written == size)
+        return written >= 0;
+    size_t rest = size - (size_t)written;
+    uv_write_t *request = malloc(sizeof *request + rest);
+    if (!request)
+        return false;
+    buffer = uv_buf_init(memcpy(request + 1, bytes + written, rest), (unsigned)rest);
+    c->writing = uv_write(request, (uv_stream_t *)&c->tcp, &buffer, 1, on_written) == 0;
+    if (!c->writing)
+        free(request);
+    return c->writing;
+}
+
+/* False if the connection is to be closed now. Closing a socket with unread bytes resets it, which can wipe
+ * out our last words, so otherwise that is left to the client. */
+static bool pump(connection *c)
+{
+    sigs_sockets *sockets = c->sockets;
+    uint64_t now = uv_now(sockets->loop);
+    if (uv_is_closing((uv_handle_t *)&c->tcp) || room_sigs_is_evicted(c->caller))
+        return false;
+    if (!c->close_at && room_sigs_is_finished(c->caller)) {
         c->close_at = now + LINGER_MS;
-    if (c->writing || c->shut)
-        return;
-    size_t size = room_sigs_pull(c->caller, c->unsent, sizeof c->unsent, now);
-    uv_buf_t buffer = uv_buf_init((char *)c->unsent, (unsigned)size);
-    c->writing = size > 0;
-    c->shut = size == 0 && c->close_at;
-    if ((c->writing && uv_write(&c->write, (uv_stream_t *)&c->tcp, &buffer, 1, on_written) != 0) ||
-        (c->shut && uv_shutdown(&c->shutdown, (uv_stream_t *)&c->tcp, NULL) != 0))
-        close_connection(c);
+        LIST_INSERT_HEAD(&sockets->lingering, c, among_lingering);
+    }
+    while (!c->writing && !c->shut) {
+        size_t size = room_sigs_pull(c->caller, sockets->unsent, sizeof sockets->unsent, now);
+        if (size == 0) {
+            c->shut = c->close_at != 0;
+            return !c->shut || uv_shutdown(&c->shutdown, (uv_stream_t *)&c->tcp, NULL) == 0;
+        }
+        if (!write_out(c, sockets->unsent, size))
+            return false;
+    }
+    return true;
+}
+
+void sigs_sockets_flush(sigs_sockets *sockets)
+{
+    for (connection *c; (c = LIST_FIRST(&sockets->woken));) {
+        LIST_REMOVE(c, among_woken);
+        c->woken = false;
+        if (!pump(c))
+            close_connection(c);
+    }
+}
+
+static void flush_before_sleep(uv_prepare_t *before_sleep)
+{
+    sigs_sockets_flush(before_sleep->data);
 }
 
 static void lend_buffer(uv_handle_t *tcp, size_t suggested, uv_buf_t *buffer)
 {
     (void)suggested;
-    *buffer = uv_buf_init(((connection *)tcp->data)->sockets->received, READ_SIZE);
+    *buffer = uv_buf_init((char *)((connection *)tcp->data)->sockets->received, BUFFER_SIZE);
 }
 
 static void on_read(uv_stream_t *tcp, ssize_t size, const uv_buf_t *buffer)
 {
     connection *c = tcp->data;
+    sigs_sockets *sockets = c->sockets;
     if (size < 0) {
         close_connection(c);
         return;
     }
+    stock_stopwatch watch = stock_stopwatch_start(sockets->relay);
+    sockets->meters->bytes[SERVER_SIGS].received += (size_t)size;
+    wake(c);
     room_sigs_receive(c->caller, (const uint8_t *)buffer->base, (size_t)size, uv_now(tcp->loop));
-    pump(c);
+    sigs_sockets_flush(sockets);
+    stock_stopwatch_stop(watch, sockets->relay, sockets->meters);
 }
 
 static bool take_call(connection *c)
@@ -130,6 +197,7 @@ static void on_call(uv_stream_t *listener, int error)
     LIST_INSERT_HEAD(&sockets->connections, c, link);
     if (!take_call(c))
         close_connection(c);
+    sigs_sockets_flush(sockets);
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -137,11 +205,9 @@ static void on_tick(uv_timer_t *timer)
     sigs_sockets *sockets = timer->data;
     uint64_t now = uv_now(sockets->loop);
     room_sigs_tick(sockets->rooms, now);
-    for (connection *c = LIST_FIRST(&sockets->connections); c; c = LIST_NEXT(c, link)) {
-        pump(c);
-        if (c->close_at && now >= c->close_at)
+    for (connection *c = LIST_FIRST(&sockets->lingering); c; c = LIST_NEXT(c, among_lingering))
+        if (now >= c->close_at)
             close_connection(c);
-    }
 }
 
 static int listen_on(sigs_sockets *sockets, const server_config *config, struct sockaddr_in *address)
@@ -160,16 +226,21 @@ server_status sigs_sockets_open(server_state *server, stock_relay *relay, sigs_s
 {
     const server_config *config = server->config;
     sigs_sockets *sockets = calloc(1, sizeof *sockets);
-    if (!sockets || !(sockets->rooms = room_sigs_create(config, server->log, relay, pump))) {
+    if (!sockets || !(sockets->rooms = room_sigs_create(config, server->log, relay, wake))) {
         free(sockets);
         return server_complain(SERVER_FAILED, "out of memory");
     }
     *opened = sockets;
     sockets->loop = server->loop;
+    sockets->relay = relay;
+    sockets->meters = &server->meters;
     sockets->listening = true;
+    room_sigs_use_door(sockets->rooms, server->door, &server->meters);
+    uv_prepare_init(server->loop, &sockets->before_sleep);
+    uv_prepare_start(&sockets->before_sleep, flush_before_sleep);
     uv_tcp_init(server->loop, &sockets->listener);
     uv_timer_init(server->loop, &sockets->timer);
-    sockets->listener.data = sockets->timer.data = sockets;
+    sockets->listener.data = sockets->timer.data = sockets->before_sleep.data = sockets;
     uv_timer_start(&sockets->timer, on_tick, TICK_MS, TICK_MS);
 
     struct sockaddr_in address;
@@ -196,5 +267,6 @@ static void on_listener_closed(uv_handle_t *listener)
 void sigs_sockets_close(sigs_sockets *sockets)
 {
     room_sigs_shut_down(sockets->rooms);
+    sigs_sockets_flush(sockets);
     uv_close((uv_handle_t *)&sockets->listener, on_listener_closed);
 }

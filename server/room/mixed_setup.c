@@ -7,8 +7,6 @@
 #include "sim/names.h"
 #include "sim/utf8.h"
 
-enum { CHAT_LINE_CHARACTERS = 44 };
-
 static const char server_name[] = "Server";
 
 static room_opponent *game_of(const room_hosted *room)
@@ -20,12 +18,8 @@ void room_mixed_say(room_hosted *room, const char *speaker, const char *text)
 {
     char whole[sizeof(proto_name) + PROTO_CHAT_MAX + sizeof " - "];
     snprintf(whole, sizeof whole, "%s%s%s", speaker, *speaker ? " - " : "", text);
-    for (const char *rest = whole; *rest && room->games->table;) {
-        proto_msg line = {.id = PROTO_CHAT, .chat.slot = room_other_slot(game_of(room)->slot)};
-        stock_take_text(&rest, CHAT_LINE_CHARACTERS, line.chat.text);
-        if (*line.chat.text)
-            stock_room_tell(room->games->table, &line);
-    }
+    if (room->games->table)
+        stock_room_say(room->games->table, whole);
 }
 
 bool room_mixed_allows(const room_hosted *room, const sim_mapfile *battle, proto_fault *fault)

@@ -7,6 +7,8 @@
 #include "bridge/stock/record.h"
 #include "server/room/games.h"
 
+enum { LAST_FRAMES_SECONDS = 3 };
+
 struct room_relay {
     room_lobby *lobby;
     stock_relay *core;
@@ -15,7 +17,8 @@ struct room_relay {
 
 typedef struct {
     room_hosted *room;
-    int64_t started; /* Seconds since 1970. */
+    int64_t started, ended; /* Seconds since 1970. */
+    bool late;              /* Its battle began after a drain had. */
     proto_buffer replay;
 } relayed_room;
 
@@ -50,6 +53,7 @@ static void on_battle_began(void *context, stock_room *room)
     if (!kept)
         return;
     kept->started = relay->lobby->host.unix_time();
+    kept->late = server_door_draining(relay->lobby->host.door);
     proto_replay_info info = {.kind = PROTO_ROOM_RELAYED,
                               .started = kept->started,
                               .program = "tiltyard " TILTYARD_VERSION,
@@ -72,10 +76,12 @@ static void on_battle_message(void *context, stock_room *room, int slot, const p
 
 static void on_battle_ended(void *context, stock_room *room)
 {
-    (void)context;
+    const room_relay *relay = context;
     relayed_room *kept = room->user;
-    if (kept)
-        room_referee_end(kept->room, kept->started, &kept->replay);
+    if (!kept)
+        return;
+    kept->ended = relay->lobby->host.unix_time();
+    room_referee_end(kept->room, kept->started, &kept->replay);
 }
 
 static void on_log(void *context, const stock_room *room, bool trouble, const char *event, const char *text)
@@ -111,6 +117,43 @@ room_relay *room_relay_open(room_lobby *lobby)
 stock_relay *room_relay_core(const room_relay *relay)
 {
     return relay->core;
+}
+
+static const relayed_room *kept_for(const stock_player *player)
+{
+    const stock_room *table = stock_player_room(player);
+    return table ? table->user : NULL;
+}
+
+const char *room_relay_room_name(const stock_player *player)
+{
+    const relayed_room *kept = kept_for(player);
+    return kept ? kept->room->name : "";
+}
+
+static bool is_playing(const relayed_room *kept)
+{
+    const room_hosted *room = kept->room;
+    if (room->kind == PROTO_ROOM_MIXED)
+        return room->phase == PROTO_PHASE_BATTLE;
+    proto_phase phase = room->games->table->match.phase;
+    if (phase == PROTO_PHASE_RESULT)
+        return !kept->late && llabs(room->lobby->host.unix_time() - kept->ended) <= LAST_FRAMES_SECONDS;
+    return !kept->late && phase == PROTO_PHASE_BATTLE;
+}
+
+bool room_relay_is_playing(const stock_player *player)
+{
+    const relayed_room *kept = kept_for(player);
+    return kept && is_playing(kept);
+}
+
+size_t room_relay_running(const room_relay *relay)
+{
+    size_t count = 0;
+    for (const room_hosted *room = TAILQ_FIRST(&relay->lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby))
+        count += room->games && room->kind == PROTO_ROOM_RELAYED && is_playing(room->games->table->user);
+    return count;
 }
 
 void room_relay_close(room_relay *relay)

@@ -1,4 +1,3 @@
-#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,70 +5,83 @@
 #include "server/room/sigs_private.h"
 
 enum {
-    /* Beyond the limits on sessions: for connections that resume one, and for telling the rest why not. */
-    SPARE_CALLERS = 32,
     /* Each match writes to the log. A game needs most of a second for one. */
     SEEK_COST_MS = 200,
     SEEK_BURST = 100,
+    /* Anyone can be refused, as often as they like. */
+    REFUSAL_LINE_COST_MS = 500,
+    REFUSAL_LINE_BURST = 50,
 };
 
-struct room_sigs_caller {
-    room_sigs *rooms;
-    void *socket;
-    char address[SERVER_ADDRESS_MAX];
-    room_sigs_session *session;
-    sigs_reader reader;
-    sigs_record answer; /* A welcome or a refusal that is yet to be pulled, unless its type is 0. */
-    bool finished;
-    uint64_t hello_deadline;
-    LIST_ENTRY(room_sigs_caller) link;
+static const sigs_refusal refusals[PROTO_CODE_COUNT] = {
+    [PROTO_ERR_VERSION] = SIGS_WRONG_VERSION,    [PROTO_ERR_WRONG_CODE] = SIGS_WRONG_CODE,
+    [PROTO_ERR_NOT_ALLOWED] = SIGS_WRONG_GAME,   [PROTO_ERR_WRONG_TOKEN] = SIGS_WRONG_TOKEN,
+    [PROTO_ERR_SERVER_FULL] = SIGS_SERVER_FULL,  [PROTO_ERR_SHUTTING_DOWN] = SIGS_SERVER_STOPPING,
+    [PROTO_ERR_DRAINING] = SIGS_SERVER_STOPPING,
 };
 
-static void log_session(const room_sigs_session *session, const char *event, const char *detail)
+void room_sigs_log(const room_sigs_session *session, const char *event, const char *detail)
 {
     SERVER_LOG(session->rooms->log, SERVER_INFO, event, LOG_TEXT("address", session->address),
                LOG_TEXT("room", session->wish.room), LOG_TEXT("detail", detail));
 }
 
-/* Parts a caller from its session, which stays. */
-static void finish(room_sigs_caller *caller)
+static void become_stranger(room_sigs_caller *caller)
 {
-    if (caller->session) {
-        sigs_link_detach(&caller->session->link, caller->rooms->now);
-        caller->session->caller = NULL;
-        if (caller->session->player)
-            stock_player_set_away(caller->session->player, true);
-    }
+    caller->session->caller = NULL;
     caller->session = NULL;
-    caller->finished = true;
+    TAILQ_INSERT_TAIL(&caller->rooms->strangers, caller, link);
 }
 
-static void refuse(room_sigs_caller *caller, sigs_refusal refusal, const char *text)
+void room_sigs_finish(room_sigs_caller *caller)
 {
-    caller->answer = (sigs_record){.type = SIGS_REFUSAL, .refusal = refusal};
-    snprintf(caller->answer.text, sizeof caller->answer.text, "%s", text);
-    if (!caller->session)
-        SERVER_LOG(caller->rooms->log, refusal == SIGS_BROKEN ? SERVER_DEBUG : SERVER_INFO, "sigs_refused",
-                   LOG_TEXT("address", caller->address), LOG_TEXT("detail", text));
-    finish(caller);
+    room_sigs_session *session = caller->session;
+    caller->finished = true;
+    caller->rooms->wake(caller->socket);
+    if (!session)
+        return;
+    become_stranger(caller);
+    sigs_link_detach(&session->link, caller->rooms->now);
+    if (session->player)
+        stock_player_set_away(session->player, true);
 }
 
-static void end_session(room_sigs_session *session, const char *reason)
+void room_sigs_refuse(room_sigs_caller *caller, const proto_fault *why)
+{
+    room_sigs *rooms = caller->rooms;
+    caller->answer = (sigs_record){.type = SIGS_REFUSAL,
+                                   .refusal = refusals[why->code] ? refusals[why->code] : SIGS_BROKEN};
+    snprintf(caller->answer.text, sizeof caller->answer.text, "%s", why->sentence);
+    caller->owes_answer = true;
+    server_count_refusal(rooms->meters, SERVER_SIGS, why->code);
+    if (!caller->session) {
+        bool notable = why->code != PROTO_ERR_MALFORMED &&
+                       room_allowance_spend(&rooms->refusal_lines, rooms->now, REFUSAL_LINE_COST_MS,
+                                            REFUSAL_LINE_BURST * REFUSAL_LINE_COST_MS);
+        SERVER_LOG(rooms->log, notable ? SERVER_INFO : SERVER_DEBUG, "sigs_refused",
+                   LOG_TEXT("address", caller->address), LOG_TEXT("detail", why->sentence));
+    }
+    room_sigs_finish(caller);
+}
+
+void room_sigs_end_session(room_sigs_session *session, const char *reason)
 {
     if (session->caller)
-        finish(session->caller);
+        room_sigs_finish(session->caller);
     room_sigs_leave(session, reason);
-    log_session(session, "sigs_ended", reason);
+    room_sigs_log(session, "sigs_ended", reason);
     TAILQ_REMOVE(&session->rooms->sessions, session, all);
     sigs_link_free(&session->link);
     free(session);
 }
 
-static void expel(room_sigs_session *session, sigs_refusal refusal, const char *text)
+static void expel(room_sigs_session *session, proto_code code, const char *sentence)
 {
+    proto_fault why;
+    proto_fail(&why, code, "%s", sentence);
     if (session->caller)
-        refuse(session->caller, refusal, text);
-    end_session(session, text);
+        room_sigs_refuse(session->caller, &why);
+    room_sigs_end_session(session, sentence);
 }
 
 void room_sigs_post(room_sigs_session *session, const sigs_record *record)
@@ -79,132 +91,33 @@ void room_sigs_post(room_sigs_session *session, const sigs_record *record)
         session->rooms->wake(session->caller->socket);
 }
 
-static void welcome(room_sigs_caller *caller, room_sigs_session *session)
+void room_sigs_welcome(room_sigs_caller *caller, room_sigs_session *session)
 {
+    /* The client may have noticed the loss before we did. */
+    room_sigs_caller *former = session->caller;
+    if (former) {
+        become_stranger(former);
+        room_sigs_finish(former);
+    }
+    TAILQ_REMOVE(&caller->rooms->strangers, caller, link);
     caller->session = session;
     session->caller = caller;
     memcpy(session->address, caller->address, sizeof session->address);
     caller->answer = (sigs_record){.type = SIGS_WELCOME, .received = session->link.received};
     memcpy(caller->answer.token, session->token, sizeof session->token);
+    caller->owes_answer = true;
 }
 
-/* A session that has lost its connection and plays no match holds no room: its player may have crashed, and
- * be back with other settings. */
-static bool holds_room(const room_sigs_session *session)
+static void take_seek(room_sigs_session *session, const sigs_record *seek)
 {
-    return session->caller || (session->player && !stock_player_is_unpaired(session->player));
-}
-
-/* A named room has the code and the kind of game of whoever holds it. */
-static bool may_enter(room_sigs_caller *caller, const sigs_wish *wish)
-{
-    const room_sigs_session *other = *wish->room ? TAILQ_FIRST(&caller->rooms->sessions) : NULL;
-    for (; other && !caller->finished; other = TAILQ_NEXT(other, all)) {
-        if (!sigs_same_name(other->wish.room, wish->room) || !holds_room(other))
-            continue;
-        if (sodium_memcmp(other->wish.code, wish->code, sizeof wish->code) != 0) {
-            refuse(caller, SIGS_WRONG_CODE,
-                   "The join code is wrong. Everyone in a room needs the same code as the first to enter it, "
-                   "or none "
-                   "if that player gave none.");
-        } else if (other->wish.game && wish->game && other->wish.game != wish->game) {
-            char text[SIGS_TEXT_MAX];
-            snprintf(text, sizeof text,
-                     "That room plays another kind of game. Set \"game = %s\" in tiltyard.ini.",
-                     sigs_game_name(other->wish.game));
-            refuse(caller, SIGS_WRONG_GAME, text);
-        }
-    }
-    return !caller->finished;
-}
-
-static void resume(room_sigs_caller *caller, const sigs_record *hello)
-{
-    room_sigs_session *session = TAILQ_FIRST(&caller->rooms->sessions);
-    while (session && sodium_memcmp(session->token, hello->token, sizeof session->token) != 0)
-        session = TAILQ_NEXT(session, all);
-    if (session && !holds_room(session) && !may_enter(caller, &session->wish)) {
-        end_session(session, "others have taken its room");
-        return;
-    }
-    if (!session || !sigs_link_attach(&session->link, hello->received, caller->rooms->now)) {
-        refuse(
-            caller, SIGS_WRONG_TOKEN,
-            "The server no longer knows this session. It has been restarted, or the connection was lost for "
-            "too long.");
-        return;
-    }
-    /* The client may have noticed the loss before we did. */
-    if (session->caller) {
-        session->caller->session = NULL;
-        finish(session->caller);
-    }
-    welcome(caller, session);
-    log_session(session, "sigs_resumed", "the connection is made anew");
-    if (session->player)
-        stock_player_set_away(session->player, false);
-    else if (session->seeking)
-        room_sigs_find_opponent(session);
-}
-
-static bool has_space(room_sigs_caller *caller)
-{
-    const room_sigs *rooms = caller->rooms;
-    int everyone = 0;
-    int from_there = 0;
-    for (const room_sigs_session *other = TAILQ_FIRST(&rooms->sessions); other;
-         other = TAILQ_NEXT(other, all)) {
-        everyone++;
-        from_there += strcmp(other->address, caller->address) == 0;
-    }
-    if (everyone >= rooms->config->limits.clients)
-        refuse(caller, SIGS_SERVER_FULL, "The server is full. Try again later.");
-    else if (from_there >= rooms->config->limits.clients_per_address)
-        refuse(caller, SIGS_SERVER_FULL, "Too many games are connected from your address. Try again later.");
-    return !caller->finished;
-}
-
-static void begin_session(room_sigs_caller *caller, const sigs_wish *wish)
-{
-    room_sigs_session *session = calloc(1, sizeof *session);
-    if (!session) {
-        refuse(caller, SIGS_SERVER_FULL, "The server is out of memory.");
-        return;
-    }
-    session->rooms = caller->rooms;
-    session->wish = *wish;
-    randombytes_buf(session->token, sizeof session->token);
-    sigs_link_attach(&session->link, 0, caller->rooms->now);
-    TAILQ_INSERT_TAIL(&caller->rooms->sessions, session, all);
-    welcome(caller, session);
-    log_session(session, "sigs_connected", wish->game ? sigs_game_name(wish->game) : "a bridge");
-}
-
-static void take_hello(room_sigs_caller *caller, const sigs_record *hello)
-{
-    if (hello->version != SIGS_VERSION) {
-        char text[SIGS_TEXT_MAX];
-        snprintf(
-            text, sizeof text,
-            "This kit speaks version %u of the link, and the server speaks version %d. Download the kit from "
-            "this server's web page.",
-            hello->version, SIGS_VERSION);
-        refuse(caller, SIGS_WRONG_VERSION, text);
-    } else if (!sodium_is_zero(hello->token, sizeof hello->token)) {
-        resume(caller, hello);
-    } else if (*hello->wish.code && !*hello->wish.room) {
-        refuse(caller, SIGS_WRONG_CODE, "A join code needs a room.");
-    } else if (may_enter(caller, &hello->wish) && has_space(caller)) {
-        begin_session(caller, &hello->wish);
-    }
-}
-
-static bool may_seek(room_sigs_session *session)
-{
-    uint64_t now = session->rooms->now;
-    session->seeks_repaid_at =
-        (session->seeks_repaid_at > now ? session->seeks_repaid_at : now) + SEEK_COST_MS;
-    return session->seeks_repaid_at <= now + SEEK_BURST * SEEK_COST_MS;
+    proto_fault why;
+    if (!server_door_allows_match(session->rooms->door, &why))
+        expel(session, why.code, why.sentence);
+    else if (!room_allowance_spend(&session->seeks, session->rooms->now, SEEK_COST_MS,
+                                   SEEK_BURST * SEEK_COST_MS))
+        expel(session, PROTO_ERR_TOO_FAST, "The game asks for new matches too fast.");
+    else
+        room_sigs_seek(session, seek);
 }
 
 /* False if the record has no place here. */
@@ -212,7 +125,7 @@ static bool take(room_sigs_caller *caller, const sigs_record *record)
 {
     room_sigs_session *session = caller->session;
     if (!session && record->type == SIGS_HELLO) {
-        take_hello(caller, record);
+        room_sigs_take_hello(caller, record);
         return true;
     }
     if (!session || record->type == SIGS_MATCH || !sigs_link_take(&session->link, record, caller->rooms->now))
@@ -220,20 +133,19 @@ static bool take(room_sigs_caller *caller, const sigs_record *record)
     if (record->type == SIGS_FRAME && session->player)
         stock_player_receive(session->player, record->addressed, record->frame, record->size,
                              caller->rooms->now);
-    else if (record->type == SIGS_SEEK && !may_seek(session))
-        expel(session, SIGS_BROKEN, "The game asks for new matches too fast.");
     else if (record->type == SIGS_SEEK)
-        room_sigs_seek(session, record);
+        take_seek(session, record);
     else if (record->type == SIGS_LEAVE)
         room_sigs_leave(session, "it left the match");
     else if (record->type == SIGS_GOODBYE)
-        end_session(session, "it said goodbye");
+        room_sigs_end_session(session, "it said goodbye");
     return true;
 }
 
 void room_sigs_receive(room_sigs_caller *caller, const uint8_t *bytes, size_t size, uint64_t now)
 {
-    static const char nonsense[] = "The server was sent something that is not part of the link.";
+    static const proto_fault nonsense = {PROTO_ERR_MALFORMED,
+                                         "The server was sent something that is not part of the link."};
     caller->rooms->now = now;
     while (size > 0 && !caller->finished) {
         sigs_record record;
@@ -241,19 +153,18 @@ void room_sigs_receive(room_sigs_caller *caller, const uint8_t *bytes, size_t si
         if (reading == SIGS_READ_MORE || (reading == SIGS_READ_RECORD && take(caller, &record)))
             continue;
         if (caller->session)
-            expel(caller->session, SIGS_BROKEN, nonsense);
+            expel(caller->session, nonsense.code, nonsense.sentence);
         else
-            refuse(caller, SIGS_BROKEN, nonsense);
+            room_sigs_refuse(caller, &nonsense);
     }
 }
 
 size_t room_sigs_pull(room_sigs_caller *caller, uint8_t *out, size_t capacity, uint64_t now)
 {
-    if (!caller->answer.type)
+    if (!caller->owes_answer)
         return caller->session ? sigs_link_pull(&caller->session->link, out, capacity, now) : 0;
-    size_t size = sigs_write(&caller->answer, out);
-    caller->answer.type = 0;
-    return size;
+    caller->owes_answer = false;
+    return sigs_write(&caller->answer, out);
 }
 
 bool room_sigs_is_finished(const room_sigs_caller *caller)
@@ -261,60 +172,112 @@ bool room_sigs_is_finished(const room_sigs_caller *caller)
     return caller->finished;
 }
 
-room_sigs_caller *room_sigs_accept(room_sigs *rooms, void *socket, const char *address, uint64_t now)
+bool room_sigs_is_evicted(const room_sigs_caller *caller)
+{
+    return caller->evicted;
+}
+
+/* A game says hello as soon as it has connected, so the oldest stranger is the least likely to be one. */
+static void make_room_for_stranger(room_sigs *rooms, const char *address)
 {
     int everyone = 0;
     int from_there = 0;
-    for (const room_sigs_caller *other = LIST_FIRST(&rooms->callers); other; other = LIST_NEXT(other, link)) {
+    room_sigs_caller *oldest_from_there = NULL;
+    for (room_sigs_caller *other = TAILQ_FIRST(&rooms->strangers); other; other = TAILQ_NEXT(other, link)) {
         everyone++;
-        from_there += strcmp(other->address, address) == 0;
+        if (strcmp(other->address, address) == 0 && from_there++ == 0)
+            oldest_from_there = other;
     }
-    bool fits = everyone < 2 * rooms->config->limits.clients + SPARE_CALLERS &&
-                from_there < rooms->config->limits.clients_per_address + SPARE_CALLERS;
-    room_sigs_caller *caller = fits ? malloc(sizeof *caller) : NULL;
+    room_sigs_caller *evicted = NULL;
+    if (from_there >= rooms->config->limits.clients_per_address + ROOM_SIGS_SPARE_CALLERS)
+        evicted = oldest_from_there;
+    else if (everyone >= rooms->config->limits.clients + ROOM_SIGS_SPARE_CALLERS)
+        evicted = TAILQ_FIRST(&rooms->strangers);
+    if (!evicted)
+        return;
+    if (!evicted->finished)
+        server_count_refusal(rooms->meters, SERVER_SIGS, PROTO_ERR_TIMED_OUT);
+    TAILQ_REMOVE(&rooms->strangers, evicted, link);
+    evicted->evicted = true;
+    room_sigs_finish(evicted);
+}
+
+room_sigs_caller *room_sigs_accept(room_sigs *rooms, void *socket, const char *address, uint64_t now)
+{
+    room_sigs_caller *caller = malloc(sizeof *caller);
     if (!caller)
         return NULL;
+    make_room_for_stranger(rooms, address);
     *caller =
         (room_sigs_caller){.rooms = rooms, .socket = socket, .hello_deadline = now + ROOM_SIGS_HELLO_MS};
     snprintf(caller->address, sizeof caller->address, "%s", address);
-    LIST_INSERT_HEAD(&rooms->callers, caller, link);
+    TAILQ_INSERT_TAIL(&rooms->strangers, caller, link);
     return caller;
 }
 
 void room_sigs_hang_up(room_sigs_caller *caller, uint64_t now)
 {
     caller->rooms->now = now;
-    if (caller->session)
-        log_session(caller->session, "sigs_lost", "its connection closed");
-    finish(caller);
-    LIST_REMOVE(caller, link);
+    if (caller->session) {
+        room_sigs_log(caller->session, "sigs_lost", "its connection closed");
+        room_sigs_finish(caller);
+    }
+    if (!caller->evicted)
+        TAILQ_REMOVE(&caller->rooms->strangers, caller, link);
     free(caller);
 }
 
 static void tick_session(room_sigs_session *session, uint64_t now)
 {
     if (session->overflowed) {
-        expel(session, SIGS_BROKEN, "The opponent has sent far more than this connection has taken.");
-    } else if (!session->caller && now >= session->link.detached_at + ROOM_SIGS_KEEP_MS) {
-        end_session(session, "its connection was lost, and it did not come back");
-    } else if (session->caller && sigs_link_is_silent(&session->link, now)) {
-        log_session(session, "sigs_lost", "its connection fell silent");
-        finish(session->caller);
-    } else if (session->caller && session->seeking) {
-        room_sigs_find_guest(session);
+        expel(session, PROTO_ERR_TOO_LARGE, "The opponent has sent far more than this connection has taken.");
+    } else if (!session->caller) {
+        if (now >= session->link.detached_at + ROOM_SIGS_KEEP_MS)
+            room_sigs_end_session(session, "its connection was lost, and it did not come back");
+    } else if (sigs_link_is_silent(&session->link, now)) {
+        room_sigs_log(session, "sigs_lost", "its connection fell silent");
+        room_sigs_finish(session->caller);
+    } else {
+        if (sigs_link_owes_receipt(&session->link, now))
+            session->rooms->wake(session->caller->socket);
+        if (session->seeking)
+            room_sigs_find_guest(session);
     }
 }
 
 void room_sigs_tick(room_sigs *rooms, uint64_t now)
 {
     rooms->now = now;
-    for (room_sigs_caller *caller = LIST_FIRST(&rooms->callers); caller; caller = LIST_NEXT(caller, link))
-        if (!caller->session && now >= caller->hello_deadline)
-            finish(caller);
+    for (room_sigs_caller *caller = TAILQ_FIRST(&rooms->strangers); caller;
+         caller = TAILQ_NEXT(caller, link)) {
+        if (!caller->finished && now >= caller->hello_deadline) {
+            server_count_refusal(rooms->meters, SERVER_SIGS, PROTO_ERR_TIMED_OUT);
+            room_sigs_finish(caller);
+        }
+    }
     for (room_sigs_session *session = TAILQ_FIRST(&rooms->sessions), *next; session; session = next) {
         next = TAILQ_NEXT(session, all);
         tick_session(session, now);
     }
+}
+
+void room_sigs_each_game(const room_sigs *rooms, room_stock_visit *visit, void *context)
+{
+    for (room_sigs_session *s = TAILQ_FIRST(&rooms->sessions); s; s = TAILQ_NEXT(s, all))
+        visit(context, &(room_stock_game){s->id, SERVER_SIGS, s->address, s->wish.room, s->player,
+                                          s->seeking && s->caller ? s : NULL});
+}
+
+bool room_sigs_kick(room_sigs *rooms, uint64_t id, const proto_fault *why, uint64_t now)
+{
+    room_sigs_session *session = TAILQ_FIRST(&rooms->sessions);
+    while (session && session->id != id)
+        session = TAILQ_NEXT(session, all);
+    if (!session)
+        return false;
+    rooms->now = now;
+    expel(session, why->code, why->sentence);
+    return true;
 }
 
 room_sigs *room_sigs_create(const server_config *config, server_log *log, stock_relay *relay,
@@ -326,20 +289,25 @@ room_sigs *room_sigs_create(const server_config *config, server_log *log, stock_
     *rooms = (room_sigs){.config = config, .log = log, .relay = relay, .wake = wake};
     TAILQ_INIT(&rooms->sessions);
     TAILQ_INIT(&rooms->seekers);
+    TAILQ_INIT(&rooms->strangers);
     stock_relay_set_usher(relay, &(stock_usher){rooms, room_sigs_usher});
     return rooms;
+}
+
+void room_sigs_use_door(room_sigs *rooms, server_door *door, server_meters *meters)
+{
+    rooms->door = door;
+    rooms->meters = meters;
 }
 
 void room_sigs_shut_down(room_sigs *rooms)
 {
     for (room_sigs_session *session = TAILQ_FIRST(&rooms->sessions), *next; session; session = next) {
         next = TAILQ_NEXT(session, all);
-        expel(session, SIGS_SERVER_STOPPING, "The server is stopping.");
+        expel(session, PROTO_ERR_SHUTTING_DOWN, "The server is stopping.");
     }
-    for (room_sigs_caller *caller = LIST_FIRST(&rooms->callers); caller; caller = LIST_NEXT(caller, link)) {
-        finish(caller);
-        rooms->wake(caller->socket);
-    }
+    for (room_sigs_caller *caller = TAILQ_FIRST(&rooms->strangers); caller; caller = TAILQ_NEXT(caller, link))
+        room_sigs_finish(caller);
 }
 
 void room_sigs_destroy(room_sigs *rooms)

@@ -102,15 +102,28 @@ static bool suit(const room_sigs_session *a, const room_sigs_session *b)
            (a->role == SIGS_EITHER || b->role == SIGS_EITHER);
 }
 
+/* Which spares a guest that waits a second welcome. The relay can pose only for a skirmish. */
+static bool can_be_posed_guest(const room_sigs_session *seeker)
+{
+    return seeker->role == SIGS_EITHER && seeker->wish.game != SIGS_FULL;
+}
+
 bool room_sigs_find_guest(room_sigs_session *seeker)
 {
     stock_player *guest =
         takes_any_game(seeker) ? stock_relay_waiting_guest(seeker->rooms->relay, venue_of(seeker)) : NULL;
-    if (guest && seeker->role == SIGS_EITHER && seeker->wish.game != SIGS_FULL)
+    if (guest && can_be_posed_guest(seeker))
         seat_as_posed_guest(seeker);
     else if (guest)
         seat_as_creator_for(seeker, guest);
     return guest != NULL;
+}
+
+static void seat_together(room_sigs_session *earlier, room_sigs_session *later)
+{
+    room_sigs_session *creator = later->role == SIGS_CREATOR ? later : earlier;
+    stock_link link = seat(creator, SIGS_CREATOR);
+    enter_relay(creator, seat_as_guest_of(creator == later ? earlier : later, &link));
 }
 
 void room_sigs_find_opponent(room_sigs_session *seeker)
@@ -120,11 +133,34 @@ void room_sigs_find_opponent(room_sigs_session *seeker)
     room_sigs_session *earlier = TAILQ_FIRST(&seeker->rooms->seekers);
     while (earlier && !suit(earlier, seeker))
         earlier = TAILQ_NEXT(earlier, queue);
-    if (!earlier)
-        return;
-    room_sigs_session *creator = seeker->role == SIGS_CREATOR ? seeker : earlier;
-    stock_link link = seat(creator, SIGS_CREATOR);
-    enter_relay(creator, seat_as_guest_of(creator == seeker ? earlier : seeker, &link));
+    if (earlier)
+        seat_together(earlier, seeker);
+}
+
+static bool may_meet(const room_sigs_session *a, const room_sigs_session *b, proto_fault *fault)
+{
+    if (a->role == SIGS_CREATOR && b->role == SIGS_CREATOR)
+        return proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
+                          "Both games pressed Create, and a session has one host.");
+    return !a->wish.game || !b->wish.game || a->wish.game == b->wish.game ||
+           proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
+                      "One game asks for a skirmish, and the other for a campaign.");
+}
+
+bool room_sigs_pair(room_sigs_session *seeker, const room_stock_game *other, proto_fault *fault)
+{
+    if (other->seeker) {
+        if (!may_meet(seeker, other->seeker, fault))
+            return false;
+        seat_together(seeker, other->seeker);
+    } else if (can_be_posed_guest(seeker)) {
+        seat_as_posed_guest(seeker);
+        if (seeker->player && !stock_guests_meet(other->player, seeker->player))
+            return proto_fail(fault, PROTO_ERR_INTERNAL, "The server is out of memory.");
+    } else {
+        seat_as_creator_for(seeker, other->player);
+    }
+    return seeker->player || proto_fail(fault, PROTO_ERR_INTERNAL, "The server is out of memory.");
 }
 
 void room_sigs_usher(void *rooms, stock_player *guest, stock_venue venue)
