@@ -266,7 +266,7 @@ static void on_listener_closed(uv_handle_t *listener)
 
 void sigs_sockets_close(sigs_sockets *sockets)
 {
+    sigs_sockets_flush(sockets); /* A refusal is the last thing that a link is sent. */
     room_sigs_shut_down(sockets->rooms);
-    sigs_sockets_flush(sockets);
     uv_close((uv_handle_t *)&sockets->listener, on_listener_closed);
 }

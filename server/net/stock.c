@@ -53,6 +53,7 @@ static void each_player(void *state, server_player_visit *visit, void *context)
 static bool kick(void *state, uint64_t id, const proto_fault *why)
 {
     const stock_listeners *listeners = state;
+    sigs_sockets_flush(listeners->sigs);
     return room_sigs_kick(sigs_sockets_rooms(listeners->sigs), id, why, uv_now(listeners->server->loop)) ||
            (listeners->directplay && directplay_kick(listeners->directplay, id, why));
 }

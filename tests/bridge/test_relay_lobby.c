@@ -217,3 +217,80 @@ RigTest(relay_lobby, passing_through_rewrites_ids_for_each_side)
     cr_assert_str_eq(rig.room->names[0], "Host");
     cr_assert_str_eq(rig.room->names[1], "Renamed");
 }
+
+static void expect_to_play(rig_seat *a, rig_seat *b)
+{
+    rig_run(0);
+    rig_seat *seats[2] = {a, b};
+    rig_go(seats);
+    rig_fight(seats, 5);
+    cr_assert(a->game.state == b->game.state && a->game.sums_agreed > 0 && a->game.sums_failed == 0);
+}
+
+RigTest(relay_lobby, an_operator_pairs_guests_whatever_their_suffixes_slots_and_shields)
+{
+    rig_seat *first = rig_guest("Red-a", 1);
+    rig_seat *between = rig_guest("Green-b", 2);
+    rig_seat *last = rig_guest("Blue-c", 2);
+    cr_assert_eq(between->game.slot, last->game.slot);
+    cr_assert(stock_guests_meet(between->player, last->player));
+    expect_to_play(between, last);
+    cr_assert(stock_player_waits(first->player) && rig.rooms == 2);
+}
+
+RigTest(relay_lobby, a_name_typed_later_does_not_part_a_pair_that_an_operator_made)
+{
+    rig_seat *waiting = rig_guest("Red-a", 1);
+    rig_seat *newcomer = rig_connect("Blue-b");
+    cr_assert(stock_guests_meet(waiting->player, newcomer->player));
+    stand_in_start(&newcomer->game, 0);
+    rig_run(0);
+    strcpy(newcomer->game.name, "Blue-z");
+    stand_in_pick_shield(&newcomer->game, 2);
+    expect_to_play(waiting, newcomer);
+    cr_assert(waiting->game.welcomes == 1 && newcomer->game.welcomes == 1);
+}
+
+RigTest(relay_lobby, a_newcomer_whose_arranged_opponent_leaves_is_paired_as_usual)
+{
+    rig_seat *waiting = rig_guest("Red-a", 1);
+    rig_seat *newcomer = rig_connect("Blue");
+    cr_assert(stock_guests_meet(waiting->player, newcomer->player));
+    rig_leave(waiting);
+    cr_assert(rig.rooms == 0 && newcomer->frames_received == 0);
+    stand_in_start(&newcomer->game, 0);
+    rig_run(0);
+    stand_in_pick_shield(&newcomer->game, 2);
+    expect_to_play(newcomer, rig_guest("Green", 1));
+}
+
+RigTest(relay_lobby, announcements_reach_games_that_show_chat_and_leave_them_in_step)
+{
+    rig_seat *seats[2][2];
+    rig_pair(seats[0]);
+    rig_pass_through(seats[1]);
+    stand_in_pick_shield(&seats[1][1]->game, 1);
+    rig_seat *waiting = rig_guest("Green", 1);
+    cr_assert_eq(stock_relay_announce(rig.relay, "Early"), 2);
+    stand_in_choose_skirmish(&seats[1][0]->game);
+    rig_run(0);
+    for (int i = 0; i < 2; i++)
+        rig_go(seats[i]);
+    for (int line = 0; line < 50; line++) {
+        for (int i = 0; i < 4; i++) {
+            *seats[i / 2][i % 2]->game.chat = '\0';
+            for (int frame = 0; frame < 10; frame++)
+                stand_in_draw(&seats[i / 2][i % 2]->game);
+        }
+        cr_assert_eq(
+            stock_relay_announce(rig.relay, "Supper: the hall closes at ten, and nobody is let in later"), 4);
+        rig_run(0);
+    }
+    for (int i = 0; i < 2; i++) {
+        rig_fight(seats[i], 9);
+        const stand_in *game = &seats[i][i]->game;
+        cr_assert_str_eq(game->chat, "Supper, the hall closes at ten, and nobody\nis let in later\n");
+        cr_assert(game->state == seats[i][!i]->game.state && game->sums_failed + game->sums_missing == 0);
+    }
+    cr_assert_eq(waiting->game.received[PROTO_CHAT], 0);
+}

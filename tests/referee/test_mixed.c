@@ -1,6 +1,7 @@
 #include <limits.h>
 
 #include "tests/referee/rig.h"
+#include "tests/support/battles.h"
 
 #define MIXED "match.mixed=on"
 
@@ -212,7 +213,7 @@ RigTest(mixed, what_a_stock_game_cannot_play_is_refused_to_both)
 
     go();
     red->commanded = ann->commanded = false;
-    ann->client->room->battle->sim.map.terrain[sim_cell_index(sim_at(3, 3))] = SIM_WOODS;
+    test_repaint(&ann->client->room->battle->sim, SIM_WOODS, sim_at(3, 3), sim_at(3, 3));
     REFUSED("not_allowed", ann, "{'op':'order','figures':[50],'x':3,'y':3,'area_shot':true}");
     REFUSED("order_late", ann, "{'op':'order','figures':[50],'x':3,'y':3,'due':49}");
     REFUSED("not_allowed", ann, "{'op':'retreat'}");
