@@ -274,7 +274,10 @@ static DESCRIBE(auto_resolve, {BOOL(withdraw)});
 /* Ours. */
 
 #define T proto_hello
-static DESCRIBE(hello, {U32(version), REQUIRED}, {TEXT(name, 1, PROTO_PLAYER_NAME_MAX)});
+static DESCRIBE(hello,
+    {U32(version), REQUIRED},
+    {TEXT(name, 1, PROTO_PLAYER_NAME_MAX)},
+    {INT(redirects, 1, UINT8_MAX)});
 #undef T
 
 #define T proto_greeting
@@ -339,9 +342,29 @@ static DESCRIBE(replays, {U32(offset)}, {U32(total)}, {LIST(replays, replay_summ
 #undef T
 
 #define T proto_entry
-static DESCRIBE(create_room, {ROOM_NAME(room)}, {BOOL(private)});
-static DESCRIBE(join_room, {ROOM_NAME(room), REQUIRED}, {JOIN_CODE}, {BOOL(create)}, {BOOL(spectate)});
-static DESCRIBE(resume, {TEXT(token, 1, PROTO_TOKEN_LENGTH), REQUIRED});
+#define HOPS INT(hops, 1, PROTO_MOST_HOPS)
+#define TOKEN TEXT(token, 1, PROTO_TOKEN_LENGTH)
+static DESCRIBE(create_room, {ROOM_NAME(room)}, {BOOL(private)}, {HOPS});
+static DESCRIBE(join_room, {ROOM_NAME(room), REQUIRED}, {JOIN_CODE}, {BOOL(create)}, {BOOL(spectate)}, {HOPS});
+static DESCRIBE(quick_match, {HOPS});
+static DESCRIBE(resume, {TOKEN, REQUIRED}, {HOPS});
+static DESCRIBE(any_entry,
+    {ROOM_NAME(room)},
+    {JOIN_CODE},
+    {TOKEN},
+    {BOOL(private)},
+    {BOOL(create)},
+    {BOOL(spectate)},
+    {HOPS});
+#undef T
+
+#define T proto_redirect
+static DESCRIBE(redirect,
+    {TEXT(host, 1, PROTO_HOST_MAX), REQUIRED},
+    {INT(port, 1, UINT16_MAX), REQUIRED},
+    {TEXT(url, 1, PROTO_URL_MAX)},
+    {TEXT(request, 1, 32), REQUIRED},
+    {RECORD(fields, any_entry), REQUIRED});
 #undef T
 
 #define T proto_entered
@@ -349,7 +372,7 @@ static DESCRIBE(entered,
     {ROOM_NAME(room)},
     {INT(slot, 0, PROTO_SEATS)},
     {JOIN_CODE},
-    {TEXT(token, 1, PROTO_TOKEN_LENGTH)});
+    {TOKEN});
 #undef T
 
 #define T proto_seat_info
@@ -549,7 +572,7 @@ static const proto_message_type types[PROTO_ID_COUNT] = {
     [PROTO_ROOMS] = {.name = "rooms", .record = &rooms},
     [PROTO_CREATE_ROOM] = {.name = "create_room", .record = &create_room},
     [PROTO_JOIN_ROOM] = {.name = "join_room", .record = &join_room},
-    [PROTO_QUICK_MATCH] = {.name = "quick_match", .record = &no_fields},
+    [PROTO_QUICK_MATCH] = {.name = "quick_match", .record = &quick_match},
     [PROTO_RESUME] = {.name = "resume", .record = &resume},
     [PROTO_LEAVE_ROOM] = {.name = "leave_room", .record = &no_fields},
     [PROTO_ENTERED] = {.name = "entered", .record = &entered},
@@ -571,6 +594,7 @@ static const proto_message_type types[PROTO_ID_COUNT] = {
     [PROTO_WATCH_REPLAY] = {.name = "watch_replay", .record = &watch_replay},
     [PROTO_REPLAY_STATE] = {.name = "replay_state", .record = &replay_state},
     [PROTO_REPLAY_CONTROL] = {.name = "replay_control", .record = &replay_control},
+    [PROTO_REDIRECT] = {.name = "redirect", .record = &redirect},
 };
 /* clang-format on */
 

@@ -17,6 +17,9 @@ enum {
     PROTO_CODE_MAX = 32,
     PROTO_FILE_NAME_MAX = 192,
     PROTO_TOKEN_LENGTH = 32,
+    PROTO_HOST_MAX = 253,
+    PROTO_URL_MAX = 511,
+    PROTO_MOST_HOPS = 3, /* A request that has been redirected so often is served where it is. */
     PROTO_HASH_LENGTH = 16,
     PROTO_PAGE_MAX = 50, /* Entries of a list in one message. */
     PROTO_MOST_TICKS = 0xffffff,
@@ -105,6 +108,7 @@ typedef enum {
     PROTO_WATCH_REPLAY = 0x9b,
     PROTO_REPLAY_STATE = 0x9c,
     PROTO_REPLAY_CONTROL = 0x9d,
+    PROTO_REDIRECT = 0x9e,
     PROTO_ID_COUNT = 0x100,
 } proto_id;
 
@@ -273,6 +277,7 @@ typedef struct {
 typedef struct {
     proto_int version;
     proto_name name;
+    proto_int redirects; /* 1 if the client follows them. */
 } proto_hello;
 
 /* Also status. */
@@ -317,12 +322,20 @@ typedef struct {
     proto_int set, battle;
 } proto_battle_info;
 
-/* Create_room, join_room and resume. */
+/* Create_room, join_room, quick_match and resume. */
 typedef struct {
     proto_room_name room;
     char code[PROTO_CODE_MAX + 1], token[PROTO_TOKEN_LENGTH + 1];
     bool private, create, spectate;
+    proto_int hops; /* How often it has been redirected. */
 } proto_entry;
+
+typedef struct {
+    char host[PROTO_HOST_MAX + 1], url[PROTO_URL_MAX + 1];
+    proto_int port;
+    char request[33]; /* The name of the message to send there, with `fields`. */
+    proto_entry fields;
+} proto_redirect;
 
 typedef struct {
     proto_room_name room;
@@ -445,6 +458,7 @@ typedef struct {
         proto_error error;
         proto_page page;
         proto_entry entry;
+        proto_redirect redirect;
         proto_entered entered;
         proto_room_state room_state;
         proto_choice choice;

@@ -1,11 +1,13 @@
 #include "bridge/carrier/uplink.h"
 
+#include <string.h>
+
 /* So that a flood cannot keep the owner from its other work. */
 enum { READS_A_RUN = 16 };
 
 void carrier_uplink_init(carrier_uplink *uplink, sigs_client *client, const net_addresses *server)
 {
-    *uplink = (carrier_uplink){.client = client, .server = *server, .socket = NET_NO_SOCKET};
+    *uplink = (carrier_uplink){.client = client, .home = *server, .server = *server, .socket = NET_NO_SOCKET};
 }
 
 void carrier_uplink_close(carrier_uplink *uplink)
@@ -52,13 +54,37 @@ static bool exchange(carrier_uplink *uplink, uint64_t now)
     return uplink->connected ? receive(uplink, now) && transmit(uplink, now) : result == 0;
 }
 
+static bool has_moved(const carrier_uplink *uplink)
+{
+    const sigs_endpoint *node = &uplink->client->node;
+    return node->port != uplink->node.port || strcmp(node->host, uplink->node.host) != 0;
+}
+
+void carrier_uplink_follow(carrier_uplink *uplink)
+{
+    if (!has_moved(uplink))
+        return;
+    carrier_uplink_close(uplink);
+    uplink->node = uplink->client->node;
+    uplink->next_address = 0;
+    if (!*uplink->node.host)
+        uplink->server = uplink->home;
+    else if (!net_resolve(uplink->node.host, uplink->node.port, false, &uplink->server))
+        uplink->server.count = 0;
+}
+
 void carrier_uplink_run(carrier_uplink *uplink, uint64_t now)
 {
     sigs_need need = sigs_client_tick(uplink->client, now);
+    carrier_uplink_follow(uplink);
     if (need != SIGS_KEEP_SOCKET)
         carrier_uplink_close(uplink);
     if (need == SIGS_NO_SOCKET)
         return;
+    if (uplink->server.count == 0) {
+        sigs_client_lost(uplink->client, "its name is unknown", now);
+        return;
+    }
     if (need == SIGS_NEW_SOCKET)
         uplink->socket = net_dial(&uplink->server.items[uplink->next_address++ % uplink->server.count], 0);
     if (!exchange(uplink, now)) {

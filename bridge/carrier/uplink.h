@@ -8,7 +8,8 @@ enum { UPLINK_BUFFER_SIZE = 4096 };
 
 typedef struct {
     sigs_client *client;
-    net_addresses server;
+    net_addresses home, server; /* Those that it was given, and those of `node`. */
+    sigs_endpoint node;         /* The client's, when last looked up. */
     size_t next_address;
     net_socket socket;
     bool connected;
@@ -23,6 +24,10 @@ void carrier_uplink_close(carrier_uplink *uplink);
 /* Dials, reads and writes as far as is possible now. Call it when the socket is ready, after using the
  * client, and every SIGS_CLIENT_TICK_MS. */
 void carrier_uplink_run(carrier_uplink *uplink, uint64_t now);
+
+/* If the client has been sent to another node, this looks up its name, which may block. A run does so too. An
+ * owner that holds a lock round its runs calls this between them, and needs no lock for it. */
+void carrier_uplink_follow(carrier_uplink *uplink);
 
 /* Whether it waits for its socket to become writable. */
 bool carrier_uplink_is_writing(const carrier_uplink *uplink);

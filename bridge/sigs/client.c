@@ -29,6 +29,16 @@ static void say(sigs_client *client, const char *text)
     client->listener.log(client->listener.context, text);
 }
 
+/* The next connection begins a session, at `node`. */
+static void start_over(sigs_client *client, const sigs_endpoint *node, unsigned hops, uint64_t now)
+{
+    client->node = *node;
+    client->hops = hops;
+    client->state = SIGS_CONNECTING;
+    client->dialled = false;
+    client->started_at = client->next_dial = now;
+}
+
 void sigs_client_lost(sigs_client *client, const char *cause, uint64_t now)
 {
     char text[SIGS_FAILURE_SIZE];
@@ -44,6 +54,10 @@ void sigs_client_lost(sigs_client *client, const char *cause, uint64_t now)
         client->state = SIGS_RESUMING;
         snprintf(text, sizeof text, "The connection was lost (%s). Reconnecting.", cause);
         say(client, text);
+    } else if (client->state == SIGS_CONNECTING && *client->node.host) {
+        snprintf(text, sizeof text, "That server cannot be reached (%s). Going back to the first.", cause);
+        say(client, text);
+        start_over(client, &(sigs_endpoint){0}, SIGS_MOST_HOPS, now);
     } else if (client->state == SIGS_CONNECTING && now >= client->started_at + SIGS_FIRST_CONTACT_MS) {
         snprintf(text, sizeof text,
                  "The server cannot be reached (%s). Check its address and port, and that it is running.",
@@ -80,6 +94,7 @@ size_t sigs_client_pull(sigs_client *client, uint8_t *out, size_t capacity, uint
         return sigs_link_pull(&client->link, out, capacity, now);
     sigs_record hello = {
         .type = SIGS_HELLO, .version = SIGS_VERSION, .wish = client->wish, .received = client->link.received};
+    hello.travel = (sigs_travel){.redirects = true, .seeking = client->seeking, .hops = client->hops};
     memcpy(hello.token, client->token, sizeof hello.token);
     client->greeted = true;
     client->greeted_at = now;
@@ -118,6 +133,33 @@ static void take_frame(sigs_client *client, const sigs_record *record)
         say(client, "The server sent a frame that could harm the game. All such frames are dropped.");
 }
 
+/* A session that was open has ended with this, before it had a match. */
+static bool take_redirect(sigs_client *client, const sigs_record *redirect, uint64_t now)
+{
+    bool had_session = client->state != SIGS_CONNECTING;
+    if (client->matched || (!had_session && client->hops >= SIGS_MOST_HOPS))
+        return false;
+    if (client->goodbye_deadline) {
+        sigs_client_fail(client, "");
+        return true;
+    }
+    char text[SIGS_FAILURE_SIZE];
+    snprintf(text, sizeof text, "Sent on to %s, port %u.", redirect->node.host,
+             (unsigned)redirect->node.port);
+    say(client, text);
+    start_over(client, &redirect->node, had_session ? 1 : client->hops + 1, now);
+    if (!had_session)
+        return true;
+    bool seeking = client->seeking;
+    memset(client->token, 0, sizeof client->token);
+    sigs_link_free(&client->link);
+    client->link = (sigs_link){0};
+    client->seeking = false;
+    if (seeking)
+        sigs_client_seek(client, client->role, client->own_id, client->opponent_id);
+    return true;
+}
+
 /* False if the record has no place here. */
 static bool take(sigs_client *client, const sigs_record *record, uint64_t now)
 {
@@ -125,6 +167,8 @@ static bool take(sigs_client *client, const sigs_record *record, uint64_t now)
         sigs_client_fail(client, *record->text ? record->text : "The server refused the connection.");
         return true;
     }
+    if (record->type == SIGS_REDIRECT)
+        return take_redirect(client, record, now);
     if (client->state != SIGS_ONLINE)
         return take_welcome(client, record, now);
     if (!sigs_link_take(&client->link, record, now))
@@ -147,7 +191,9 @@ void sigs_client_receive(sigs_client *client, const uint8_t *bytes, size_t size,
         sigs_reading reading = sigs_read(&client->reader, &bytes, &size, &record);
         if (reading == SIGS_READ_MORE || (reading == SIGS_READ_RECORD && take(client, &record, now)))
             continue;
-        if (client->state == SIGS_RESUMING) /* A hotel's login page may stand in the way for a while. */
+        /* A hotel's login page may stand in the way for a while, and a node may have given a wrong address.
+         */
+        if (client->state == SIGS_RESUMING || (client->state == SIGS_CONNECTING && *client->node.host))
             sigs_client_lost(client, "something else answered", now);
         else if (client->state == SIGS_CONNECTING)
             sigs_client_fail(client,
@@ -169,6 +215,8 @@ void sigs_client_seek(sigs_client *client, sigs_role role, uint32_t own_id, uint
 {
     sigs_client_leave(client);
     client->role = role;
+    client->own_id = own_id;
+    client->opponent_id = opponent_id;
     client->seeking = post(client, &(sigs_record){.type = SIGS_SEEK,
                                                   .round = ++client->round,
                                                   .role = role,

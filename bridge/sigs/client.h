@@ -35,13 +35,15 @@ typedef struct {
     uint64_t harmful_frames;         /* Which were dropped. */
     sigs_wish wish;
     sigs_link link;
+    sigs_endpoint node; /* Where a cluster has sent it. With no host, it dials the server of its settings. */
 
     sigs_listener listener;
     sigs_reader reader;
     uint8_t token[SIGS_TOKEN_SIZE];
     bool dialled, greeted, seeking, matched;
     sigs_role role;
-    uint32_t round;
+    uint32_t round, own_id, opponent_id;
+    unsigned hops;
     uint64_t started_at, dialled_at, greeted_at, next_dial, goodbye_deadline;
 } sigs_client;
 
@@ -49,7 +51,7 @@ void sigs_client_init(sigs_client *client, const sigs_wish *wish, const sigs_lis
                       uint64_t now);
 void sigs_client_free(sigs_client *client);
 
-/* What the owner is to do about its socket. */
+/* What the owner is to do about its socket. A new one is to `node`. */
 typedef enum { SIGS_KEEP_SOCKET, SIGS_NO_SOCKET, SIGS_NEW_SOCKET } sigs_need;
 sigs_need sigs_client_tick(sigs_client *client, uint64_t now);
 

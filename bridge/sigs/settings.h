@@ -3,12 +3,7 @@
 
 #include "bridge/sigs/wire.h"
 
-enum { SIGS_SETTINGS_VERSION = 1, SIGS_HOST_MAX = 253 };
-
-typedef struct {
-    char host[SIGS_HOST_MAX + 1]; /* A name, or an address without brackets. Empty if none was given. */
-    uint16_t port;                /* 0 if none was given. */
-} sigs_endpoint;
+enum { SIGS_SETTINGS_VERSION = 1 };
 
 /* Start it zeroed. */
 typedef struct {

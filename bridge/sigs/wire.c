@@ -4,7 +4,7 @@
 
 #include "sim/utf8.h"
 
-enum { MAGIC = 'T' | 'Y' << 8 | 'L' << 16 | 'K' << 24 };
+enum { MAGIC = 'T' | 'Y' << 8 | 'L' << 16 | 'K' << 24, TRAVEL_SIZE = 3 };
 
 /* Each layout is stated once, and walked either to write a record or to read one. */
 typedef struct {
@@ -65,6 +65,11 @@ static void walk_hello(cursor *c, sigs_record *r)
     r->wish.game = walk_byte(c, r->wish.game, SIGS_FULL);
     walk_text(c, r->wish.room, SIGS_ROOM_MAX);
     walk_text(c, r->wish.code, SIGS_CODE_MAX);
+    if (c->reading ? c->left < TRAVEL_SIZE : !r->travel.redirects)
+        return;
+    r->travel.redirects = walk_byte(c, r->travel.redirects, UINT8_MAX);
+    r->travel.seeking = walk_byte(c, r->travel.seeking, UINT8_MAX);
+    r->travel.hops = walk_byte(c, r->travel.hops, UINT8_MAX);
 }
 
 static void walk_frame(cursor *c, sigs_record *r)
@@ -92,6 +97,11 @@ static void walk_body(cursor *c, sigs_record *r)
         break;
     case SIGS_RECEIPT:
         r->received = walk_number(c, r->received, 8);
+        break;
+    case SIGS_REDIRECT:
+        walk_text(c, r->node.host, SIGS_HOST_MAX);
+        r->node.port = (uint16_t)walk_number(c, r->node.port, 2);
+        c->failed |= !*r->node.host || !r->node.port;
         break;
     case SIGS_SEEK:
     case SIGS_MATCH:

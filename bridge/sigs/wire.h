@@ -13,6 +13,8 @@ enum {
     SIGS_ROOM_MAX = 64,
     SIGS_CODE_MAX = 64,
     SIGS_TEXT_MAX = 240,
+    SIGS_HOST_MAX = 253,
+    SIGS_MOST_HOPS = 3, /* A client that has been redirected so often is served where it is. */
     SIGS_HEADER_SIZE = 3,
     SIGS_RECORD_MAX = 512, /* With its header, in every version. */
 };
@@ -23,6 +25,7 @@ typedef enum {
     SIGS_WELCOME,
     SIGS_REFUSAL,
     SIGS_RECEIPT,
+    SIGS_REDIRECT,
     /* These are counted, and each arrives once however often the connection is made anew. */
     SIGS_FIRST_COUNTED = 16,
     SIGS_SEEK = SIGS_FIRST_COUNTED,
@@ -46,6 +49,8 @@ typedef enum {
     SIGS_SERVER_FULL,
     SIGS_SERVER_STOPPING,
     SIGS_BROKEN,
+    SIGS_UNWELCOME, /* Banned or kicked. */
+    SIGS_TOO_FAST,  /* Too many wrong codes. */
 } sigs_refusal;
 
 /* What a client asks for. An empty room means "anyone". */
@@ -55,13 +60,27 @@ typedef struct {
 } sigs_wish;
 
 typedef struct {
+    char host[SIGS_HOST_MAX + 1]; /* A name, or an address without brackets. Empty if none was given. */
+    uint16_t port;                /* 0 if none was given. */
+} sigs_endpoint;
+
+/* What a hello tells a cluster. That of an older kit reads as all zeros. */
+typedef struct {
+    bool redirects; /* The client follows them. */
+    bool seeking;   /* It has a game that wants a match, and is not just trying the server. */
+    unsigned hops;  /* How often it has been redirected. */
+} sigs_travel;
+
+typedef struct {
     sigs_type type;
     unsigned version;               /* HELLO. Unless it is SIGS_VERSION, nothing else was read. */
     sigs_wish wish;                 /* HELLO */
+    sigs_travel travel;             /* HELLO */
     uint8_t token[SIGS_TOKEN_SIZE]; /* HELLO, where zeros ask for a new session; WELCOME */
     uint64_t received;              /* HELLO, WELCOME, RECEIPT: how many counted records have come. */
     unsigned refusal;               /* REFUSAL: a sigs_refusal, or one of a later server. */
     char text[SIGS_TEXT_MAX + 1];   /* REFUSAL */
+    sigs_endpoint node;             /* REDIRECT */
     uint32_t round;                 /* SEEK; MATCH repeats it. */
     sigs_role role;                 /* SEEK, MATCH */
     uint32_t own_id, opponent_id;   /* SEEK for one seat: the ids in the game's DirectPlay session. */

@@ -138,6 +138,7 @@ static DWORD WINAPI run_network(void *context)
     carrier_uplink uplink;
     carrier_uplink_init(&uplink, &visit->seat.client, &server);
     while (run_network_once(visit, &uplink)) {
+        carrier_uplink_follow(&uplink);
         long writable = carrier_uplink_is_writing(&uplink) ? FD_WRITE | FD_CONNECT : 0;
         if (uplink.socket != NET_NO_SOCKET)
             WSAEventSelect((SOCKET)uplink.socket, visit->wake, FD_READ | FD_CLOSE | writable);

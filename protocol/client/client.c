@@ -9,10 +9,17 @@
 #include "protocol/stream.h"
 
 enum { QUERY_RETRY_MS = 250, GOODBYE_MS = 1000, SILENCE_LEAST_MS = 5000, SILENCE_MOST_MS = 15000 };
+enum { REDIRECT_MS = 3500, SEQUEL_MAX = 16 * 1024 };
 
 struct proto_client {
     ENetHost *host;
     ENetPeer *server; /* NULL once the connection has ended. */
+    char address[PROTO_HOST_MAX + 1];
+    uint16_t port;
+    proto_name name;
+    /* What was sent after a request to enter that has not been answered: each message after its size. */
+    bool entering;
+    proto_buffer sequel;
     proto_greeting greeting;
     proto_msg msg;
     sim_view view;
@@ -79,13 +86,14 @@ static bool open_connection(proto_client *client, const ENetAddress *address, ui
     return false;
 }
 
-static bool say_hello(proto_client *client, const char *name, uint32_t deadline, proto_fault *fault)
+static proto_client_status next_message(proto_client *client, uint32_t deadline);
+
+static bool say_hello(proto_client *client, uint32_t deadline, proto_fault *fault)
 {
-    proto_msg hello = {.id = PROTO_HELLO, .hello = {.version = PROTO_VERSION}};
-    snprintf(hello.hello.name, sizeof hello.hello.name, "%s", name);
-    const proto_msg *answer;
-    if (!proto_client_send(client, &hello) ||
-        proto_client_receive(client, (int)time_left(deadline), &answer) != PROTO_CLIENT_MESSAGE)
+    proto_msg hello = {.id = PROTO_HELLO, .hello = {.version = PROTO_VERSION, .redirects = 1}};
+    memcpy(hello.hello.name, client->name, sizeof client->name);
+    const proto_msg *answer = &client->msg;
+    if (!proto_client_send(client, &hello) || next_message(client, deadline) != PROTO_CLIENT_MESSAGE)
         return proto_fail(fault, PROTO_ERR_TIMED_OUT, "The server did not answer the hello.");
     if (answer->id == PROTO_GREETING) {
         client->greeting = answer->greeting;
@@ -128,7 +136,10 @@ proto_client *proto_client_connect(const char *host, uint16_t port, const char *
     }
     client->host->mtu = PROTO_ENET_MTU;
     client->host->maximumPacketSize = PROTO_SERVER_MESSAGE_MAX;
-    if (reach(client, host, port, deadline, fault) && say_hello(client, name, deadline, fault))
+    snprintf(client->address, sizeof client->address, "%s", host);
+    client->port = port;
+    snprintf(client->name, sizeof client->name, "%s", name);
+    if (reach(client, host, port, deadline, fault) && say_hello(client, deadline, fault))
         return client;
     proto_client_close(client);
     return NULL;
@@ -140,10 +151,10 @@ void proto_client_close(proto_client *client)
         return;
     if (client->server)
         enet_peer_disconnect_later(client->server, 0);
-    const proto_msg *msg;
     for (uint32_t deadline = proto_client_clock() + GOODBYE_MS; client->server && time_left(deadline);)
-        proto_client_receive(client, (int)time_left(deadline), &msg);
+        next_message(client, deadline);
     enet_host_destroy(client->host);
+    proto_buffer_free(&client->sequel);
     free(client);
 }
 
@@ -157,7 +168,16 @@ bool proto_client_send_bytes(proto_client *client, const void *bytes, size_t siz
         return false;
     }
     enet_host_flush(client->host);
+    if (client->entering && client->sequel.size + size <= SEQUEL_MAX) {
+        proto_buffer_append(&client->sequel, &size, sizeof size);
+        proto_buffer_append(&client->sequel, bytes, size);
+    }
     return true;
+}
+
+static bool is_entry(proto_id id)
+{
+    return id == PROTO_CREATE_ROOM || id == PROTO_JOIN_ROOM || id == PROTO_QUICK_MATCH || id == PROTO_RESUME;
 }
 
 bool proto_client_send(proto_client *client, const proto_msg *msg)
@@ -166,6 +186,7 @@ bool proto_client_send(proto_client *client, const proto_msg *msg)
     bool ok = proto_encode(msg, PROTO_MSGPACK, &encoded) &&
               proto_client_send_bytes(client, encoded.bytes, encoded.size);
     proto_buffer_free(&encoded);
+    client->entering |= is_entry(msg->id);
     return ok;
 }
 
@@ -186,10 +207,8 @@ static bool take_packet(proto_client *client, ENetPacket *packet)
     return ok;
 }
 
-proto_client_status proto_client_receive(proto_client *client, int timeout_ms, const proto_msg **msg)
+static proto_client_status next_message(proto_client *client, uint32_t deadline)
 {
-    uint32_t deadline = proto_client_clock() + (uint32_t)timeout_ms;
-    *msg = &client->msg;
     while (client->server) {
         ENetEvent event;
         if (enet_host_service(client->host, &event, time_left(deadline)) <= 0) {
@@ -202,6 +221,69 @@ proto_client_status proto_client_receive(proto_client *client, int timeout_ms, c
         }
     }
     return PROTO_CLIENT_CLOSED;
+}
+
+/* Trades its connection for a new one. False, with nothing changed, if the server there does not greet it. */
+static bool move_to(proto_client *client, const char *host, uint16_t port)
+{
+    proto_client *fresh = proto_client_connect(host, port, client->name, REDIRECT_MS, &(proto_fault){0});
+    if (!fresh)
+        return false;
+    if (client->server)
+        enet_peer_disconnect_now(client->server, 0);
+    enet_host_destroy(client->host);
+    *client = *fresh;
+    free(fresh);
+    return true;
+}
+
+/* Going home is by a new connection too, which leaves behind the refusals that the sequel has drawn. */
+static void follow(proto_client *client)
+{
+    proto_redirect to = client->msg.redirect;
+    proto_msg request = {.id = proto_id_of(to.request), .entry = to.fields};
+    proto_buffer sequel = client->sequel;
+    client->sequel = (proto_buffer){0};
+    bool moved = is_entry(request.id) && move_to(client, to.host, (uint16_t)to.port);
+    if (!moved) {
+        request.entry.hops = PROTO_MOST_HOPS;
+        moved = is_entry(request.id) && move_to(client, client->address, client->port);
+    }
+    if (moved) {
+        proto_client_send(client, &request);
+    } else {
+        enet_peer_disconnect_now(client->server, 0);
+        client->server = NULL;
+    }
+    for (size_t at = 0, size; !sequel.failed && at < sequel.size; at += sizeof size + size) {
+        memcpy(&size, sequel.bytes + at, sizeof size);
+        proto_client_send_bytes(client, sequel.bytes + at + sizeof size, size);
+    }
+    proto_buffer_free(&sequel);
+}
+
+proto_client_status proto_client_receive(proto_client *client, int timeout_ms, const proto_msg **msg)
+{
+    uint32_t deadline = proto_client_clock() + (uint32_t)timeout_ms;
+    const proto_msg *got = *msg = &client->msg;
+    proto_client_status status;
+    while ((status = next_message(client, deadline)) == PROTO_CLIENT_MESSAGE && got->id == PROTO_REDIRECT) {
+        follow(client);
+        if (!time_left(deadline))
+            return client->server ? PROTO_CLIENT_TIMEOUT : PROTO_CLIENT_CLOSED;
+    }
+    if (status == PROTO_CLIENT_MESSAGE && client->entering &&
+        (got->id == PROTO_ENTERED || (got->id == PROTO_ERROR && is_entry(proto_id_of(got->error.refused))))) {
+        client->entering = false;
+        proto_buffer_free(&client->sequel);
+    }
+    return status;
+}
+
+const char *proto_client_address(const proto_client *client, uint16_t *port)
+{
+    *port = client->port;
+    return client->address;
 }
 
 const proto_greeting *proto_client_greeting(const proto_client *client)

@@ -1,5 +1,6 @@
 /* A small blocking client for a Tiltyard server's ENet port. It does the status query, the connection and
- * the hello, and keeps a view of the battle up to date. One thread at a time may use a client. */
+ * the hello, follows a cluster's redirects, and keeps a view of the battle up to date. One thread at a time
+ * may use a client. */
 #pragma once
 
 #include "protocol/messages.h"
@@ -25,8 +26,14 @@ bool proto_client_send_bytes(proto_client *client, const void *bytes, size_t siz
 typedef enum { PROTO_CLIENT_MESSAGE, PROTO_CLIENT_TIMEOUT, PROTO_CLIENT_CLOSED } proto_client_status;
 
 /* Waits up to `timeout_ms` for a message, which is valid until the next call. Call it at least every few
- * seconds, or the server takes the client for lost. Messages of a later version are passed over. */
+ * seconds, or the server takes the client for lost. Messages of a later version are passed over.
+ *
+ * A redirect is followed within this call, which may then take up to 8 s longer. The caller sees only the
+ * other node's answer, to the request and to whatever was sent after it. */
 proto_client_status proto_client_receive(proto_client *client, int timeout_ms, const proto_msg **msg);
+
+/* The host and port of the server that it is connected to, or was last. */
+const char *proto_client_address(const proto_client *client, uint16_t *port);
 
 const proto_greeting *proto_client_greeting(const proto_client *client);
 

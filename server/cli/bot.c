@@ -79,6 +79,8 @@ static bool is_code(const proto_error *error, proto_code code)
 
 static void hang_up(bot *b)
 {
+    if (b->client) /* Its seat is on the node that it was sent to. */
+        snprintf(b->host, sizeof b->host, "%s", proto_client_address(b->client, &b->port));
     proto_client_close(b->client);
     b->client = NULL;
 }
