@@ -83,6 +83,16 @@ Test(broadcast, a_server_that_listens_everywhere_is_found_on_each_network)
     test_server_stop(&server);
 }
 
+Test(broadcast, servers_on_one_address_each_are_found_there)
+{
+    lay_cables();
+    test_server servers[] = {serve(host, "East", "192.0.2.2"), serve(host, "West", "192.0.2.3"),
+                             serve(host, "Private", "127.0.0.1"), serve(player, "Own", "127.0.0.1")};
+    expect_found("Own at 127.0.0.1; East at 192.0.2.2; West at 192.0.2.3; ");
+    for (size_t i = 0; i < sizeof servers / sizeof *servers; i++)
+        test_server_stop(&servers[i]);
+}
+
 Test(broadcast, a_server_of_this_machine_is_not_listed_again_on_loopback)
 {
     lay_cables();
