@@ -54,6 +54,7 @@ if(TILTYARD_KIT)
         CMAKE_ARGS -DCMAKE_C_COMPILER=${TILTYARD_MINGW} -DKIT_DIR=${PROJECT_BINARY_DIR}/kit
         BUILD_ALWAYS ON INSTALL_COMMAND "")
 endif()
+include(deploy/install.cmake)
 if(TILTYARD_TESTS)
     add_subdirectory(tests)
 endif()

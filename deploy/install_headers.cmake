@@ -1,0 +1,15 @@
+# Installs the client library's headers, and all that they include. Run by `cmake --install`, which sets `source`
+# and `include_dir`.
+set(wanted protocol/client/client.h protocol/orders.h protocol/query.h protocol/stream.h sim/commander/commander.h)
+set(installed "")
+get_filename_component(root "${include_dir}/tiltyard" ABSOLUTE BASE_DIR "${CMAKE_INSTALL_PREFIX}/")
+while(wanted)
+    list(POP_FRONT wanted header)
+    list(APPEND installed ${header})
+    get_filename_component(folder ${header} DIRECTORY)
+    file(INSTALL "${source}/${header}" DESTINATION "${root}/${folder}")
+    file(STRINGS "${source}/${header}" includes REGEX "^#include \"")
+    list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
+    list(APPEND wanted ${includes})
+    list(REMOVE_ITEM wanted ${installed})
+endwhile()
