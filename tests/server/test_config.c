@@ -71,3 +71,31 @@ Test(config, a_fault_is_named_with_its_line)
               strstr(error.text, ":2: the line is longer"));
     cr_expect(!server_config_assign(&config, "enet.port", &error) && strstr(error.text, "SECTION.KEY=VALUE"));
 }
+
+Test(config, a_reload_takes_what_can_change_and_names_the_rest)
+{
+    static server_config running;
+    server_config_changes changes = {0};
+    cr_assert(parse("[server]\nname = A long first name\n[web]\nproxies = ::1, 192.0.2.1"));
+    running = config;
+    cr_assert(parse("[server]\nname = B\n[enet]\nport = 1\n[web]\nproxies = ::1,192.0.2.1/32"));
+    server_config_adopt(&running, &config, &changes);
+    cr_expect(strcmp(running.server.name, "B") == 0 && running.enet.port == 2460);
+    cr_expect(strcmp(changes.applied[0], "server.name") == 0 && !changes.applied[1]);
+    cr_expect(strcmp(changes.ignored[0], "enet.port") == 0 && !changes.ignored[1]);
+}
+
+Test(config, every_value_is_shown_as_it_reads_back)
+{
+    static server_config again;
+    cr_assert(parse("[server]\nname = \"a ; b\"\n[web]\nproxies = ::1, 192.0.2.0/24\n[match]\nmixed = yes\n"
+                    "[directplay]\ndial = 192.0.2.1, 192.0.2.2:99\nallow = 198.51.100.0/24"));
+    for (size_t i = 0; server_config_setting_name(i); i++) {
+        char value[PATH_MAX];
+        server_config_setting_value(&config, i, value);
+        cr_expect(
+            server_config_assign(&again, test_format("%s=%s", server_config_setting_name(i), value), &error),
+            "%s", error.text);
+    }
+    cr_expect_arr_eq(&again, &config, sizeof config);
+}
