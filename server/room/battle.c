@@ -148,7 +148,7 @@ void room_battle_announce_result(room_hosted *room)
         if (room_seat_missing(seat) && seat->stand_in)
             seat->missing_since = room->lobby->now;
         if (room_seat_missing(seat))
-            room_wake_by(room->lobby, seat->missing_since + room_resume_time(room));
+            room_advance_by(room, seat->missing_since + room_resume_time(room));
     }
     room_broadcast(room, &(proto_msg){.id = PROTO_RESULT, .result = room->result});
     room_announce_state(room);
@@ -238,6 +238,7 @@ void room_battle_advance(room_hosted *room)
             room_battle_end_with(room, 1, SIM_ORDER_AUTO_RESOLVE);
             return;
         }
+        room_clock_note_lateness(room);
         room_consult_commanders(room);
         if (battle->lockstep)
             room_mixed_stamp(room);
@@ -254,7 +255,7 @@ void room_battle_advance(room_hosted *room)
         return;
     if (room->lobby->now >= battle->next_update || battle->hold != PROTO_HOLD_NONE)
         send_update(room);
-    room_wake_by(room->lobby, room_clock_next_event(room));
+    room_advance_by(room, room_clock_next_event(room));
 }
 
 void room_battle_player_dropped(room_hosted *room, int slot)

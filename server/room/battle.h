@@ -95,6 +95,8 @@ bool room_clock_update_hold(room_hosted *room);
 uint32_t room_clock_due_tick(room_hosted *room);
 /* When the next tick is due, or the hold ends. */
 room_time room_clock_next_event(const room_hosted *room);
+/* The next tick is due, and is about to run. */
+void room_clock_note_lateness(const room_hosted *room);
 /* Pauses or resumes for `slot`. The hold is then to be updated. */
 bool room_clock_pause(room_hosted *room, int slot, bool paused, proto_fault *fault);
 room_handler room_on_pause;

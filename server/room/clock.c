@@ -32,7 +32,7 @@ void room_clock_start(room_hosted *room)
     count_down(room);
     room->battle->hold = PROTO_HOLD_COUNTDOWN;
     room_clock_update_hold(room);
-    room_wake_by(room->lobby, room_clock_next_event(room));
+    room_advance_by(room, room_clock_next_event(room));
 }
 
 void room_clock_welcome_back(room_hosted *room, int slot)
@@ -85,7 +85,7 @@ bool room_clock_update_hold(room_hosted *room)
     battle->hold_slot = next.slot;
     battle->hold_until = next.until;
     restart_from_now(room);
-    room_wake_by(room->lobby, room->lobby->now);
+    room_advance_by(room, room->lobby->now);
     return true;
 }
 
@@ -104,6 +104,7 @@ uint32_t room_clock_due_tick(room_hosted *room)
         return (uint32_t)due;
     SERVER_LOG(room->lobby->host.log, SERVER_WARN, "room_fell_behind", LOG_TEXT("room", room->name),
                LOG_NUMBER("ticks", due - battle->sim.tick));
+    room_clock_note_lateness(room);
     restart_from_now(room);
     return battle->sim.tick;
 }
@@ -115,6 +116,15 @@ room_time room_clock_next_event(const room_hosted *room)
         return battle->hold_until;
     uint32_t run = battle->sim.tick > battle->epoch_tick ? battle->sim.tick - battle->epoch_tick : 0;
     return battle->epoch + duration_of(room, run + 1);
+}
+
+void room_clock_note_lateness(const room_hosted *room)
+{
+    const room_lobby *lobby = room->lobby;
+    if (!lobby->host.meters || room->battle->lockstep)
+        return;
+    room_time now = lobby->clock ? lobby->clock() : lobby->now;
+    server_histogram_add(&lobby->host.meters->tick_lateness, now - room_clock_next_event(room));
 }
 
 bool room_clock_pause(room_hosted *room, int slot, bool paused, proto_fault *fault)

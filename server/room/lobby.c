@@ -63,6 +63,22 @@ void room_wake_by(room_lobby *lobby, room_time time)
         lobby->wake_time = time;
 }
 
+void room_advance_by(room_hosted *room, room_time time)
+{
+    room_wake_by(room->lobby, time);
+}
+
+void room_lobby_use_clock(room_lobby *lobby, room_time (*clock)(void))
+{
+    lobby->clock = clock;
+}
+
+void room_lobby_review(room_lobby *lobby)
+{
+    for (room_hosted *room = TAILQ_FIRST(&lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby))
+        room_advance_by(room, lobby->now);
+}
+
 room_time room_lobby_wake_time(const room_lobby *lobby)
 {
     return lobby->wake_time;

@@ -42,6 +42,13 @@ void room_lobby_advance(room_lobby *lobby, room_time now);
 /* When room_lobby_advance() is next needed, or ROOM_NEVER. Any other call may bring it forward. */
 room_time room_lobby_wake_time(const room_lobby *lobby);
 
+/* One call may run many rooms, so the time that it was given is too early to measure a tick's lateness by.
+ * `clock` is read for that alone. */
+void room_lobby_use_clock(room_lobby *lobby, room_time (*clock)(void));
+
+/* The settings have changed: every room works out its deadlines again. */
+void room_lobby_review(room_lobby *lobby);
+
 proto_greeting room_lobby_status(const room_lobby *lobby);
 
 /* control.c. These do for the lobby's clients and battles as their namesakes in server.h do. */

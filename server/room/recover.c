@@ -156,6 +156,6 @@ void room_await_players(room_lobby *lobby, room_time now)
         room->seats[0].missing_since = room->seats[1].missing_since = now;
         if (room->phase == PROTO_PHASE_BATTLE)
             room_clock_start(room);
-        room_wake_by(lobby, now);
+        room_advance_by(room, now);
     }
 }

@@ -255,7 +255,7 @@ static void keep_seat_for(room_hosted *room, int slot)
     room_seat *seat = room_seat_of(room, slot);
     seat->client = NULL;
     seat->missing_since = room->lobby->now;
-    room_wake_by(room->lobby, seat_expiry(room, seat));
+    room_advance_by(room, seat_expiry(room, seat));
     if (room->phase == PROTO_PHASE_BATTLE)
         room_battle_player_dropped(room, slot);
     else if (seat->ready)
@@ -295,7 +295,7 @@ void room_advance(room_hosted *room)
                        LOG_TEXT("name", seat->name));
             vacate(room, slot);
         }
-        room_wake_by(room->lobby, seat_expiry(room, seat));
+        room_advance_by(room, seat_expiry(room, seat));
     }
     if (room->games)
         room_games_advance(room);

@@ -83,6 +83,7 @@ struct room_hosted {
 struct room_lobby {
     room_host host;
     room_time now, wake_time;
+    room_time (*clock)(void);              /* May be NULL. */
     struct room_clients arriving, clients; /* Before and after the hello. */
     TAILQ_HEAD(, room_hosted) rooms;
     TAILQ_HEAD(, room_listing) listings;
@@ -125,7 +126,10 @@ static inline room_time room_resume_time(const room_hosted *room)
 }
 
 /* lobby.c */
+/* For the lobby's own business. It wakes no room. */
 void room_wake_by(room_lobby *lobby, room_time time);
+/* Has room_advance() called by then. That call must ask again for whatever it still awaits. */
+void room_advance_by(room_hosted *room, room_time time);
 room_handler room_on_list_rooms, room_on_list_battles, room_on_list_replays;
 
 /* client.c */
