@@ -46,7 +46,7 @@ sim_order proto_order_from(const proto_msg *msg, sim_side side)
 void proto_order_limit_fire(sim_order *order, const sim_battle *battle)
 {
     if (order->kind == SIM_ORDER_FIRE && sim_on_field(order->to) &&
-        battle->map.terrain[sim_cell_index(order->to)] != SIM_WOODS)
+        sim_terrain_at(battle, order->to) != SIM_WOODS)
         order->kind = SIM_ORDER_MOVE;
 }
 

@@ -47,11 +47,8 @@ static void add_values(proto_buffer *file, const char *tag, const named_value *v
 #define V(member) {#member, record->member}
 #define POINT(member) V(member.x), V(member.y)
 
-static void add_figure(proto_buffer *file, int id, const sim_figure *record)
+static void add_figure(proto_buffer *file, int id, const sim_figure *record, int path_sum)
 {
-    int path_sum = 0;
-    for (int i = 0; i < SIM_PATH_CAPACITY; i++)
-        path_sum += record->path[i][0] + record->path[i][1];
     const named_value values[] = {
         {"id", id}, V(owner), V(side), V(type), V(group), V(human), V(state), V(resume), V(wait), V(dead_for),
         V(deployed_rows), V(age), V(men), V(last_men), V(hits), V(band), V(attack), POINT(at), POINT(goal),
@@ -78,7 +75,7 @@ void proto_replay_add_state(proto_buffer *file, const sim_battle *battle)
 {
     for (int id = 1; id <= SIM_MAX_FIGURES; id++)
         if (battle->figures[id].owner || battle->figures[id].shot_failed)
-            add_figure(file, id, &battle->figures[id]);
+            add_figure(file, id, &battle->figures[id], sim_path_sum(battle, id));
     for (int id = 1; id <= SIM_MAX_MISSILES; id++)
         if (battle->missiles[id].owner || battle->missiles[id].link)
             add_missile(file, id, &battle->missiles[id]);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/sight.h"
+
 typedef struct {
     uint8_t *bytes;
     size_t size;
@@ -15,7 +17,7 @@ static void emit(event_writer *out, proto_event *event, proto_event_kind kind)
 
 static void compare_figure(event_writer *out, int id, const sim_view_figure *old, const sim_view_figure *now)
 {
-    if (memcmp(old, now, sizeof *now) == 0)
+    if (sim_view_same_figure(old, now))
         return;
     proto_event event = {.id = id,
                          .side = now->side,
@@ -47,9 +49,9 @@ static void compare_figure(event_writer *out, int id, const sim_view_figure *old
         emit(out, &event, PROTO_EVENT_GROUP);
 }
 
-static void compare_missile(event_writer *out, int id, const sim_view_missile *old, const sim_view *view)
+static void compare_missile(event_writer *out, int id, const sim_view_missile *old,
+                            const sim_view_missile *now, uint32_t tick)
 {
-    const sim_view_missile *now = &view->missiles[id];
     if (sim_view_same_missile(old, now))
         return;
     proto_event event = {.id = id,
@@ -59,22 +61,29 @@ static void compare_missile(event_writer *out, int id, const sim_view_missile *o
                          .y = now->from_y,
                          .to_x = now->to_x,
                          .to_y = now->to_y,
-                         .age = (proto_int)view->tick - now->launched};
+                         .age = (proto_int)tick - now->launched};
     emit(out, &event, now->shot == SIM_NO_SHOT ? PROTO_EVENT_LAND : PROTO_EVENT_LAUNCH);
 }
 
-static void compare_ground(event_writer *out, const sim_view *old, const sim_view *now)
+/* `terrain` and `heights` are those of the strip that begins at cell `first`. */
+static void compare_strip(event_writer *out, const sim_view *old, int first, const uint8_t *terrain,
+                          const uint8_t *heights)
 {
-    if (memcmp(old->terrain, now->terrain, SIM_CELL_COUNT) == 0 &&
-        memcmp(old->heights, now->heights, SIM_CELL_COUNT) == 0)
+    if (memcmp(&old->terrain[first], terrain, SIM_STRIP_CELLS) == 0 &&
+        memcmp(&old->heights[first], heights, SIM_STRIP_CELLS) == 0)
         return;
-    for (int i = 0; i < SIM_CELL_COUNT; i++) {
-        if (old->terrain[i] == now->terrain[i] && old->heights[i] == now->heights[i])
+    for (int i = 0; i < SIM_STRIP_CELLS; i++) {
+        if (old->terrain[first + i] == terrain[i] && old->heights[first + i] == heights[i])
             continue;
-        sim_point cell = sim_cell_point(i);
-        proto_event event = {.x = cell.x, .y = cell.y, .terrain = now->terrain[i], .height = now->heights[i]};
+        sim_point cell = sim_cell_point(first + i);
+        proto_event event = {.x = cell.x, .y = cell.y, .terrain = terrain[i], .height = heights[i]};
         emit(out, &event, PROTO_EVENT_CELL);
     }
+}
+
+static proto_msg delta_of(const event_writer *out, uint32_t tick)
+{
+    return (proto_msg){.id = PROTO_DELTA, .frame = {.tick = tick, .events = {out->bytes, out->size}}};
 }
 
 proto_msg proto_make_delta(const sim_view *before, const sim_view *after, proto_stream_storage *storage)
@@ -83,9 +92,53 @@ proto_msg proto_make_delta(const sim_view *before, const sim_view *after, proto_
     for (int id = 1; id <= SIM_MAX_FIGURES; id++)
         compare_figure(&out, id, &before->figures[id], &after->figures[id]);
     for (int id = 1; id <= SIM_MAX_MISSILES; id++)
-        compare_missile(&out, id, &before->missiles[id], after);
-    compare_ground(&out, before, after);
-    return (proto_msg){.id = PROTO_DELTA, .frame = {.tick = after->tick, .events = {out.bytes, out.size}}};
+        compare_missile(&out, id, &before->missiles[id], &after->missiles[id], after->tick);
+    for (int first = 0; first < SIM_CELL_COUNT; first += SIM_STRIP_CELLS)
+        compare_strip(&out, before, first, &after->terrain[first], &after->heights[first]);
+    return delta_of(&out, after->tick);
+}
+
+static void advance_ground(event_writer *out, sim_view *view, const sim_battle *battle)
+{
+    for (int strip = 0; strip < SIM_STRIPS; strip++) {
+        if (!sim_strip_changed_since(battle, strip, view->tick))
+            continue;
+        int first = strip * SIM_STRIP_CELLS;
+        uint8_t terrain[SIM_STRIP_CELLS];
+        uint8_t heights[SIM_STRIP_CELLS];
+        sim_see_strip(battle, strip, terrain, heights);
+        compare_strip(out, view, first, terrain, heights);
+        memcpy(&view->terrain[first], terrain, sizeof terrain);
+        memcpy(&view->heights[first], heights, sizeof heights);
+    }
+}
+
+proto_msg proto_advance_view(sim_view *view, const sim_battle *battle, proto_stream_storage *storage)
+{
+    event_writer out = {storage->events, 0};
+    for (int id = 1, last = sim_last_figure(battle); id <= last; id++) {
+        sim_view_figure *old = &view->figures[id];
+        if (!battle->figures[id].owner && old->activity == SIM_ABSENT)
+            continue;
+        sim_view_figure now = sim_see_figure(&battle->figures[id]);
+        if (sim_view_same_figure(old, &now))
+            continue;
+        sim_view_figure was = *old;
+        *old = now;
+        compare_figure(&out, id, &was, old);
+    }
+    for (int id = 1, last = sim_missile_slots_used(battle); id <= last; id++) {
+        sim_view_missile *old = &view->missiles[id];
+        if (!battle->missiles[id].owner && old->shot == SIM_NO_SHOT)
+            continue;
+        sim_view_missile now = sim_see_missile(battle, &battle->missiles[id]);
+        compare_missile(&out, id, old, &now, battle->tick);
+        *old = now;
+    }
+    if (sim_ground_changed_since(battle, view->tick))
+        advance_ground(&out, view, battle);
+    view->tick = battle->tick;
+    return delta_of(&out, view->tick);
 }
 
 proto_msg proto_make_snapshot(const sim_view *view, proto_stream_storage *storage)
@@ -94,7 +147,7 @@ proto_msg proto_make_snapshot(const sim_view *view, proto_stream_storage *storag
     for (int id = 1; id <= SIM_MAX_FIGURES; id++)
         compare_figure(&out, id, &(sim_view_figure){0}, &view->figures[id]);
     for (int id = 1; id <= SIM_MAX_MISSILES; id++)
-        compare_missile(&out, id, &(sim_view_missile){0}, view);
+        compare_missile(&out, id, &(sim_view_missile){0}, &view->missiles[id], view->tick);
     bool flat = true;
     for (int i = 0; i < SIM_CELL_COUNT; i++) {
         storage->terrain[i] = sim_terrain_kinds[view->terrain[i]].symbol;

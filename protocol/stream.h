@@ -17,5 +17,9 @@ typedef struct {
 proto_msg proto_make_snapshot(const sim_view *view, proto_stream_storage *storage);
 proto_msg proto_make_delta(const sim_view *before, const sim_view *after, proto_stream_storage *storage);
 
+/* Does sim_view_update(), and gives the delta from the view as it was. It is far quicker than capturing and
+ * comparing, but `view` must be of this very battle: not of one that it was rolled back from. */
+proto_msg proto_advance_view(sim_view *view, const sim_battle *battle, proto_stream_storage *storage);
+
 /* Applies a snapshot, a preview or a delta. False if it is not a valid one; `view` is then of no use. */
 bool proto_apply_frame(sim_view *view, const proto_msg *msg);

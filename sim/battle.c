@@ -5,6 +5,8 @@
 #include "sim/internal.h"
 #include "sim/siege/siege.h"
 
+_Static_assert(sizeof(sim_battle) <= SIM_MOST_STATE_BYTES, "a server holds a thousand of these");
+
 const char *sim_setup_check_armies(const sim_setup *setup)
 {
     if (sim_army_men(&setup->armies[SIM_ATTACKER]) == 0)
@@ -29,11 +31,14 @@ void sim_battle_start(sim_battle *battle, const sim_setup *setup)
 {
     memset(battle, 0, sizeof *battle);
     battle->rules = setup->rules;
-    battle->map = setup->map;
+    battle->map.castle = setup->map.castle;
+    memcpy(battle->map.sides, setup->map.sides, sizeof battle->map.sides);
     battle->winner = SIM_NO_SIDE;
     battle->size_class = (uint8_t)sim_size_class(setup);
     if (sim_is_siege(battle))
-        sim_build_castle(battle, !setup->computer[SIM_ATTACKER]);
+        sim_build_castle(battle, &setup->map, !setup->computer[SIM_ATTACKER]);
+    else
+        sim_lay_ground(battle, &setup->map);
     for (sim_side side = SIM_ATTACKER; side <= SIM_DEFENDER; side++) {
         battle->sides[side].owner = side == SIM_ATTACKER ? setup->attacker_slot : 3 - setup->attacker_slot;
         battle->sides[side].human = !setup->computer[side];
@@ -46,11 +51,14 @@ void sim_battle_start(sim_battle *battle, const sim_setup *setup)
         sim_ai_start(battle, setup->seed);
 }
 
-static void count_men(sim_battle *battle, int men[SIM_SIDE_COUNT])
+void sim_drop_shortcuts(sim_battle *battle)
 {
-    SIM_EACH_FIGURE (battle, figure)
-        if (sim_is_soldier(figure->type) && figure->men > 0)
-            men[figure->side] += figure->men;
+    battle->shortcuts = (sim_shortcuts){
+        .last_group = SIM_MAX_GROUPS, .last_missile = SIM_MAX_MISSILES, .most_missiles = SIM_MAX_MISSILES};
+    /* A view of this very tick must look again too. */
+    battle->shortcuts.ground_changed = battle->tick + 1;
+    for (int strip = 0; strip < SIM_STRIPS; strip++)
+        battle->shortcuts.strip_changed[strip] = battle->tick + 1;
 }
 
 void sim_battle_step(sim_battle *battle, const sim_order *orders, size_t count)
@@ -58,8 +66,8 @@ void sim_battle_step(sim_battle *battle, const sim_order *orders, size_t count)
     if (sim_battle_over(battle))
         return;
     /* The end test reads these, so it sees a death one tick late. */
-    int men[SIM_SIDE_COUNT] = {0};
-    count_men(battle, men);
+    const int32_t *counted = sim_count_men(battle);
+    const int men[SIM_SIDE_COUNT] = {counted[SIM_ATTACKER], counted[SIM_DEFENDER]};
 
     battle->tick++;
     for (size_t i = 0; i < count; i++) {
@@ -73,6 +81,7 @@ void sim_battle_step(sim_battle *battle, const sim_order *orders, size_t count)
     if (sim_ai_present(battle))
         sim_ai_tick(battle);
     sim_group_pass(battle);
-    sim_spread_fire(battle);
+    if (battle->fire_spreading)
+        sim_spread_fire(battle);
     sim_test_end(battle, men);
 }

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "sim/state.h"
+#include "sim/cells.h"
 
 typedef struct {
     sim_rules rules;
@@ -44,6 +44,10 @@ static inline bool sim_battle_over(const sim_battle *battle)
 {
     return battle->ending != SIM_UNFINISHED;
 }
+
+/* Makes the next tick work everything out afresh, which changes nothing in the battle. A test that writes to
+ * the state must call this before the next tick. */
+void sim_drop_shortcuts(sim_battle *battle);
 
 /* The soldiers that a side has on the field; once the battle is over, those that the outcome left it. */
 sim_army sim_battle_army(const sim_battle *battle, sim_side side);

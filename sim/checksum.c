@@ -46,7 +46,7 @@ static unsigned troop_bytes(const sim_figure *f)
     return sum;
 }
 
-static unsigned figure_bytes(const sim_figure *f)
+static unsigned figure_bytes(const sim_battle *battle, const sim_figure *f)
 {
     if (!f->owner)
         return f->shot_failed; /* Set by a missile that outlived its shooter. */
@@ -57,8 +57,7 @@ static unsigned figure_bytes(const sim_figure *f)
     sum += cell_bytes(f->at) + point_bytes(f->goal) + f->facing + f->ready + STOCK_ARRIVED_BIT * f->arrived +
            f->moving + f->progress + f->pace_count + f->placed + f->ignore_enemy + f->goal_distance;
     sum += f->on_path + f->path_left + f->search_cooldown + f->failures + two_bytes(f->searches);
-    for (int i = 0; i < SIM_PATH_CAPACITY; i++)
-        sum += f->path[i][0] + f->path[i][1];
+    sum += (unsigned)sim_path_sum(battle, sim_figure_slot(battle, f));
     sum += f->opponent + f->role + f->strike_facing + (uint8_t)f->bout + (uint8_t)f->guard +
            f->opening_blow_spent;
     sum += f->target + f->crowding + two_bytes(f->reload_count) + f->shot_glow + f->shot_by + f->was_shot +
@@ -87,7 +86,7 @@ sim_stock_sums sim_battle_stock_sums(const sim_battle *battle)
     unsigned figures = 0;
     unsigned missiles = 0;
     for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++)
-        figures += figure_bytes(&battle->figures[slot]);
+        figures += figure_bytes(battle, &battle->figures[slot]);
     for (int slot = 1; slot <= SIM_MAX_MISSILES; slot++)
         missiles += missile_bytes(&battle->missiles[slot]);
     return (sim_stock_sums){(uint8_t)figures, (uint8_t)missiles};

@@ -23,13 +23,30 @@ static void wait_tick(sim_battle *battle, sim_figure *figure)
     figure->progress = figure->pace_count = 0;
     figure->ready = true;
     figure->arrived = false;
-    figure->state = figure->resume;
+    sim_set_state(battle, figure, figure->resume);
+}
+
+void sim_occupy(sim_battle *battle, sim_figure *figure, sim_point cell)
+{
+    int slot = sim_figure_slot(battle, figure);
+    uint8_t *presence = &battle->presence[sim_cell_index(cell)];
+    figure->at = cell;
+    battle->missile_under[slot] = *presence;
+    *presence = (uint8_t)(SIM_OCCUPIED + slot);
+    battle->shortcuts.settled[slot] = battle->shortcuts.centre_holds[figure->group] = false;
+}
+
+void sim_vacate(sim_battle *battle, const sim_figure *figure)
+{
+    battle->presence[sim_cell_index(figure->at)] = battle->missile_under[sim_figure_slot(battle, figure)];
 }
 
 void sim_remove_figure(sim_battle *battle, sim_figure *figure)
 {
     sim_mark_footprint(battle, figure, false);
-    battle->occupant[sim_cell_index(figure->at)] = 0;
+    sim_vacate(battle, figure);
+    sim_path_erase(battle, sim_figure_slot(battle, figure));
+    battle->shortcuts.roll_holds = battle->shortcuts.centre_holds[figure->group] = false;
     *figure = (sim_figure){0};
 }
 
@@ -38,7 +55,7 @@ static void walk_tick(sim_battle *battle, sim_figure *figure)
     sim_step(battle, figure, SIM_STEP_ON);
     if (figure->arrived) {
         figure->arrived = false;
-        figure->state = SIM_STATE_IDLE;
+        sim_set_state(battle, figure, SIM_STATE_IDLE);
     }
 }
 
@@ -58,6 +75,7 @@ static int choose_quarry(sim_battle *battle, const sim_figure *chaser)
     if (!best)
         return 0;
     best->crowding += CROWDING_PER_CHASER;
+    sim_unsettle(battle, best);
     return sim_figure_slot(battle, best);
 }
 
@@ -68,14 +86,14 @@ static void chase_tick(sim_battle *battle, sim_figure *figure)
     const sim_figure *quarry = &battle->figures[figure->target];
     if (!sim_is_living(quarry)) {
         figure->target = 0;
-        figure->state = SIM_STATE_IDLE;
+        sim_set_state(battle, figure, SIM_STATE_IDLE);
         return;
     }
     figure->goal = quarry->at;
     sim_step(battle, figure, SIM_STEP_ON);
 }
 
-static void run_state(sim_battle *battle, sim_figure *figure)
+static inline void run_state(sim_battle *battle, sim_figure *figure)
 {
     switch (figure->state) {
     case SIM_STATE_WAIT:
@@ -112,33 +130,56 @@ static void run_state(sim_battle *battle, sim_figure *figure)
     }
 }
 
-static void count_besieger(sim_battle *battle, const sim_figure *figure)
+/* Counts the figure in, or burns it, as its ground requires. False if the ground is nothing to it. */
+static bool heed_ground(sim_battle *battle, sim_figure *figure)
 {
-    battle->siege.engines += sim_is_engine(figure->type);
-    battle->siege.inside +=
-        figure->side == SIM_ATTACKER && sim_surface_at(battle, figure->at) == SIM_SURFACE_COURTYARD;
+    int index = sim_cell_index(figure->at);
+    int ground = sim_part_get(battle, SIM_CELL_TERRAIN, index);
+    int surface = sim_is_siege(battle) || battle->siege.has_burned
+                      ? sim_part_get(battle, SIM_CELL_SURFACE, index)
+                      : SIM_SURFACE_NONE;
+    bool inside = surface == SIM_SURFACE_COURTYARD && figure->side == SIM_ATTACKER;
+    battle->siege.inside += inside;
+    if (ground == SIM_BURNING || surface == SIM_SURFACE_BURNING)
+        sim_burn(battle, figure);
+    else if (ground == SIM_WOODS && figure->human)
+        battle->humans_in_woods++;
+    else
+        return inside;
+    return true;
+}
+
+/* What every figure does before it acts. For most it changes nothing from one tick to the next: such a figure
+ * is settled, and leaves it out until it moves, loses men or has a timer set, or its ground changes. Returns
+ * whether it has no more of this to do. */
+static bool do_chores(sim_battle *battle, sim_figure *figure)
+{
+    bool ground_matters = heed_ground(battle, figure);
+    battle->siege.engines += sim_is_siege(battle) && sim_is_engine(figure->type);
+    sim_count_down(&figure->crowding);
+    sim_count_down(&figure->shot_glow);
+    figure->band = (uint8_t)sim_band(battle->size_class, figure->men);
+    figure->attack = sim_troops[figure->type].attack[figure->band];
+    return !ground_matters && !figure->crowding && !figure->shot_glow && sim_is_soldier(figure->type);
 }
 
 void sim_figure_pass(sim_battle *battle)
 {
     battle->humans_in_woods = 0;
     battle->siege.engines = battle->siege.inside = 0;
-    SIM_EACH_FIGURE (battle, figure) {
-        int ground = battle->map.terrain[sim_cell_index(figure->at)];
-        if (sim_is_siege(battle))
-            count_besieger(battle, figure);
-        if (ground == SIM_BURNING ||
-            (battle->siege.has_burned && sim_surface_at(battle, figure->at) == SIM_SURFACE_BURNING))
-            sim_burn(battle, figure);
-        else if (ground == SIM_WOODS && figure->human)
-            battle->humans_in_woods++;
+    bool *settled = battle->shortcuts.settled + 1;
+    sim_figure *last = battle->figures + sim_last_figure(battle);
+    for (sim_figure *figure = battle->figures + 1; figure <= last; figure++, settled++) {
+        if (!figure->owner)
+            continue;
         figure->age++;
         figure->moving = false;
-        sim_count_down(&figure->crowding);
-        sim_count_down(&figure->shot_glow);
-        figure->band = (uint8_t)sim_band(battle->size_class, figure->men);
-        figure->attack = sim_troops[figure->type].attack[figure->band];
-        if (sim_is_soldier(figure->type) || !sim_machine_tick(battle, figure))
+        bool has_acted = false;
+        if (!*settled) {
+            *settled = do_chores(battle, figure);
+            has_acted = !sim_is_soldier(figure->type) && sim_machine_tick(battle, figure);
+        }
+        if (!has_acted)
             run_state(battle, figure);
         figure->last_men = figure->men;
     }

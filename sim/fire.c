@@ -10,39 +10,44 @@ void sim_light_woods(sim_battle *battle, sim_point cell)
         return;
     fire->cell = cell;
     fire->expiry = (uint16_t)(LONGEST_FIRE - FIRE_STAGGER_TICKS * ((cell.x + cell.y) % FIRE_STAGGER_CELLS));
-    battle->map.terrain[sim_cell_index(cell)] = SIM_KINDLING;
+    sim_cell_set(battle, cell, SIM_CELL_TERRAIN, SIM_KINDLING);
 }
 
 void sim_fire_tick(sim_battle *battle, const sim_missile *fire)
 {
     if (fire->expiry == SIM_BURNT_OUT_AT)
-        battle->map.terrain[sim_cell_index(fire->cell)] = SIM_OPEN;
+        sim_cell_set(battle, fire->cell, SIM_CELL_TERRAIN, SIM_OPEN);
 }
 
-static bool beside_flames(const sim_battle *battle, sim_point cell)
-{
-    for (int direction = SIM_NORTH; direction < SIM_DIRECTION_COUNT; direction += 2) {
-        sim_point next = sim_neighbour(cell, direction);
-        if (sim_on_field(next) && battle->map.terrain[sim_cell_index(next)] == SIM_BURNING)
-            return true;
-    }
-    return false;
-}
-
+/* Only a cell with a record can be alight, so the records say where to look. */
 void sim_spread_fire(sim_battle *battle)
 {
-    if (!battle->fire_spreading)
-        return;
-    uint8_t *terrain = battle->map.terrain;
+    uint8_t threatened[SIM_CELL_COUNT / 8 + SIM_BITS_SLACK] = {0};
+    int first = SIM_CELL_COUNT;
+    int last = 0;
     battle->fire_spreading = false;
-    for (int i = 0; i < SIM_CELL_COUNT; i++) {
-        if (terrain[i] == SIM_KINDLING) {
-            terrain[i] = SIM_BURNING;
+    for (int slot = 1; slot <= battle->shortcuts.last_missile; slot++) {
+        const sim_missile *fire = &battle->missiles[slot];
+        if (!fire->owner || fire->weapon != SIM_NO_WEAPON)
+            continue;
+        if (sim_terrain_at(battle, fire->cell) == SIM_KINDLING) {
+            sim_cell_set(battle, fire->cell, SIM_CELL_TERRAIN, SIM_BURNING);
             battle->fire_spreading = true;
         }
+        if (sim_terrain_at(battle, fire->cell) != SIM_BURNING)
+            continue;
+        for (int direction = SIM_NORTH; direction < SIM_DIRECTION_COUNT; direction += 2) {
+            sim_point next = sim_neighbour(fire->cell, direction);
+            if (sim_terrain_at(battle, next) != SIM_WOODS)
+                continue;
+            sim_bits_set(threatened, 1, sim_cell_index(next), true);
+            first = sim_min(first, sim_cell_index(next));
+            last = sim_max(last, sim_cell_index(next));
+        }
     }
-    for (int i = 0; i < SIM_CELL_COUNT; i++)
-        if (terrain[i] == SIM_WOODS && beside_flames(battle, sim_cell_point(i)))
+    /* In row order, which decides the records that they get. */
+    for (int i = first; i <= last; i++)
+        if (sim_bits_get(threatened, 1, i))
             sim_light_woods(battle, sim_cell_point(i));
 }
 
@@ -66,8 +71,8 @@ void sim_burn(sim_battle *battle, sim_figure *figure)
         figure->hits += rate->extra_if_human;
     if (figure->hits >= rate->hits_per_man) {
         figure->hits -= rate->hits_per_man;
-        figure->men--;
+        sim_set_men(battle, figure, figure->men - 1);
     }
     if (figure->men <= 0)
-        figure->state = SIM_STATE_DEAD;
+        sim_set_state(battle, figure, SIM_STATE_DEAD);
 }

@@ -129,20 +129,21 @@ static bool take_up_task(sim_battle *battle, sim_group *group, sim_figure *figur
     bool enemy_on_goal = sim_is_enemy(on_goal, figure->owner);
     int height = sim_height_at(battle, group->goal);
     if (figure->type == SIM_CATAPULT && height > 0 && height < SIM_MAX_HEIGHT) {
-        figure->state = SIM_STATE_BOMBARD;
+        sim_set_state(battle, figure, SIM_STATE_BOMBARD);
         figure->work = sim_at(0, 0);
         group->aim = place;
         return false;
     }
     if (sim_is_shooter(figure) && (enemy_on_goal || group->fire_point)) {
-        figure->state = SIM_STATE_SHOOT;
+        sim_set_state(battle, figure, SIM_STATE_SHOOT);
         figure->target = (uint8_t)(enemy_on_goal ? sim_figure_slot(battle, on_goal) : 0);
         return false;
     }
     figure->working = false;
-    figure->state = !sim_is_soldier(figure->type) ? SIM_STATE_ENGINE_MOVE
-                    : sent_to_moat(battle, group) ? SIM_STATE_DIG
-                                                  : SIM_STATE_WALK;
+    sim_set_state(battle, figure,
+                  !sim_is_soldier(figure->type) ? SIM_STATE_ENGINE_MOVE
+                  : sent_to_moat(battle, group) ? SIM_STATE_DIG
+                                                : SIM_STATE_WALK);
     return true;
 }
 

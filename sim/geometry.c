@@ -1,15 +1,5 @@
 #include "sim/geometry.h"
 
-int sim_heading(sim_point from, sim_point to)
-{
-    static const uint8_t by_signs[3][3] = {
-        {SIM_NORTH_WEST, SIM_NORTH, SIM_NORTH_EAST},
-        {SIM_WEST, SIM_NO_DIRECTION, SIM_EAST},
-        {SIM_SOUTH_WEST, SIM_SOUTH, SIM_SOUTH_EAST},
-    };
-    return by_signs[sim_sign(to.y - from.y) + 1][sim_sign(to.x - from.x) + 1];
-}
-
 int sim_aim(sim_point from, sim_point to)
 {
     int dx = abs(to.x - from.x);

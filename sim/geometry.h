@@ -60,7 +60,7 @@ static inline bool sim_same_point(sim_point a, sim_point b)
 
 static inline bool sim_on_field(sim_point p)
 {
-    return p.x >= 0 && p.y >= 0 && p.x < SIM_FIELD_SIZE && p.y < SIM_FIELD_SIZE;
+    return (uint16_t)p.x < SIM_FIELD_SIZE && (uint16_t)p.y < SIM_FIELD_SIZE;
 }
 
 /* On the field and not on its outermost ring. */
@@ -100,7 +100,7 @@ static inline int sim_distance_off_line(sim_point a, sim_point b)
 /* `direction` turned clockwise by `eighths`, which may be negative. */
 static inline int sim_turn(int direction, int eighths)
 {
-    return (direction + eighths + 2 * SIM_DIRECTION_COUNT) % SIM_DIRECTION_COUNT;
+    return (int)((unsigned)(direction + eighths) % SIM_DIRECTION_COUNT);
 }
 
 /* The nth smallest turn, clockwise first: 0, 1, -1, 2, -2, 3, -3, 4. */
@@ -117,8 +117,21 @@ static inline sim_point sim_neighbour(sim_point p, int direction)
     return sim_at(p.x + steps[direction].x, p.y + steps[direction].y);
 }
 
+/* What a step in each direction adds to a cell's index. */
+static const int sim_index_steps[SIM_DIRECTION_COUNT] = {
+    -SIM_FIELD_SIZE, -SIM_FIELD_SIZE + 1, 1,  SIM_FIELD_SIZE + 1,
+    SIM_FIELD_SIZE,  SIM_FIELD_SIZE - 1,  -1, -SIM_FIELD_SIZE - 1};
+
 /* The direction from the signs of the two differences alone; SIM_NO_DIRECTION for one cell. */
-int sim_heading(sim_point from, sim_point to);
+static inline int sim_heading(sim_point from, sim_point to)
+{
+    static const uint8_t by_signs[3][3] = {
+        {SIM_NORTH_WEST, SIM_NORTH, SIM_NORTH_EAST},
+        {SIM_WEST, SIM_NO_DIRECTION, SIM_EAST},
+        {SIM_SOUTH_WEST, SIM_SOUTH, SIM_SOUTH_EAST},
+    };
+    return by_signs[sim_sign(to.y - from.y) + 1][sim_sign(to.x - from.x) + 1];
+}
 
 /* A heading that ignores an axis of at most a third of the other; SIM_NORTH for one cell. */
 int sim_aim(sim_point from, sim_point to);

@@ -1,4 +1,6 @@
 /* Groups: the roll call, their centres, and when they re-form. */
+#include <string.h>
+
 #include "sim/ai/ai.h"
 #include "sim/internal.h"
 
@@ -16,13 +18,25 @@ sim_group *sim_group_create(sim_battle *battle, sim_side side, sim_group_class g
             .human = battle->sides[side].human,
             .group_class = (uint8_t)group_class,
         };
+        battle->shortcuts.last_group = (uint8_t)sim_max(battle->shortcuts.last_group, slot);
+        battle->shortcuts.roll_holds = false;
         return group;
     }
     return NULL;
 }
 
+void sim_join_group(sim_battle *battle, sim_figure *figure, const sim_group *group)
+{
+    sim_shortcuts *known = &battle->shortcuts;
+    int slot = (int)(group - battle->groups);
+    known->roll_holds = known->centre_holds[figure->group] = known->centre_holds[slot] = false;
+    figure->group = (uint8_t)slot;
+}
+
 static void run_down_timers(sim_group *group)
 {
+    if (!(group->hit_memory | group->hit_count | group->firing | group->disengage | group->shots_failing))
+        return;
     if (group->hit_memory)
         group->hit_memory--;
     else if (group->hit_count)
@@ -35,65 +49,102 @@ static void run_down_timers(sim_group *group)
     }
 }
 
+static void add_men(int32_t men[SIM_SIDE_COUNT], const sim_figure *figure)
+{
+    if (sim_is_soldier(figure->type) && figure->men > 0)
+        men[figure->side] += figure->men;
+}
+
+const int32_t *sim_count_men(sim_battle *battle)
+{
+    sim_shortcuts *known = &battle->shortcuts;
+    if (!known->men_hold) {
+        memset(known->men, 0, sizeof known->men);
+        SIM_EACH_FIGURE (battle, figure)
+            add_men(known->men, figure);
+        known->men_hold = true;
+    }
+    return known->men;
+}
+
+/* Counts each group's members, and frees the groups that have none. */
+static void count_members(sim_battle *battle)
+{
+    sim_shortcuts *known = &battle->shortcuts;
+    for (int slot = 1; slot <= known->last_group; slot++) {
+        battle->groups[slot].in_melee = false;
+        battle->groups[slot].members = 0;
+    }
+    for (int slot = 1, last = sim_last_figure(battle); slot <= last; slot++) {
+        const sim_figure *figure = &battle->figures[slot];
+        if (!figure->owner)
+            continue;
+        sim_group *group = &battle->groups[figure->group];
+        if (group->members++ == 0)
+            known->spans[figure->group].first = (uint8_t)slot;
+        known->spans[figure->group].last = (uint8_t)slot;
+        group->in_melee |= figure->state == SIM_STATE_MELEE;
+    }
+    int last_used = 0;
+    for (int slot = 1; slot <= known->last_group; slot++) {
+        if (battle->groups[slot].members)
+            last_used = slot;
+        else if (battle->groups[slot].owner)
+            battle->groups[slot] = (sim_group){0};
+    }
+    known->last_group = (uint8_t)last_used;
+    known->roll_holds = true;
+}
+
+static void report_hits(sim_battle *battle)
+{
+    SIM_EACH_FIGURE (battle, figure) {
+        if (!figure->was_shot)
+            continue;
+        sim_group *group = &battle->groups[figure->group];
+        figure->was_shot = false;
+        group->hit_count++;
+        group->hit_memory = HIT_MEMORY_TICKS;
+        group->last_shooter = battle->figures[figure->shot_by].group;
+    }
+    battle->shortcuts.nobody_shot = true;
+}
+
 void sim_roll_call(sim_battle *battle)
 {
-    sim_group *used[SIM_MAX_GROUPS];
-    int used_count = 0;
-    for (int slot = 1; slot <= SIM_MAX_GROUPS; slot++) {
-        sim_group *group = &battle->groups[slot];
-        if (!group->owner)
-            continue;
+    const sim_group *last = &battle->groups[battle->shortcuts.last_group];
+    for (sim_group *group = &battle->groups[1]; group <= last; group++)
         run_down_timers(group);
-        group->in_melee = false;
-        group->members = 0;
-        used[used_count++] = group;
-    }
-    SIM_EACH_FIGURE (battle, figure) {
-        sim_group *group = &battle->groups[figure->group];
-        group->members++;
-        if (figure->state == SIM_STATE_MELEE)
-            group->in_melee = true;
-        if (figure->was_shot) {
-            figure->was_shot = false;
-            group->hit_count++;
-            group->hit_memory = HIT_MEMORY_TICKS;
-            group->last_shooter = battle->figures[figure->shot_by].group;
-        }
-    }
-    for (int i = 0; i < used_count; i++)
-        if (used[i]->members == 0)
-            *used[i] = (sim_group){0};
+    if (!battle->shortcuts.nobody_shot)
+        report_hits(battle);
+    if (!battle->shortcuts.roll_holds)
+        count_members(battle);
 }
 
-/* The rectangle that a group's members span; all zero while it has none. */
-typedef struct {
-    sim_point low, high;
-    bool any;
-} extent;
-
-static void extend(extent *box, sim_point cell)
+/* The middle of the rectangle that its members span, all of whom have slots from `first` to `last`. A group
+ * without a goal takes it for one. */
+static void find_centre(sim_battle *battle, sim_group *group, int first, int last)
 {
-    if (!box->any)
-        *box = (extent){cell, cell, true};
-    box->low = sim_at(sim_min(box->low.x, cell.x), sim_min(box->low.y, cell.y));
-    box->high = sim_at(sim_max(box->high.x, cell.x), sim_max(box->high.y, cell.y));
-}
-
-static void set_centre(sim_group *group, const extent *box)
-{
-    if (!box->any)
+    int slot = (int)(group - battle->groups);
+    int left = SIM_FIELD_SIZE, top = SIM_FIELD_SIZE, right = -1, bottom = -1;
+    for (const sim_figure *figure = &battle->figures[first]; figure <= &battle->figures[last]; figure++) {
+        if (figure->group != slot)
+            continue;
+        left = sim_min(left, figure->at.x);
+        right = sim_max(right, figure->at.x);
+        top = sim_min(top, figure->at.y);
+        bottom = sim_max(bottom, figure->at.y);
+    }
+    if (right < 0)
         return;
-    group->centre = sim_at((box->low.x + box->high.x) / 2, (box->low.y + box->high.y) / 2);
-    if (group->goal.x == 0 && group->goal.y == 0)
+    group->centre = sim_at((left + right) / 2, (top + bottom) / 2);
+    if (!sim_point_is_set(group->goal))
         group->goal = group->centre;
 }
 
 void sim_group_find_centre(sim_battle *battle, sim_group *group)
 {
-    extent box = {0};
-    SIM_EACH_MEMBER (battle, group, figure)
-        extend(&box, figure->at);
-    set_centre(group, &box);
+    find_centre(battle, group, 1, sim_last_figure(battle));
 }
 
 static bool may_reform(const sim_group *group)
@@ -104,16 +155,16 @@ static bool may_reform(const sim_group *group)
 
 void sim_group_pass(sim_battle *battle)
 {
-    /* No figure moves or changes group during this pass, so one walk over them serves all groups. */
-    extent boxes[SIM_MAX_GROUPS + 1] = {0};
-    SIM_EACH_FIGURE (battle, figure)
-        extend(&boxes[figure->group], figure->at);
-
-    for (int slot = 1; slot <= SIM_MAX_GROUPS; slot++) {
+    /* No figure has joined a group since the roll call, so the spans hold. */
+    sim_shortcuts *known = &battle->shortcuts;
+    for (int slot = 1, last = known->last_group; slot <= last; slot++) {
         sim_group *group = &battle->groups[slot];
         if (!group->owner)
             continue;
-        set_centre(group, &boxes[slot]);
+        if (!known->centre_holds[slot] || !sim_point_is_set(group->goal)) {
+            find_centre(battle, group, known->spans[slot].first, known->spans[slot].last);
+            known->centre_holds[slot] = true;
+        }
         if (!group->human)
             sim_ai_lead(battle, group);
         if (--group->reform_timer > 0)

@@ -8,19 +8,135 @@
 #include <xxhash.h>
 
 #include "sim/battle.h"
+#include "sim/search.h"
+
+enum { ENTRY_SIZE = 9, BUFFERED_ENTRIES = 256 };
+
+/* Entries are hashed in batches, which is far quicker than one by one and gives the same. */
+typedef struct {
+    XXH64_state_t state;
+    uint32_t key; /* Section, record and member, low byte first. */
+    size_t used;
+    uint8_t bytes[BUFFERED_ENTRIES * ENTRY_SIZE];
+} hasher;
+
+static void flush(hasher *h)
+{
+    XXH64_update(&h->state, h->bytes, h->used);
+    h->used = 0;
+}
+
+static inline void put(hasher *h, int index, uint32_t value)
+{
+    if (value == 0)
+        return;
+    uint8_t *entry = h->bytes + h->used;
+    sim_store64(entry, h->key | (uint64_t)index << 24 | (uint64_t)value << 40);
+    entry[ENTRY_SIZE - 1] = (uint8_t)(value >> 24);
+    h->used += ENTRY_SIZE;
+    if (h->used == sizeof h->bytes)
+        flush(h);
+}
+
+/* The members that are not kept as they are hashed. Each writes its values in order. */
+
+static void put_terrain(hasher *h, const sim_battle *battle, int record)
+{
+    (void)record;
+    for (int first = 0; first < SIM_CELL_COUNT; first += 8)
+        for (uint64_t i = 0, eight = sim_part_get_eight(battle, SIM_CELL_TERRAIN, first); eight;
+             i++, eight >>= 8)
+            put(h, first + (int)i, eight & UINT8_MAX);
+}
+
+/* Two cells a value, as in a sim_map. */
+static void put_heights(hasher *h, const sim_battle *battle, int record)
+{
+    (void)record;
+    for (int first = 0; sim_is_siege(battle) && first < SIM_CELL_COUNT; first += 8)
+        for (uint64_t i = 0, eight = sim_part_get_eight(battle, SIM_CELL_HEIGHT, first); eight;
+             i++, eight >>= 16)
+            put(h, first / 2 + (int)i, (eight | eight >> 4) & UINT8_MAX);
+}
+
+/* The next cell from `index` on which there is a figure or a missile, or SIM_CELL_COUNT. */
+static int next_presence(const sim_battle *battle, int index)
+{
+    while (index + 8 <= SIM_CELL_COUNT && !sim_load64(&battle->presence[index]))
+        index += 8;
+    while (index < SIM_CELL_COUNT && !battle->presence[index])
+        index++;
+    return index;
+}
+
+static void put_occupants(hasher *h, const sim_battle *battle, int record)
+{
+    (void)record;
+    for (int i = next_presence(battle, 0); i < SIM_CELL_COUNT; i = next_presence(battle, i + 1))
+        put(h, i, (uint32_t)sim_occupant(battle, i));
+}
+
+static void put_first_missiles(hasher *h, const sim_battle *battle, int record)
+{
+    (void)record;
+    for (int i = next_presence(battle, 0); i < SIM_CELL_COUNT; i = next_presence(battle, i + 1))
+        put(h, i,
+            sim_occupant(battle, i) ? battle->missile_under[sim_occupant(battle, i)] : battle->presence[i]);
+}
+
+static void put_costs(hasher *h, const sim_battle *battle, int record)
+{
+    (void)record;
+    sim_grid grid;
+    sim_recall_search(battle, &grid);
+    const uint16_t *costs = grid.costs + SIM_GRID_MARGIN;
+    for (int first = 0; first < SIM_CELL_COUNT; first += 4)
+        if (sim_load64((const uint8_t *)&costs[first]))
+            for (int i = first; i < first + 4; i++)
+                put(h, i, costs[i]);
+}
+
+/* One value of 15 bits a cell. Only machines bring any of it to an open field. */
+static void put_siege_cells(hasher *h, const sim_battle *battle, int record)
+{
+    (void)record;
+    bool any = sim_is_siege(battle);
+    for (int side = 0; side < SIM_SIDE_COUNT; side++)
+        for (int type = SIM_SOLDIER_TYPES; type < SIM_TROOP_TYPES; type++)
+            any |= battle->sides[side].entered.count[type] > 0;
+    for (int first = 0; any && first < SIM_CELL_COUNT; first += 8) {
+#define EIGHT(part) sim_part_get_eight(battle, SIM_CELL_##part, first)
+        uint64_t low = EIGHT(SURFACE) | EIGHT(WEAR) << 4;
+        uint64_t high = EIGHT(FOOTPRINT) | EIGHT(LANDING) << 1 | EIGHT(STALE_BARRIER) << 2 |
+                        EIGHT(STALE_HEIGHT) << 3 | EIGHT(TOLL) << 4;
+        for (int i = first; low | high; i++, low >>= 8, high >>= 8)
+            put(h, i, (low & UINT8_MAX) | (high & UINT8_MAX) << 8);
+    }
+}
+
+static void put_path(hasher *h, const sim_battle *battle, int record)
+{
+    for (int n = 0; n < sim_path_extent(battle, record); n++) {
+        sim_point cell = sim_path_cell(battle, record, n);
+        put(h, 2 * n, (uint32_t)cell.x);
+        put(h, 2 * n + 1, (uint32_t)cell.y);
+    }
+}
 
 typedef struct {
     size_t offset, size; /* Of the whole member, which may be an array. */
     size_t width;        /* Of one value. */
     bool is_signed;
+    void (*put)(hasher *h, const sim_battle *battle, int record); /* In the place of all the above. */
 } member;
 
 #define AT(type, name) (((type *)0)->name)
 #define IS_SIGNED(value) _Generic((value), int8_t : true, int16_t : true, int32_t : true, default : false)
 /* `first` names the member's first value. */
-#define VALUES(type, name, first)                                                                       \
-    {                                                                                                   \
-        offsetof(type, name), sizeof AT(type, name), sizeof AT(type, first), IS_SIGNED(AT(type, first)) \
+#define VALUES(type, name, first)                                                                        \
+    {                                                                                                    \
+        offsetof(type, name), sizeof AT(type, name), sizeof AT(type, first), IS_SIGNED(AT(type, first)), \
+            NULL                                                                                         \
     }
 
 #define F(name) VALUES(sim_figure, name, name)
@@ -40,7 +156,7 @@ static const member figure_members[] = {
     F(moving), F(arrived), F(progress), F(pace_count), F(placed), F(ignore_enemy), F(goal_distance), F(on_path),
     F(path_left), F(search_cooldown), F(failures), F(searches), F(opponent), F(role), F(strike_facing), F(bout),
     F(guard), F(opening_blow_spent), F(target), F(crowding), F(reload_count), F(shot_glow), F(shot_by),
-    F(was_shot), F(shot_failed), F(stand_fast), VALUES(sim_figure, path, path[0][0]),
+    F(was_shot), F(shot_failed), F(stand_fast), {.put = put_path},
     F_POINT(work), F(working), F(load), F(heading), F(detour),
 };
 
@@ -52,7 +168,7 @@ static const member group_members[] = {
 };
 
 static const member missile_members[] = {
-    M(owner), M(weapon), M(shooter), M(link), M_POINT(origin), M_POINT(cell), M_POINT(position), M_POINT(end),
+    M(owner), M(weapon), M(shooter), M(link), VALUES(sim_missile, origin, origin[0]), M_POINT(cell), M_POINT(position), M_POINT(end),
     M_POINT(left), M(error), M(x_major), M(blocked), M(course), M(drop), M(age), M(power), M(expiry),
     M(fire_point), M(launch_height), M(blaze), M(hidden_surface),
 };
@@ -68,9 +184,9 @@ static const member battle_members[] = {
     VALUES(sim_battle, rules, rules.reform_period), B(tick), B(size_class), B(ending), B(winner), B(quiet_since),
     B(men_last_tick), VALUES(sim_battle, last_fire_point, last_fire_point.x), B(fire_spreading),
     B(humans_in_woods), VALUES(sim_battle, random, random.a), B(ai_lane), B(ai_post_set), B(estimate_count),
-    VALUES(sim_battle, map.terrain, map.terrain[0]), VALUES(sim_battle, map.sides, map.sides[0].anchors[0].x),
-    VALUES(sim_battle, occupant, occupant[0]), VALUES(sim_battle, first_missile, first_missile[0]),
-    VALUES(sim_battle, cost, cost[0]), VALUES(sim_battle, map.heights, map.heights[0]),
+    {.put = put_terrain}, VALUES(sim_battle, map.sides, map.sides[0].anchors[0].x),
+    {.put = put_occupants}, {.put = put_first_missiles},
+    {.put = put_costs}, {.put = put_heights},
     B(map.castle.present), B(map.castle.stone), B(map.castle.level), B(map.castle.inner_gate),
     B(map.castle.motte), B(map.castle.dry_start),
     VALUES(sim_battle, map.castle.wall_posts, map.castle.wall_posts[0][0].x),
@@ -82,7 +198,7 @@ static const member siege_members[] = {
     W(approach), W(breach), W(outer_hits), W(inner_hits), W(gate_open), W(inner_done), W(has_drawbridge),
     W(flag_taken), W(withdrawn), W(has_burned), W(engines), W(inside), VALUES(sim_siege, flag_point, flag_point.x),
     VALUES(sim_siege, gate_point, gate_point.x), VALUES(sim_siege, holes, holes[0].x),
-    VALUES(sim_siege, hole_guards, hole_guards[0]), VALUES(sim_siege, cells, cells[0]), W(ai.ram_plan),
+    VALUES(sim_siege, hole_guards, hole_guards[0]), {.put = put_siege_cells}, W(ai.ram_plan),
     VALUES(sim_siege, ai.turn, ai.turn[0]), VALUES(sim_siege, ai.rounds, ai.rounds[0]), W(ai.bow_tries),
     W(ai.bow_digs), VALUES(sim_siege, ai.cursor, ai.cursor[0]),
 };
@@ -122,36 +238,32 @@ static uint32_t read_value(const uint8_t *bytes, const member *m)
     return value;
 }
 
-static void hash_member(XXH64_state_t *state, const uint8_t *record, const member *m, const uint8_t key[3])
+static void put_record(hasher *h, const sim_battle *battle, size_t section, int number)
 {
-    for (size_t i = 0; i * m->width < m->size; i++) {
-        uint32_t value = read_value(record + m->offset + i * m->width, m);
-        if (value == 0)
-            continue;
-        const uint8_t entry[] = {key[0],
-                                 key[1],
-                                 key[2],
-                                 (uint8_t)i,
-                                 (uint8_t)(i >> 8),
-                                 (uint8_t)value,
-                                 (uint8_t)(value >> 8),
-                                 (uint8_t)(value >> 16),
-                                 (uint8_t)(value >> 24)};
-        XXH64_update(state, entry, sizeof entry);
+    static const uint8_t blank[sizeof(sim_figure)];
+    const uint8_t *record =
+        (const uint8_t *)battle + sections[section].offset + (size_t)number * sections[section].stride;
+    size_t size = sections[section].stride;
+    if (size > 0 && size <= sizeof blank && memcmp(record, blank, size) == 0)
+        return; /* A free record, as most are. */
+    for (size_t place = 0; place < sections[section].member_count; place++) {
+        const member *m = &sections[section].members[place];
+        h->key = (uint32_t)(section | (size_t)number << 8 | place << 16);
+        if (m->put)
+            m->put(h, battle, number);
+        for (size_t i = 0, at = 0; at < m->size; i++, at += m->width)
+            put(h, (int)i, read_value(record + m->offset + at, m));
     }
 }
 
 uint64_t sim_battle_hash(const sim_battle *battle)
 {
-    XXH64_state_t state;
-    XXH64_reset(&state, 0);
-    for (size_t s = 0; s < COUNT(sections); s++) {
-        for (size_t r = 0; r < sections[s].records; r++) {
-            const uint8_t *record = (const uint8_t *)battle + sections[s].offset + r * sections[s].stride;
-            for (size_t m = 0; m < sections[s].member_count; m++)
-                hash_member(&state, record, &sections[s].members[m],
-                            (const uint8_t[]){(uint8_t)s, (uint8_t)r, (uint8_t)m});
-        }
-    }
-    return XXH64_digest(&state);
+    hasher h;
+    h.used = 0;
+    XXH64_reset(&h.state, 0);
+    for (size_t section = 0; section < COUNT(sections); section++)
+        for (size_t number = 0; number < sections[section].records; number++)
+            put_record(&h, battle, section, (int)number);
+    flush(&h);
+    return XXH64_digest(&h.state);
 }

@@ -17,6 +17,10 @@
 
 enum { SIM_SCAN_RADIUS = 19 };
 
+/* cells.c */
+/* Copies the terrain and heights into a battle that has none yet. */
+void sim_lay_ground(sim_battle *battle, const sim_map *map);
+
 /* raise.c: from men to figures. */
 enum { SIM_SIZE_CLASSES = 9 };
 /* The size class for `setup`, or -1 if its rules want all troops to fit and no class is large enough. */
@@ -28,7 +32,10 @@ void sim_raise_army(sim_battle *battle, sim_side side);
 /* A zeroed group for `side` in the lowest free slot, or NULL. It stays only if it has a member at the next
  * roll call. */
 sim_group *sim_group_create(sim_battle *battle, sim_side side, sim_group_class group_class);
+void sim_join_group(sim_battle *battle, sim_figure *figure, const sim_group *group);
 void sim_roll_call(sim_battle *battle);
+/* Each side's soldiers, as they now stand. */
+const int32_t *sim_count_men(sim_battle *battle);
 void sim_group_find_centre(sim_battle *battle, sim_group *group);
 void sim_group_pass(sim_battle *battle);
 
@@ -41,6 +48,9 @@ void sim_group_move(sim_battle *battle, sim_group *group, sim_point goal);
 
 /* figure.c: the figure states. */
 void sim_figure_pass(sim_battle *battle);
+/* Puts a figure that is on no cell on an empty one; and takes it off its cell. */
+void sim_occupy(sim_battle *battle, sim_figure *figure, sim_point cell);
+void sim_vacate(sim_battle *battle, const sim_figure *figure);
 /* Empties its cell and frees its record. */
 void sim_remove_figure(sim_battle *battle, sim_figure *figure);
 /* Whether an order to a whole army or group reaches this figure: the original's also raise the dead. */
@@ -51,11 +61,12 @@ typedef enum {
     SIM_STEP_ON,     /* At the end of a step, begin the next in the same tick. */
     SIM_STEP_FINISH, /* Stop at the end of a step. */
 } sim_step_mode;
-void sim_step(sim_battle *battle, sim_figure *figure, sim_step_mode mode);
+/* For a figure that is `ready`. */
+void sim_begin_step(sim_battle *battle, sim_figure *figure);
 /* `length` is in units of SIM_WAIT_UNIT_TICKS. */
 enum { SIM_WAIT_UNIT_TICKS = 4 };
-void sim_begin_wait(sim_figure *figure, int resume, int length);
-void sim_begin_long_wait(sim_figure *figure);
+void sim_begin_wait(sim_battle *battle, sim_figure *figure, int resume, int length);
+void sim_begin_long_wait(sim_battle *battle, sim_figure *figure);
 /* Takes the next cell, which must be free. */
 void sim_move(sim_battle *battle, sim_figure *figure, int direction);
 
@@ -102,6 +113,48 @@ void sim_end_by_retreat(sim_battle *battle, sim_side side);
 /* `loser` loses, and both keep the men they have. */
 void sim_end_as_it_stands(sim_battle *battle, sim_ending ending, sim_side loser);
 void sim_end_by_calculation(sim_battle *battle, sim_ending ending);
+
+/* Something has happened to the figure that may give it chores. */
+static inline void sim_unsettle(sim_battle *battle, const sim_figure *figure)
+{
+    battle->shortcuts.settled[sim_figure_slot(battle, figure)] = false;
+}
+
+static inline void sim_set_state(sim_battle *battle, sim_figure *figure, int state)
+{
+    if ((figure->state == SIM_STATE_MELEE) != (state == SIM_STATE_MELEE))
+        battle->shortcuts.roll_holds = false;
+    figure->state = (uint8_t)state;
+}
+
+/* A corpse that was raised and killed again can be a man short of none. */
+static inline void sim_set_men(sim_battle *battle, sim_figure *figure, int men)
+{
+    if (sim_is_soldier(figure->type))
+        battle->shortcuts.men[figure->side] += sim_max(men, 0) - sim_max(figure->men, 0);
+    figure->men = (int16_t)men;
+    sim_unsettle(battle, figure);
+}
+
+/* A figure takes its new cell at once, and then spends the step's time arriving. */
+static inline void sim_step(sim_battle *battle, sim_figure *figure, sim_step_mode mode)
+{
+    enum { PROGRESS_PER_STAGE = 2, FULL_PROGRESS = 16 };
+    bool was_ready = figure->ready;
+    if (!was_ready) {
+        figure->moving = true;
+        if (++figure->pace_count <= sim_troops[figure->type].pace)
+            return;
+        figure->pace_count = 0;
+        figure->progress += PROGRESS_PER_STAGE;
+        if (figure->progress <= FULL_PROGRESS)
+            return;
+        figure->ready = true;
+    }
+    figure->progress = figure->pace_count = 0;
+    if (was_ready || mode == SIM_STEP_ON)
+        sim_begin_step(battle, figure);
+}
 
 static inline void sim_count_down(uint8_t *timer)
 {

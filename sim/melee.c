@@ -11,14 +11,14 @@ static void pile_in(sim_battle *battle, sim_group *group)
         if (member->state == SIM_STATE_WAIT)
             member->resume = SIM_STATE_CHASE;
         else if (member->state != SIM_STATE_DEAD && member->state != SIM_STATE_MELEE)
-            member->state = SIM_STATE_CHASE;
+            sim_set_state(battle, member, SIM_STATE_CHASE);
     }
 }
 
 static void enter_melee(sim_battle *battle, sim_figure *figure, const sim_figure *opponent, int direction)
 {
     pile_in(battle, &battle->groups[figure->group]);
-    figure->state = SIM_STATE_MELEE;
+    sim_set_state(battle, figure, SIM_STATE_MELEE);
     figure->opponent = (uint8_t)sim_figure_slot(battle, opponent);
     figure->strike_facing = (uint8_t)direction;
     figure->on_path = false;
@@ -33,7 +33,7 @@ static void begin_bout(sim_figure *figure)
 /* The guard is a signed byte, and wraps as one. */
 static void change_guard(sim_figure *figure, int change)
 {
-    figure->guard = (int8_t)((figure->guard + change + 128 + 256) % 256 - 128);
+    figure->guard = (int8_t)((uint8_t)(figure->guard + change + 128) - 128);
 }
 
 void sim_begin_melee(sim_battle *battle, sim_figure *striker, sim_figure *enemy, int direction)
@@ -61,7 +61,7 @@ static void turn_horse(sim_figure *knight)
     }
 }
 
-static void take_blow(sim_figure *figure, const sim_figure *opponent)
+static void take_blow(sim_battle *battle, sim_figure *figure, const sim_figure *opponent)
 {
     if (figure->guard <= 0) {
         figure->hits = (int16_t)(figure->hits + opponent->attack);
@@ -69,10 +69,10 @@ static void take_blow(sim_figure *figure, const sim_figure *opponent)
     }
     if (figure->hits >= SIM_HITS_PER_MAN) {
         figure->hits -= SIM_HITS_PER_MAN;
-        figure->men--;
+        sim_set_men(battle, figure, figure->men - 1);
     }
     if (figure->men <= 0)
-        figure->state = SIM_STATE_DEAD;
+        sim_set_state(battle, figure, SIM_STATE_DEAD);
 }
 
 static void strike(sim_figure *figure, sim_figure *opponent, bool mutual)
@@ -95,13 +95,13 @@ void sim_melee_tick(sim_battle *battle, sim_figure *figure)
         turn_horse(figure);
     sim_figure *opponent = &battle->figures[figure->opponent];
     if (opponent->state != SIM_STATE_MELEE) {
-        figure->state = SIM_STATE_CHASE;
+        sim_set_state(battle, figure, SIM_STATE_CHASE);
         return;
     }
     bool mutual = opponent->opponent == sim_figure_slot(battle, figure);
     if (mutual && opponent->role == SIM_STRIKER)
         figure->role = SIM_RECEIVER;
-    take_blow(figure, opponent);
+    take_blow(battle, figure, opponent);
     if (figure->state != SIM_STATE_DEAD && figure->role == SIM_STRIKER)
         strike(figure, opponent, mutual);
     if (!figure->ready)

@@ -22,6 +22,9 @@ sim_missile *sim_missile_create(sim_battle *battle, int owner)
     for (int slot = 1; slot <= SIM_MAX_MISSILES; slot++) {
         if (!battle->missiles[slot].owner) {
             battle->missiles[slot] = (sim_missile){.owner = (uint8_t)owner};
+            sim_shortcuts *known = &battle->shortcuts;
+            known->last_missile = (uint8_t)sim_max(known->last_missile, slot);
+            known->most_missiles = (uint8_t)sim_max(known->most_missiles, slot);
             return &battle->missiles[slot];
         }
     }
@@ -32,7 +35,7 @@ sim_missile *sim_missile_create(sim_battle *battle, int owner)
 static uint8_t *list_head(sim_battle *battle, const sim_missile *missile)
 {
     int index = sim_cell_index(missile->cell);
-    return index >= 0 && index < SIM_CELL_COUNT ? &battle->first_missile[index] : NULL;
+    return index >= 0 && index < SIM_CELL_COUNT ? sim_first_missile(battle, index) : NULL;
 }
 
 /* The game chains the missiles of a cell for drawing. No rule reads the links, but the checksum does. */
@@ -113,6 +116,7 @@ static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
 {
     missile->expiry = SPENT_TICKS;
     victim->was_shot = true;
+    battle->shortcuts.nobody_shot = false;
     victim->shot_by = missile->shooter;
     report_shots_failing(battle, missile, 0);
 
@@ -121,12 +125,12 @@ static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
     victim->hits = (int16_t)(victim->hits + sim_missile_damage(battle, missile->weapon, power, victim));
     int killed = sim_min(victim->hits / sim_hits_per_man(victim), MOST_MEN_PER_HIT);
     if (killed > 0) {
-        victim->men = (int16_t)(victim->men - killed);
+        sim_set_men(battle, victim, victim->men - killed);
         victim->hits = 0;
     }
     if (victim->men <= 0) {
-        victim->men = 0;
-        victim->state = SIM_STATE_DEAD;
+        sim_set_men(battle, victim, 0);
+        sim_set_state(battle, victim, SIM_STATE_DEAD);
     }
 }
 
@@ -225,7 +229,9 @@ static void fly(sim_battle *battle, sim_missile *missile)
 
 static void set_line(sim_missile *missile, sim_point from, sim_point to)
 {
-    missile->origin = missile->cell = from;
+    missile->origin[0] = (uint8_t)from.x;
+    missile->origin[1] = (uint8_t)from.y;
+    missile->cell = from;
     missile->position = sim_at(from.x * SIM_UNITS_PER_CELL, from.y * SIM_UNITS_PER_CELL);
     missile->end = sim_at(to.x * SIM_UNITS_PER_CELL, to.y * SIM_UNITS_PER_CELL);
     missile->left = sim_at(abs(to.x - from.x) * SIM_UNITS_PER_CELL, abs(to.y - from.y) * SIM_UNITS_PER_CELL);
@@ -242,6 +248,7 @@ static void set_line(sim_missile *missile, sim_point from, sim_point to)
 void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_point)
 {
     shooter->shot_glow = GLOW_TICKS;
+    sim_unsettle(battle, shooter);
     battle->groups[shooter->group].firing = GLOW_TICKS;
     sim_missile *missile = sim_missile_create(battle, shooter->owner);
     if (!missile)
@@ -250,7 +257,7 @@ void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_
     missile->shooter = (uint8_t)slot;
     missile->weapon = (uint8_t)(shooter->type == SIM_OIL ? SIM_POURED_OIL : sim_weapon_of(shooter));
     missile->launch_height = (uint8_t)sim_height_at(battle, shooter->at);
-    missile->power = (uint16_t)sim_shot_power(missile->weapon, shooter->band);
+    missile->power = (uint8_t)sim_shot_power(missile->weapon, shooter->band);
     missile->fire_point = (int16_t)fire_point;
     missile->drop =
         FIRST_DROP + ((shooter->state == SIM_STATE_SHOOT ? slot + battle->tick : slot) & DROP_BIT);
@@ -263,7 +270,7 @@ void sim_launch(sim_battle *battle, sim_figure *shooter, sim_point at, int fire_
 void sim_missile_pass(sim_battle *battle)
 {
     int last = 0;
-    for (int slot = 1; slot <= SIM_MAX_MISSILES; slot++) {
+    for (int slot = 1; slot <= battle->shortcuts.last_missile; slot++) {
         sim_missile *missile = &battle->missiles[slot];
         if (!missile->owner)
             continue;
@@ -273,8 +280,9 @@ void sim_missile_pass(sim_battle *battle)
         missile->link = 0;
         last = slot;
     }
-    /* A fire lit during the pass may take a slot past `last`, and is then met in its turn. */
-    for (int slot = 1; slot <= last; slot++) {
+    battle->shortcuts.last_missile = (uint8_t)last;
+    /* A fire lit during the pass may take a later slot, and is then met in its turn. */
+    for (int slot = 1; slot <= battle->shortcuts.last_missile; slot++) {
         sim_missile *missile = &battle->missiles[slot];
         if (!missile->owner)
             continue;
@@ -283,7 +291,5 @@ void sim_missile_pass(sim_battle *battle)
         join_cell_list(battle, missile);
         if (missile->expiry && --missile->expiry == 0)
             *missile = (sim_missile){0};
-        if (battle->fire_spreading || battle->siege.has_burned)
-            last = SIM_MAX_MISSILES;
     }
 }

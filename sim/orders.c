@@ -77,7 +77,7 @@ static sim_group *regroup(sim_battle *battle, const sim_order *order)
     group->reform_timer = ORDER_DELAY;
     SIM_EACH_FIGURE (battle, figure)
         if (is_chosen(battle, order, figure))
-            figure->group = (uint8_t)(group - battle->groups);
+            sim_join_group(battle, figure, group);
     sim_roll_call(battle);
     return group;
 }
@@ -120,7 +120,7 @@ static void send_fighters_alone(sim_battle *battle, const sim_group *group, sim_
         return;
     SIM_EACH_MEMBER (battle, group, figure)
         if (!sim_is_shooter(figure))
-            figure->group = (uint8_t)(fighters - battle->groups);
+            sim_join_group(battle, figure, fighters);
     set_goal(battle, fighters, goal);
 }
 
@@ -185,7 +185,7 @@ static void mop_up(sim_battle *battle, sim_side side)
     battle->sides[side].has_charged = true;
     SIM_EACH_FIGURE (battle, figure) {
         if (figure->side == side && sim_is_soldier(figure->type) && sim_hears_orders(battle, figure)) {
-            figure->state = SIM_STATE_CHASE;
+            sim_set_state(battle, figure, SIM_STATE_CHASE);
             battle->groups[figure->group].charging = true;
         }
     }

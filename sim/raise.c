@@ -122,9 +122,9 @@ static bool place_figure(sim_battle *battle, const sim_figure *model, sim_point 
             continue;
         sim_figure *figure = &battle->figures[slot];
         *figure = *model;
-        figure->at = figure->goal = scan.at;
+        sim_occupy(battle, figure, scan.at);
+        figure->goal = scan.at;
         figure->facing = (uint8_t)first_facing(slot, scan.at);
-        battle->occupant[sim_cell_index(scan.at)] = (uint8_t)slot;
         battle->sides[model->side].figure_count++;
         sim_mark_footprint(battle, figure, true);
         return true;

@@ -79,7 +79,7 @@ void sim_shoot_at_target(sim_battle *battle, sim_figure *figure)
         sim_step(battle, figure, SIM_STEP_FINISH);
         if (figure->arrived) {
             figure->arrived = false;
-            figure->state = SIM_STATE_IDLE;
+            sim_set_state(battle, figure, SIM_STATE_IDLE);
         }
     } else if (!figure->ready) {
         sim_step(battle, figure, SIM_STEP_FINISH);

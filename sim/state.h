@@ -1,16 +1,18 @@
 /* Everything that a battle remembers: plain data of fixed size, which may be copied by assignment.
- * Outside sim/ it is read-only. A member added here is added to the tables of hash.c too.
+ * Outside sim/ it is read-only, and cells.h reads its cells. A member added here is added to the tables of
+ * hash.c too.
  *
  * Many members keep stale values, and some change nothing in play. They are kept exactly, because the stock
  * game's checksum covers them. */
 #pragma once
 
+#include "sim/bits.h"
 #include "sim/map.h"
 #include "sim/order.h"
 #include "sim/random.h"
 #include "sim/rules.h"
 
-enum { SIM_MAX_GROUPS = 80, SIM_MAX_MISSILES = 100, SIM_PATH_CAPACITY = 150 };
+enum { SIM_MAX_GROUPS = 80, SIM_MAX_MISSILES = 100, SIM_LONGEST_PATH = 149 };
 
 /* The numbers are the game's. */
 typedef enum {
@@ -35,18 +37,21 @@ typedef struct {
     uint8_t owner; /* The player's slot, 1 or 2; 0 marks a free record. */
     uint8_t side, type, group;
     bool human;
-    uint8_t state;
+    uint8_t state;  /* Changed only by sim_set_state(). */
     uint8_t resume; /* The state to take up after a wait. */
     int8_t wait;    /* In units of four ticks. */
     uint8_t dead_for;
     uint8_t deployed_rows;
+    int16_t last_men;
     uint32_t age;
 
-    int16_t men, last_men;
+    int16_t men;  /* Changed only by sim_set_men(). */
     int16_t hits; /* Damage towards the next man's death. */
     uint8_t band, attack;
 
     sim_point at, goal;
+    uint16_t searches; /* For a path, so far. */
+    uint16_t reload_count;
     uint8_t facing;
     bool ready; /* It has finished its last step. */
     bool moving, arrived;
@@ -57,7 +62,6 @@ typedef struct {
 
     bool on_path;
     uint8_t path_left, search_cooldown, failures;
-    uint16_t searches;
 
     uint8_t opponent, role, strike_facing;
     int8_t bout;
@@ -66,7 +70,6 @@ typedef struct {
 
     uint8_t target;   /* Whom it chases or shoots at. */
     uint8_t crowding; /* Makes it less attractive to further chasers. */
-    uint16_t reload_count;
     uint8_t shot_glow, shot_by;
     bool was_shot, shot_failed, stand_fast;
 
@@ -75,8 +78,6 @@ typedef struct {
     uint8_t load;    /* Ticks spent on the present load of earth. */
     uint8_t heading; /* The straight direction in which a tower first tries to dock. */
     int8_t detour;   /* The way an engine is turning round an obstacle: 1 clockwise, -1, or 0. */
-
-    uint8_t path[SIM_PATH_CAPACITY][2]; /* x and y, the goal first. */
 } sim_figure;
 
 typedef struct {
@@ -108,12 +109,13 @@ typedef struct {
     uint8_t weapon; /* SIM_NO_WEAPON for a fire. */
     uint8_t shooter;
     uint8_t link; /* The next record drawn on its cell. */
-    sim_point origin, cell;
+    sim_point cell;
     sim_point position, end, left; /* In units; `left` is what remains of the two distances. */
     int32_t error;                 /* Of the line being drawn. */
     bool x_major, blocked;
     uint8_t course, drop;
-    uint16_t age, power;
+    uint8_t age, power;
+    uint8_t origin[2];  /* x and y of its shooter's cell. */
     uint16_t expiry;    /* Ticks until it is freed; 0 while it can still hit. */
     int16_t fire_point; /* As the group's, or SIM_FIRE_ANY_WOODS. */
     uint8_t launch_height;
@@ -173,9 +175,39 @@ typedef struct {
     sim_point flag_point, gate_point;
     sim_point holes[SIM_MAX_HOLES];     /* Where the wall was opened. */
     uint8_t hole_guards[SIM_MAX_HOLES]; /* The group that has claimed each. */
-    uint16_t cells[SIM_CELL_COUNT];     /* Packed: see sim_cell_part. */
     sim_siege_ai ai;
 } sim_siege;
+
+/* What the last search for a path was given: see search.c. */
+typedef struct {
+    bool made, digging;
+    uint8_t in_the_way_count;
+    sim_point start, goal;
+    uint16_t in_the_way[SIM_MAX_FIGURES];
+} sim_last_search;
+
+/* Changes to the ground are noted by strips of rows. */
+enum { SIM_STRIP_CELLS = 4 * SIM_FIELD_SIZE, SIM_STRIPS = SIM_CELL_COUNT / SIM_STRIP_CELLS };
+
+/* What a tick remembers so as not to work it out again. None of it is hashed, and sim_drop_shortcuts() may
+ * wipe it between any two ticks with no effect on the battle. */
+typedef struct {
+    int32_t men[SIM_SIDE_COUNT]; /* Each side's soldiers, if... */
+    bool men_hold;               /* ...they have been counted. */
+    bool roll_holds;             /* Every group's `members`, `in_melee` and span are up to date. */
+    struct {
+        uint8_t first, last; /* No member has a slot outside these. */
+    } spans[SIM_MAX_GROUPS + 1];
+    bool centre_holds[SIM_MAX_GROUPS + 1];
+    bool settled[SIM_MAX_FIGURES + 1]; /* The figure has no chores: see figure.c. */
+    bool nobody_shot;                  /* No figure's `was_shot` is set. */
+    uint8_t last_group, last_missile;  /* Every later record is free. */
+    uint8_t most_missiles;             /* The highest that `last_missile` has been. */
+    uint32_t charted_strips;           /* A bit for each strip in which the chart matches the ground. */
+    uint32_t ground_changed, strip_changed[SIM_STRIPS]; /* The latest tick in which it may have. */
+} sim_shortcuts;
+
+enum { SIM_BITS_PER_CELL = 30, SIM_PATH_CELL_BITS = 13 };
 
 typedef struct sim_battle {
     sim_rules rules;
@@ -193,18 +225,27 @@ typedef struct sim_battle {
     sim_random random;
     uint8_t ai_lane, ai_post_set;
     int32_t estimate_count;
+    sim_shortcuts shortcuts;
+    sim_siege siege;
+    struct {
+        sim_castle castle;
+        sim_map_side sides[SIM_SIDE_COUNT];
+    } map; /* Its ground is in `cells`. */
 
     /* Record 0 of each table stays free, so that "none" can be read like any other. */
     sim_figure figures[SIM_MAX_FIGURES + 1];
     sim_group groups[SIM_MAX_GROUPS + 1];
     sim_missile missiles[SIM_MAX_MISSILES + 1];
 
-    sim_map map;
-    uint8_t occupant[SIM_CELL_COUNT];
-    uint8_t first_missile[SIM_CELL_COUNT];
-    uint16_t cost[SIM_CELL_COUNT]; /* The last path search's grid, which a later one may read. */
-    sim_siege siege;
+    uint8_t presence[SIM_CELL_COUNT];
+    uint8_t missile_under[SIM_MAX_FIGURES + 1];
+    uint8_t cells[SIM_CELL_COUNT / 8 * SIM_BITS_PER_CELL + SIM_BITS_SLACK];
+    sim_last_search last_search;
+    uint8_t path_extents[SIM_MAX_FIGURES + 1];
+    uint8_t paths[SIM_MAX_FIGURES / 8 * SIM_LONGEST_PATH * SIM_PATH_CELL_BITS + SIM_BITS_SLACK];
 } sim_battle;
+
+enum { SIM_MOST_STATE_BYTES = 64 * 1024 };
 
 static inline bool sim_is_siege(const sim_battle *battle)
 {
@@ -241,15 +282,4 @@ static inline int sim_weapon_of(const sim_figure *figure)
 static inline bool sim_is_shooter(const sim_figure *figure)
 {
     return sim_weapon_of(figure) == SIM_BOW || sim_weapon_of(figure) == SIM_CROSSBOW;
-}
-
-/* The figure on a cell; the free record 0 for an empty cell or one off the field. */
-static inline sim_figure *sim_figure_at(sim_battle *battle, sim_point cell)
-{
-    return &battle->figures[sim_on_field(cell) ? battle->occupant[sim_cell_index(cell)] : 0];
-}
-
-static inline bool sim_is_walkable(const sim_battle *battle, sim_point cell)
-{
-    return sim_on_field(cell) && sim_terrain_kinds[battle->map.terrain[sim_cell_index(cell)]].walkable;
 }

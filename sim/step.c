@@ -1,40 +1,30 @@
-/* One step of a figure. It takes its new cell at once, and then spends the step's time arriving. */
+/* Beginning a step: choosing the direction, and meeting whatever is in the way. */
 #include "sim/internal.h"
 #include "sim/siege/siege.h"
 
-enum { PROGRESS_PER_STAGE = 2, FULL_PROGRESS = 16, LONG_WAIT = 100, MOST_FAILURES = 4 };
+enum { LONG_WAIT = 100, MOST_FAILURES = 4 };
 
-void sim_begin_wait(sim_figure *figure, int resume, int length)
+void sim_begin_wait(sim_battle *battle, sim_figure *figure, int resume, int length)
 {
     figure->resume = (uint8_t)resume;
-    figure->state = SIM_STATE_WAIT;
+    sim_set_state(battle, figure, SIM_STATE_WAIT);
     figure->wait = (int8_t)length;
 }
 
-void sim_begin_long_wait(sim_figure *figure)
+void sim_begin_long_wait(sim_battle *battle, sim_figure *figure)
 {
-    sim_begin_wait(figure, figure->state, LONG_WAIT);
-}
-
-/* True on the tick in which the step ends. */
-static bool keep_arriving(sim_figure *figure)
-{
-    figure->moving = true;
-    if (++figure->pace_count <= sim_troops[figure->type].pace)
-        return false;
-    figure->pace_count = 0;
-    figure->progress += PROGRESS_PER_STAGE;
-    figure->ready = figure->progress > FULL_PROGRESS;
-    return figure->ready;
+    sim_begin_wait(battle, figure, figure->state, LONG_WAIT);
 }
 
 static int direction_of_enemy(sim_battle *battle, const sim_figure *figure)
 {
     if (figure->ignore_enemy || !sim_inside_edge(figure->at) || !sim_is_soldier(figure->type))
         return SIM_NO_DIRECTION;
+#pragma GCC unroll 8
     for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++) {
-        const sim_figure *other = sim_figure_at(battle, sim_neighbour(figure->at, direction));
-        if (sim_is_enemy(other, figure->owner) &&
+        int slot = sim_occupant(battle, sim_cell_index(figure->at) + sim_index_steps[direction]);
+        const sim_figure *other = &battle->figures[slot];
+        if (slot && other->owner != figure->owner &&
             (sim_is_living(other) || !battle->rules.corpses_only_block) &&
             sim_height_at(battle, other->at) == sim_height_at(battle, figure->at))
             return direction;
@@ -52,8 +42,8 @@ static int choose_direction(sim_battle *battle, sim_figure *figure)
         return sim_heading(figure->at, figure->goal);
     if (figure->path_left == 0)
         return SIM_NO_DIRECTION;
-    const uint8_t *next = figure->path[--figure->path_left];
-    return sim_heading(figure->at, sim_at(next[0], next[1]));
+    return sim_heading(figure->at,
+                       sim_path_cell(battle, sim_figure_slot(battle, figure), --figure->path_left));
 }
 
 void sim_move(sim_battle *battle, sim_figure *figure, int direction)
@@ -63,9 +53,8 @@ void sim_move(sim_battle *battle, sim_figure *figure, int direction)
     figure->moving = true;
     figure->facing = (uint8_t)direction;
     figure->progress = 1;
-    battle->occupant[sim_cell_index(figure->at)] = 0;
-    figure->at = sim_neighbour(figure->at, direction);
-    battle->occupant[sim_cell_index(figure->at)] = (uint8_t)sim_figure_slot(battle, figure);
+    sim_vacate(battle, figure);
+    sim_occupy(battle, figure, sim_neighbour(figure->at, direction));
 }
 
 /* Men and wounds stay on their cells, so on the screen nobody has moved: the two have traded errands. */
@@ -74,15 +63,15 @@ static void swap_places(sim_battle *battle, sim_figure *a, sim_figure *b)
     sim_point at = a->at;
     int16_t hits = a->hits;
     int16_t men = a->men;
-    a->at = b->at;
+    sim_vacate(battle, a);
+    sim_vacate(battle, b);
+    sim_occupy(battle, a, b->at);
     a->hits = b->hits;
-    a->men = b->men;
-    b->at = at;
+    sim_set_men(battle, a, b->men);
+    sim_occupy(battle, b, at);
     b->hits = hits;
-    b->men = men;
+    sim_set_men(battle, b, men);
     a->failures = b->failures = 0;
-    battle->occupant[sim_cell_index(a->at)] = (uint8_t)sim_figure_slot(battle, a);
-    battle->occupant[sim_cell_index(b->at)] = (uint8_t)sim_figure_slot(battle, b);
 }
 
 /* Waits for a member of the same group, or swaps with it. False if it is simply in the way. */
@@ -98,10 +87,10 @@ static bool pass_comrade(sim_battle *battle, sim_figure *figure, sim_figure *oth
 
     int short_wait = 1 + sim_figure_slot(battle, other) % 2;
     if (cannot_swap || sim_same_point(other->goal, figure->goal)) {
-        sim_begin_wait(figure, figure->state, short_wait);
+        sim_begin_wait(battle, figure, figure->state, short_wait);
     } else {
         swap_places(battle, figure, other);
-        sim_begin_wait(other, SIM_STATE_WALK, short_wait);
+        sim_begin_wait(battle, other, SIM_STATE_WALK, short_wait);
         other->arrived = false;
     }
     return true;
@@ -113,7 +102,7 @@ typedef enum { WAY_FREE, WAY_BLOCKED, WAY_OCCUPIED, WAY_GATE } way;
 static way try_cell(sim_battle *battle, const sim_figure *figure, sim_point cell)
 {
     bool besieger = figure->side == SIM_ATTACKER && sim_is_soldier(figure->type);
-    if (besieger && sim_surface_at(battle, cell) == SIM_SURFACE_TIMBER) {
+    if (besieger && sim_is_siege(battle) && sim_surface_at(battle, cell) == SIM_SURFACE_TIMBER) {
         sim_light_timber(battle, cell);
         return WAY_BLOCKED;
     }
@@ -150,7 +139,7 @@ static void meet_obstacle(sim_battle *battle, sim_figure *figure)
     if (sim_within_a_step(battle, figure, figure->goal) && side_step(battle, figure))
         return;
     if (figure->failures >= MOST_FAILURES)
-        sim_begin_long_wait(figure);
+        sim_begin_long_wait(battle, figure);
     else if (figure->search_cooldown > 0)
         figure->search_cooldown--;
     else
@@ -166,7 +155,7 @@ static void meet_figure(sim_battle *battle, sim_figure *figure, int direction)
         meet_obstacle(battle, figure);
 }
 
-static void begin_step(sim_battle *battle, sim_figure *figure)
+static void begin_soldier_step(sim_battle *battle, sim_figure *figure)
 {
     figure->goal_distance = (uint8_t)sim_distance(figure->at, figure->goal);
     int direction = choose_direction(battle, figure);
@@ -185,19 +174,14 @@ static void begin_step(sim_battle *battle, sim_figure *figure)
     if (ahead == WAY_OCCUPIED)
         meet_figure(battle, figure, direction);
     else if (ahead == WAY_GATE)
-        sim_begin_hacking(figure, direction);
+        sim_begin_hacking(battle, figure, direction);
     else if (figure->state == SIM_STATE_DIG && sim_surface_at(battle, cell) == SIM_SURFACE_MOAT)
         sim_begin_digging(figure, direction);
     else
         meet_obstacle(battle, figure);
 }
 
-void sim_step(sim_battle *battle, sim_figure *figure, sim_step_mode mode)
+void sim_begin_step(sim_battle *battle, sim_figure *figure)
 {
-    bool was_ready = figure->ready;
-    if (!was_ready && !keep_arriving(figure))
-        return;
-    figure->progress = figure->pace_count = 0;
-    if (was_ready || mode == SIM_STEP_ON)
-        (sim_is_engine(figure->type) ? sim_begin_engine_step : begin_step)(battle, figure);
+    (sim_is_engine(figure->type) ? sim_begin_engine_step : begin_soldier_step)(battle, figure);
 }

@@ -54,8 +54,23 @@ typedef struct {
 
 void sim_view_capture(sim_view *view, const sim_battle *battle);
 
+/* The same, but far quicker, for a view of this very battle at an earlier tick or the present one. */
+void sim_view_update(sim_view *view, const sim_battle *battle);
+
 bool sim_view_equal(const sim_view *a, const sim_view *b);
-bool sim_view_same_missile(const sim_view_missile *a, const sim_view_missile *b);
+
+static inline bool sim_view_same_figure(const sim_view_figure *a, const sim_view_figure *b)
+{
+    return a->x == b->x && a->y == b->y && a->facing == b->facing && a->activity == b->activity &&
+           a->opponent == b->opponent && a->men == b->men && a->group == b->group && a->side == b->side &&
+           a->type == b->type;
+}
+
+static inline bool sim_view_same_missile(const sim_view_missile *a, const sim_view_missile *b)
+{
+    return a->shot == b->shot && a->side == b->side && a->from_x == b->from_x && a->from_y == b->from_y &&
+           a->to_x == b->to_x && a->to_y == b->to_y && a->launched == b->launched;
+}
 
 /* On the field, and not a corpse. */
 static inline bool sim_view_is_living(const sim_view_figure *figure)

@@ -83,7 +83,7 @@ void sim_ai_focus(sim_battle *battle, sim_group *group, const sim_group *enemy)
     SIM_EACH_MEMBER (battle, group, figure) {
         int target = sim_find_shot_target(battle, figure, SIM_AI_FOCUS_RANGE, (int)(enemy - battle->groups));
         if (target && sim_hears_orders(battle, figure)) {
-            figure->state = SIM_STATE_SHOOT;
+            sim_set_state(battle, figure, SIM_STATE_SHOOT);
             figure->target = (uint8_t)target;
         }
     }
@@ -95,7 +95,7 @@ void sim_ai_charge(sim_battle *battle, sim_group *group)
     group->withdrawing = false;
     SIM_EACH_MEMBER (battle, group, figure) {
         if (sim_hears_orders(battle, figure)) {
-            figure->state = SIM_STATE_CHASE;
+            sim_set_state(battle, figure, SIM_STATE_CHASE);
             figure->on_path = false;
             figure->failures = 0;
         }

@@ -72,7 +72,7 @@ static bool shoot(sim_battle *battle, const sim_group *group)
         bool out_of_sight = sim_surface_at(battle, figure->at) == SIM_SURFACE_FIELD &&
                             sim_surface_at(battle, battle->figures[target].at) == SIM_SURFACE_COURTYARD;
         if (!out_of_sight && sim_hears_orders(battle, figure)) {
-            figure->state = SIM_STATE_SHOOT;
+            sim_set_state(battle, figure, SIM_STATE_SHOOT);
             figure->target = (uint8_t)target;
         }
     }

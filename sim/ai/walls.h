@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/battle.h"
-#include "sim/siege/cells.h"
+#include "sim/cells.h"
 
 /* Orders the group to `goal`, unless that is SIM_NOWHERE: a search that failed. */
 void sim_ai_go(sim_battle *battle, sim_group *group, sim_point goal);

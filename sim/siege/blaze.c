@@ -39,8 +39,8 @@ void sim_blaze_tick(sim_battle *battle, const sim_missile *fire)
 void sim_pour(sim_battle *battle, sim_figure *pot, sim_point at)
 {
     sim_launch(battle, pot, at, 0);
-    pot->men = 0;
-    pot->state = SIM_STATE_DEAD;
+    sim_set_men(battle, pot, 0);
+    sim_set_state(battle, pot, SIM_STATE_DEAD);
 }
 
 void sim_order_pot(sim_battle *battle, sim_figure *pot, sim_point goal)
@@ -79,8 +79,8 @@ void sim_fly_oil(sim_battle *battle, sim_missile *oil)
 
 static void burn_down(sim_battle *battle, sim_point cell, int life)
 {
-    battle->map.terrain[sim_cell_index(cell)] = SIM_COURTYARD;
-    sim_map_set_height(&battle->map, cell, 0);
+    sim_cell_set(battle, cell, SIM_CELL_TERRAIN, SIM_COURTYARD);
+    sim_cell_set(battle, cell, SIM_CELL_HEIGHT, 0);
     sim_cell_set(battle, cell, SIM_CELL_SURFACE, SIM_SURFACE_COURTYARD);
     sim_cell_set(battle, cell, SIM_CELL_STALE_BARRIER, true);
     sim_cell_set(battle, cell, SIM_CELL_STALE_HEIGHT, true);

@@ -36,7 +36,7 @@ static bool push(sim_battle *battle, sim_figure *engine, int direction)
             (entrance ? engine->type != SIM_RAM : sim_is_barrier(terrain)))
             return false;
         if (entrance) {
-            engine->state = SIM_STATE_BATTER;
+            sim_set_state(battle, engine, SIM_STATE_BATTER);
             engine->facing = (uint8_t)direction;
             return true;
         }
@@ -92,7 +92,7 @@ void sim_begin_engine_step(sim_battle *battle, sim_figure *engine)
     if (sim_distance(engine->at, engine->goal) <= NEAR_ENOUGH)
         engine->arrived = true;
     else if (!detour(battle, engine, wanted))
-        sim_begin_wait(engine, engine->state, STUCK_TICKS / SIM_WAIT_UNIT_TICKS);
+        sim_begin_wait(battle, engine, engine->state, STUCK_TICKS / SIM_WAIT_UNIT_TICKS);
 }
 
 /* On a diagonal it keeps an east or west heading that still fits, and otherwise takes north or south. */
@@ -112,7 +112,7 @@ static void move_tick(sim_battle *battle, sim_figure *machine)
     sim_step(battle, machine, SIM_STEP_ON);
     if (machine->arrived) {
         machine->arrived = false;
-        machine->state = SIM_STATE_ENGINE_IDLE;
+        sim_set_state(battle, machine, SIM_STATE_ENGINE_IDLE);
     }
 }
 
@@ -159,7 +159,7 @@ bool sim_machine_tick(sim_battle *battle, sim_figure *machine)
         sim_batter_tick(battle, machine);
         break;
     default: /* Idle, or left chasing by a melee, which no machine can do. */
-        machine->state = SIM_STATE_ENGINE_IDLE;
+        sim_set_state(battle, machine, SIM_STATE_ENGINE_IDLE);
         machine->work = sim_at(0, 0);
     }
     return true;

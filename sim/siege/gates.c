@@ -1,5 +1,6 @@
 /* Breaking gates. A castle has two counters in all: for blows from outside, and for blows from a courtyard.
  */
+#include "sim/internal.h"
 #include "sim/siege/siege.h"
 
 enum {
@@ -42,10 +43,10 @@ static bool beside_gate(const sim_battle *battle, sim_point cell)
     return false;
 }
 
-void sim_begin_hacking(sim_figure *figure, int direction)
+void sim_begin_hacking(sim_battle *battle, sim_figure *figure, int direction)
 {
     figure->resume = figure->state;
-    figure->state = SIM_STATE_HACK;
+    sim_set_state(battle, figure, SIM_STATE_HACK);
     figure->facing = (uint8_t)direction;
 }
 
@@ -58,7 +59,7 @@ void sim_hack_tick(sim_battle *battle, sim_figure *figure)
         sim_open_outer_gate(battle);
     }
     if (!beside_gate(battle, figure->at))
-        figure->state = figure->resume;
+        sim_set_state(battle, figure, figure->resume);
 }
 
 void sim_batter_tick(sim_battle *battle, sim_figure *ram)
@@ -66,11 +67,11 @@ void sim_batter_tick(sim_battle *battle, sim_figure *ram)
     sim_siege *siege = &battle->siege;
     bool inner = in_courtyard(battle, ram);
     if (deal_blow(battle, ram, RAM_BLOW))
-        ram->state = SIM_STATE_ENGINE_IDLE;
+        sim_set_state(battle, ram, SIM_STATE_ENGINE_IDLE);
     if (siege->outer_hits > OUTER_GATE_HITS && !siege->gate_open) {
         sim_smash_gates(battle, ram->at);
         sim_open_outer_gate(battle);
     }
     if (inner ? siege->inner_done >= MOST_INNER_GATES : siege->gate_open)
-        ram->state = SIM_STATE_ENGINE_IDLE;
+        sim_set_state(battle, ram, SIM_STATE_ENGINE_IDLE);
 }

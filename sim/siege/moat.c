@@ -46,7 +46,7 @@ static bool head_for_moat(sim_battle *battle, sim_figure *figure)
     if (sim_on_field(moat))
         figure->goal = moat;
     else
-        figure->state = SIM_STATE_IDLE;
+        sim_set_state(battle, figure, SIM_STATE_IDLE);
     return sim_on_field(moat);
 }
 

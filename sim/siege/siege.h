@@ -1,10 +1,10 @@
 /* What sieges and machines add to the simulation, by file. Not for use outside sim/. */
 #pragma once
 
-#include "sim/siege/cells.h"
+#include "sim/cells.h"
 
 /* works.c: the castle, and the ways in which it is opened. */
-void sim_build_castle(sim_battle *battle, bool human_attacker);
+void sim_build_castle(sim_battle *battle, const sim_map *plan, bool human_attacker);
 /* Breaks every gate and drawbridge cell near `by`. */
 void sim_smash_gates(sim_battle *battle, sim_point by);
 void sim_open_outer_gate(sim_battle *battle);
@@ -17,7 +17,7 @@ void sim_fill_moat(sim_battle *battle, sim_point cell);
 void sim_build_ramp(sim_battle *battle, sim_point centre, int direction);
 
 /* gates.c: soldiers and rams at a gate. */
-void sim_begin_hacking(sim_figure *figure, int direction);
+void sim_begin_hacking(sim_battle *battle, sim_figure *figure, int direction);
 void sim_hack_tick(sim_battle *battle, sim_figure *figure);
 void sim_batter_tick(sim_battle *battle, sim_figure *ram);
 

@@ -1,4 +1,5 @@
 /* The castle's fabric: building it, and each change that a siege makes to it. */
+#include "sim/internal.h"
 #include "sim/siege/siege.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
 
 static void set_ground(sim_battle *battle, sim_point cell, sim_terrain terrain, sim_surface surface)
 {
-    battle->map.terrain[sim_cell_index(cell)] = (uint8_t)terrain;
+    sim_cell_set(battle, cell, SIM_CELL_TERRAIN, terrain);
     sim_cell_set(battle, cell, SIM_CELL_SURFACE, surface);
 }
 
@@ -41,16 +42,9 @@ static void toll_entrance(sim_battle *battle, sim_point cell)
             sim_cell_set(battle, sim_at(x, y), SIM_CELL_TOLL, SIM_TOLL_SLIGHT);
 }
 
-/* Clears those parts of every cell. */
-static void forget(sim_battle *battle, unsigned parts)
-{
-    for (int i = 0; i < SIM_CELL_COUNT; i++)
-        battle->siege.cells[i] &= (uint16_t)~parts;
-}
-
 static void renew_tolls(sim_battle *battle)
 {
-    forget(battle, SIM_CELL_TOLL);
+    sim_part_clear(battle, SIM_CELL_TOLL);
     for (int i = 0; i < SIM_CELL_COUNT; i++) {
         sim_point cell = sim_cell_point(i);
         if (is_entrance(battle, cell))
@@ -61,14 +55,15 @@ static void renew_tolls(sim_battle *battle)
     }
 }
 
-void sim_build_castle(sim_battle *battle, bool human_attacker)
+void sim_build_castle(sim_battle *battle, const sim_map *plan, bool human_attacker)
 {
-    sim_map *map = &battle->map;
+    sim_map map[] = {*plan};
     sim_siege *siege = &battle->siege;
     uint8_t surfaces[SIM_CELL_COUNT];
     sim_castle_survey(map, surfaces);
+    sim_lay_ground(battle, map);
     for (int i = 0; i < SIM_CELL_COUNT; i++)
-        siege->cells[i] = surfaces[i];
+        sim_part_put(battle, SIM_CELL_SURFACE, i, surfaces[i]);
     renew_tolls(battle);
 
     bool moated = sim_on_field(sim_map_find(map, SIM_MOAT)) && !map->castle.dry_start;
@@ -86,7 +81,7 @@ void sim_smash_gates(sim_battle *battle, sim_point by)
     SIM_EACH_IN_SQUARE (by, SMASH_RADIUS, cell)
         if (is_entrance(battle, cell))
             set_ground(battle, cell, SIM_COURTYARD, SIM_SURFACE_COURTYARD);
-    forget(battle, SIM_CELL_STALE_BARRIER);
+    sim_part_clear(battle, SIM_CELL_STALE_BARRIER);
     renew_tolls(battle);
 }
 
@@ -99,13 +94,14 @@ void sim_open_outer_gate(sim_battle *battle)
 
 static void note_new_way_in(sim_battle *battle)
 {
-    forget(battle, SIM_CELL_STALE_BARRIER | SIM_CELL_STALE_HEIGHT);
+    sim_part_clear(battle, SIM_CELL_STALE_BARRIER);
+    sim_part_clear(battle, SIM_CELL_STALE_HEIGHT);
     sim_note_progress(battle);
 }
 
 void sim_lower_drawbridge(sim_battle *battle)
 {
-    sim_point first = sim_map_find(&battle->map, SIM_DRAWBRIDGE);
+    sim_point first = sim_find_terrain(battle, SIM_DRAWBRIDGE);
     if (!sim_on_field(first))
         return;
     for (int i = 0; i < SIM_CELL_COUNT; i++) {
@@ -114,8 +110,8 @@ void sim_lower_drawbridge(sim_battle *battle)
                             cell.y < first.y + SIM_BRIDGE_LENGTH;
         if (under_bridge)
             set_ground(battle, cell, SIM_LOWERED_DRAWBRIDGE, SIM_SURFACE_APRON);
-        else if (battle->map.terrain[i] == SIM_DRAWBRIDGE)
-            battle->map.terrain[i] = SIM_FIXED_DRAWBRIDGE; /* The order can be given only once. */
+        else if (sim_terrain_at(battle, cell) == SIM_DRAWBRIDGE) /* The order can be given only once. */
+            sim_cell_set(battle, cell, SIM_CELL_TERRAIN, SIM_FIXED_DRAWBRIDGE);
     }
     sim_open_outer_gate(battle);
     note_new_way_in(battle);
@@ -136,7 +132,7 @@ void sim_wear_wall(sim_battle *battle, sim_point cell)
     if (wear < STONES_PER_WALL)
         return;
     set_ground(battle, cell, SIM_RUBBLE, SIM_SURFACE_RUBBLE);
-    sim_map_set_height(&battle->map, cell, 0);
+    sim_cell_set(battle, cell, SIM_CELL_HEIGHT, 0);
     for (int direction = SIM_NORTH; direction < SIM_DIRECTION_COUNT; direction += 2) {
         sim_point next = sim_neighbour(cell, direction);
         if (sim_surface_at(battle, next) == SIM_SURFACE_COURTYARD) {
@@ -156,7 +152,7 @@ void sim_fill_moat(sim_battle *battle, sim_point cell)
         if (surface >= SIM_SURFACE_APRON && surface <= SIM_SURFACE_COURTYARD)
             sim_raise_score(&battle->siege.approach, 1);
     }
-    forget(battle, SIM_CELL_STALE_BARRIER);
+    sim_part_clear(battle, SIM_CELL_STALE_BARRIER);
     sim_note_progress(battle);
 }
 
@@ -165,14 +161,13 @@ void sim_build_ramp(sim_battle *battle, sim_point centre, int direction)
     sim_point front = sim_neighbour(centre, direction);
     sim_point landing = sim_neighbour(front, direction);
     SIM_EACH_IN_SQUARE (centre, 1, cell) {
-        uint8_t *terrain = &battle->map.terrain[sim_cell_index(cell)];
         bool on_ramp = front.x == centre.x ? cell.x == centre.x : cell.y == centre.y;
-        if (*terrain != SIM_FLAG)
-            *terrain = on_ramp ? SIM_RAMP : SIM_RAMP_SIDE;
+        if (sim_terrain_at(battle, cell) != SIM_FLAG)
+            sim_cell_set(battle, cell, SIM_CELL_TERRAIN, on_ramp ? SIM_RAMP : SIM_RAMP_SIDE);
         if (on_ramp)
-            sim_map_set_height(&battle->map, cell, sim_same_point(cell, front) ? SIM_WALL_HEIGHT : 1);
+            sim_cell_set(battle, cell, SIM_CELL_HEIGHT, sim_same_point(cell, front) ? SIM_WALL_HEIGHT : 1);
     }
-    battle->map.terrain[sim_cell_index(landing)] = SIM_WALL;
+    sim_cell_set(battle, landing, SIM_CELL_TERRAIN, SIM_WALL);
     sim_cell_set(battle, landing, SIM_CELL_LANDING, true);
     add_hole(&battle->siege, landing);
     sim_raise_score(&battle->siege.breach, RAMP_BREACH);

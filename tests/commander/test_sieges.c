@@ -41,7 +41,7 @@ static int cells_of(const sim_battle *battle, sim_terrain kind)
 {
     int count = 0;
     for (int i = 0; i < SIM_CELL_COUNT; i++)
-        count += battle->map.terrain[i] == kind;
+        count += sim_terrain_at(battle, sim_cell_point(i)) == (int)kind;
     return count;
 }
 

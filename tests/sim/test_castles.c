@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/cells.h"
 #include "sim/content/catalog.h"
-#include "sim/siege/cells.h"
 #include "sim/view.h"
 #include "tests/support/battles.h"
 

@@ -7,28 +7,37 @@
 #include <xxhash.h>
 
 #define sim_battle_hash packed_hash
+#define sim_recall_search recall_nothing
 #pragma pack(push, 1)
 #include "sim/hash.c" // NOLINT(bugprone-suspicious-include)
 #pragma pack(pop)
 
-/* All the bytes of the state but the middles of its large tables, which repeat their ends. */
+/* The real one expects the state unpacked. */
+void recall_nothing(const sim_battle *battle, sim_grid *grid)
+{
+    (void)battle;
+    memset(grid, 0, sizeof *grid);
+}
+
+#define WITHIN(member, margin)                            \
+    (offset >= offsetof(sim_battle, member) + (margin) && \
+     offset < offsetof(sim_battle, member) + sizeof(((sim_battle *)0)->member) - (margin))
+
+/* The middles of the tables repeat their ends. From `presence` on, nothing is kept as it is hashed:
+ * test_cells.c is for that. */
 static bool worth_flipping(size_t offset)
 {
-#define IN_MIDDLE(table, margin)                         \
-    (offset >= offsetof(sim_battle, table) + (margin) && \
-     offset < offsetof(sim_battle, table) + sizeof(((sim_battle *)0)->table) - (margin))
-    return offset % 97 == 0 ||
-           !(IN_MIDDLE(figures, 2 * sizeof(sim_figure)) || IN_MIDDLE(groups, 2 * sizeof(sim_group)) ||
-             IN_MIDDLE(missiles, 2 * sizeof(sim_missile)) || IN_MIDDLE(map.terrain, 8) ||
-             IN_MIDDLE(occupant, 8) || IN_MIDDLE(first_missile, 8) || IN_MIDDLE(cost, 8) ||
-             IN_MIDDLE(map.heights, 8) || IN_MIDDLE(siege.cells, 8));
+    return offset < offsetof(sim_battle, presence) && !WITHIN(shortcuts, 0) &&
+           (offset % 97 == 0 ||
+            !(WITHIN(figures, 2 * sizeof(sim_figure)) || WITHIN(groups, 2 * sizeof(sim_group)) ||
+              WITHIN(missiles, 2 * sizeof(sim_missile))));
 }
 
 Test(hash, changing_any_member_changes_it)
 {
     static sim_battle battle;
     uint8_t *bytes = (uint8_t *)&battle;
-    for (size_t offset = 0; offset < sizeof battle; offset += 37)
+    for (size_t offset = 0; offset < offsetof(sim_battle, presence); offset += 37)
         bytes[offset] = 1;
     uint64_t hash = packed_hash(&battle);
     for (size_t offset = 0; offset < sizeof battle; offset++) {

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "sim/cells.h"
 #include "sim/content/catalog.h"
-#include "sim/siege/cells.h"
 #include "sim/view.h"
 #include "tests/support/battles.h"
 #include "tests/support/support.h"
@@ -27,12 +27,12 @@ static bool one_figure_a_cell(const sim_battle *battle)
         /* A tower that docks may wall in whoever was deployed under it. */
         int ground = sim_terrain_at(battle, figure->at);
         if ((sim_is_barrier(ground) && ground != SIM_RAMP_SIDE) ||
-            battle->occupant[sim_cell_index(figure->at)] != slot ||
+            sim_occupant(battle, sim_cell_index(figure->at)) != slot ||
             battle->groups[figure->group].owner != figure->owner)
             return false;
     }
     for (int i = 0; battle->tick % 50 == 0 && i < SIM_CELL_COUNT; i++)
-        figures -= battle->occupant[i] != 0;
+        figures -= sim_occupant(battle, i) != 0;
     return battle->tick % 50 != 0 || figures == 0;
 }
 

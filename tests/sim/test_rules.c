@@ -26,6 +26,7 @@ static void kill(sim_battle *battle, int figure)
 {
     battle->figures[figure].men = 0;
     battle->figures[figure].state = SIM_STATE_DEAD;
+    sim_drop_shortcuts(battle);
 }
 
 Test(rules, a_retreat_loses_only_in_fair)
@@ -247,7 +248,7 @@ static int count_terrain(const sim_battle *battle, sim_terrain kind)
 {
     int count = 0;
     for (int i = 0; i < SIM_CELL_COUNT; i++)
-        count += battle->map.terrain[i] == kind;
+        count += sim_terrain_at(battle, sim_cell_point(i)) == (int)kind;
     return count;
 }
 
@@ -277,7 +278,7 @@ Test(fire, costs_a_man_every_25_ticks_in_a_small_battle)
 {
     sim_battle *battle = shoot_at_woods(SIM_DEFENDER, sim_at(60, 30));
     run_for(battle, 20);
-    cr_assert_eq(battle->map.terrain[sim_cell_index(battle->figures[1].at)], SIM_BURNING);
+    cr_assert_eq(sim_terrain_at(battle, battle->figures[1].at), SIM_BURNING);
     run_for(battle, 25);
     cr_expect(battle->figures[1].men == 3 && battle->figures[1].hits == 0);
 }

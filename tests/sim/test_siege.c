@@ -385,6 +385,7 @@ Test(siege, crews_do_not_keep_a_side_in_the_battle)
     for (int loser = SIM_ATTACKER; loser <= SIM_DEFENDER; loser++) {
         sim_battle *battle = start(test_siege(WITH(SIM_RAM, 1), WITH(SIM_OIL, 1)));
         battle->figures[2 + 2 * loser].men = 0;
+        sim_drop_shortcuts(battle);
         test_run_to(battle, 1);
         cr_expect(battle->ending == SIM_END_DESTROYED && battle->winner == sim_other_side(loser));
     }

@@ -284,7 +284,7 @@ Test(siege_ai, a_strong_garrison_sallies)
     for (int i = 0; i < 8; i++) {
         defend(types[i % 4]);
         group->group_class = sim_troops[types[i % 4]].group_class;
-        battle->map.terrain[39 * 80 + 38] = SIM_DRAWBRIDGE;
+        test_repaint(battle, SIM_DRAWBRIDGE, sim_at(38, 39), sim_at(38, 39));
         battle->rules = sim_rules_of(i < 4 ? SIM_RULES_GOG : SIM_RULES_RETAIL);
         battle->sides[SIM_DEFENDER].ai.advantage = i < 4 ? 260 : 15;
         decision(battle, group, 0);

@@ -67,12 +67,12 @@ void test_put(sim_battle *battle, int figure, sim_point cell)
 {
     sim_figure *moved = &battle->figures[figure];
     sim_group *group = &battle->groups[moved->group];
-    battle->occupant[sim_cell_index(moved->at)] = 0;
-    cr_assert_eq(battle->occupant[sim_cell_index(cell)], 0);
+    sim_vacate(battle, moved);
+    cr_assert_eq(sim_occupant(battle, sim_cell_index(cell)), 0);
     sim_mark_footprint(battle, moved, false);
-    moved->at = moved->goal = cell;
+    sim_occupy(battle, moved, cell);
+    moved->goal = cell;
     sim_mark_footprint(battle, moved, true);
-    battle->occupant[sim_cell_index(cell)] = (uint8_t)figure;
     sim_group_find_centre(battle, group);
     group->goal = group->centre;
 }
@@ -81,7 +81,7 @@ void test_repaint(sim_battle *battle, sim_terrain kind, sim_point from, sim_poin
 {
     for (int y = from.y; y <= to.y; y++)
         for (int x = from.x; x <= to.x; x++)
-            battle->map.terrain[sim_cell_index(sim_at(x, y))] = (uint8_t)kind;
+            sim_cell_set(battle, sim_at(x, y), SIM_CELL_TERRAIN, kind);
 }
 
 sim_battle *test_start(const sim_setup *setup)

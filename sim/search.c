@@ -1,0 +1,274 @@
+/* Searching for a way round an obstacle: two scouts that hug it, and then a flood.
+ *
+ * The game keeps its last grid of costs, and sometimes judges by it later. A battle keeps what that search
+ * was given, which is far smaller: a sim_last_search, and the chart of the ground in the SIM_CHART planes.
+ * The chart is brought up to date only as a search begins, so running the search again gives the same grid.
+ */
+#include "sim/search.h"
+
+#include <string.h>
+
+#include "sim/internal.h"
+
+enum {
+    SCOUT_ROUNDS = 80,
+    GATE_HEIGHT = 1,
+    LEVEL_OF_GATE = SIM_MAX_HEIGHT + 1, /* Any other level in the chart is a height. */
+    ENGINE_MARK = 0x8000,               /* Added to the cell of an engine among those in the way. */
+};
+
+static int known_height(const sim_battle *battle, int index)
+{
+    bool stale = sim_part_get(battle, SIM_CELL_STALE_HEIGHT, index);
+    return stale ? SIM_WALL_HEIGHT : sim_part_get(battle, SIM_CELL_HEIGHT, index);
+}
+
+static int known_height_at(const sim_battle *battle, sim_point cell)
+{
+    return sim_on_field(cell) ? known_height(battle, sim_cell_index(cell)) : 0;
+}
+
+bool sim_linked(const sim_battle *battle, sim_point a, sim_point b)
+{
+    return !sim_is_siege(battle) || abs(known_height_at(battle, a) - known_height_at(battle, b)) <= 1;
+}
+
+static void chart_strip(sim_battle *battle, int strip)
+{
+    for (int i = strip * SIM_STRIP_CELLS; i < (strip + 1) * SIM_STRIP_CELLS; i++) {
+        int terrain = sim_part_get(battle, SIM_CELL_TERRAIN, i);
+        bool barrier = sim_is_barrier(terrain);
+        if (sim_is_siege(battle)) {
+            barrier |= sim_part_get(battle, SIM_CELL_STALE_BARRIER, i);
+            sim_part_put(battle, SIM_CHART_LEVEL, i,
+                         terrain == SIM_GATE ? LEVEL_OF_GATE : known_height(battle, i));
+            sim_part_put(battle, SIM_CHART_TOLL, i, sim_part_get(battle, SIM_CELL_TOLL, i));
+        }
+        if (barrier != sim_part_get(battle, SIM_CHART_BARRIER, i))
+            sim_part_put(battle, SIM_CHART_BARRIER, i, barrier);
+    }
+}
+
+static void renew_chart(sim_battle *battle)
+{
+    uint32_t all = (1U << SIM_STRIPS) - 1;
+    for (int strip = 0; battle->shortcuts.charted_strips != all; strip++) {
+        if (!(battle->shortcuts.charted_strips >> strip & 1))
+            chart_strip(battle, strip);
+        battle->shortcuts.charted_strips |= 1U << strip;
+    }
+}
+
+static int charted_height(const sim_battle *battle, int index)
+{
+    int level = sim_part_get(battle, SIM_CHART_LEVEL, index);
+    return level == LEVEL_OF_GATE ? GATE_HEIGHT : level;
+}
+
+static int charted_toll(const sim_battle *battle, int index)
+{
+    static const uint8_t tolls[] = {
+        [SIM_TOLL_SLIGHT] = 4, [SIM_TOLL_NEAR_GATE] = 8, [SIM_TOLL_AT_GATE] = 12, [SIM_TOLL_GATE] = 100};
+    return tolls[sim_part_get(battle, SIM_CHART_TOLL, index)];
+}
+
+/* The costs of eight cells in a row, by their byte of SIM_CHART_BARRIER. */
+#define BIT_COST(bits, n) ((bits) >> (n)&1 ? SIM_COST_BARRIER : SIM_COST_UNSEEN)
+/* clang-format off */
+#define COSTS(bits) {BIT_COST(bits, 0), BIT_COST(bits, 1), BIT_COST(bits, 2), BIT_COST(bits, 3), \
+                     BIT_COST(bits, 4), BIT_COST(bits, 5), BIT_COST(bits, 6), BIT_COST(bits, 7)}
+/* clang-format on */
+#define COSTS_4(bits) COSTS(bits), COSTS((bits) + 1), COSTS((bits) + 2), COSTS((bits) + 3)
+#define COSTS_16(bits) COSTS_4(bits), COSTS_4((bits) + 4), COSTS_4((bits) + 8), COSTS_4((bits) + 12)
+#define COSTS_64(bits) COSTS_16(bits), COSTS_16((bits) + 16), COSTS_16((bits) + 32), COSTS_16((bits) + 48)
+static const uint16_t costs_of_eight[256][8] = {COSTS_64(0), COSTS_64(64), COSTS_64(128), COSTS_64(192)};
+
+static void mark_barriers(const sim_battle *battle, uint16_t *costs)
+{
+    enum { ROW_BYTES = SIM_FIELD_SIZE / 8 };
+    static const uint8_t none[ROW_BYTES];
+    const uint8_t *chart = battle->cells + sim_part_offset(SIM_CHART_BARRIER);
+    for (int y = 1; y < SIM_FIELD_SIZE - 1; y++) {
+        /* A digger heads for the moat, so no ground may count as a barrier. */
+        const uint8_t *bits = battle->last_search.digging ? none : chart + y * ROW_BYTES;
+        uint16_t *row = costs + y * SIM_FIELD_SIZE;
+#pragma GCC unroll 10
+        for (int i = 0; i < ROW_BYTES; i++)
+            memcpy(row + 8 * i, costs_of_eight[bits[i]], sizeof *costs_of_eight);
+        row[0] = row[SIM_FIELD_SIZE - 1] = SIM_COST_BARRIER;
+    }
+    for (int i = 0; i < SIM_GRID_MARGIN + SIM_FIELD_SIZE; i++)
+        costs[i - SIM_GRID_MARGIN] = costs[SIM_CELL_COUNT - SIM_FIELD_SIZE + i] = SIM_COST_BARRIER;
+}
+
+static void mark_friends(const sim_last_search *search, uint16_t *costs)
+{
+    for (int i = 0; i < search->in_the_way_count; i++) {
+        int index = search->in_the_way[i];
+        if (index < ENGINE_MARK) {
+            costs[index] = SIM_COST_FRIEND;
+            continue;
+        }
+        sim_point centre = sim_cell_point(index - ENGINE_MARK);
+        SIM_EACH_IN_SQUARE (centre, 1, cell)
+            costs[sim_cell_index(cell)] = (uint16_t)sim_max(costs[sim_cell_index(cell)], SIM_COST_FRIEND);
+    }
+    if (sim_on_field(search->goal) && costs[sim_cell_index(search->goal)] == SIM_COST_FRIEND)
+        costs[sim_cell_index(search->goal)] = SIM_COST_UNSEEN;
+}
+
+static bool scout_may_enter(const sim_battle *battle, int from, int to)
+{
+    /* Scouts know no tolls, so they would take any gate for a short cut. */
+    if (battle->rules.walkers_find_steps && sim_part_get(battle, SIM_CHART_LEVEL, to) == LEVEL_OF_GATE)
+        return false;
+    return abs(charted_height(battle, from) - charted_height(battle, to)) <= 1;
+}
+
+/* The cells that the scouts have marked. */
+typedef struct {
+    uint16_t cells[2 * SCOUT_ROUNDS];
+    int count;
+} trail;
+
+/* Moves a scout one cell, turning by `sense` until the way is open. False if it is boxed in. */
+static bool move_scout(const sim_battle *battle, uint16_t *costs, sim_point *scout, int sense, trail *marks)
+{
+    int from = sim_cell_index(*scout);
+    int direction = sim_heading(*scout, battle->last_search.goal) % SIM_DIRECTION_COUNT;
+    for (int turns = 0; turns < SIM_DIRECTION_COUNT; turns++, direction = sim_turn(direction, sense)) {
+        int to = from + sim_index_steps[direction];
+        if (costs[to] != SIM_COST_UNSEEN || !sim_on_field(sim_neighbour(*scout, direction)) ||
+            (sim_is_siege(battle) && !scout_may_enter(battle, from, to)))
+            continue;
+        costs[to] = costs[from] + 1;
+        marks->cells[marks->count++] = (uint16_t)to;
+        *scout = sim_neighbour(*scout, direction);
+        return true;
+    }
+    return false;
+}
+
+static void send_scouts(const sim_battle *battle, uint16_t *costs, trail *marks)
+{
+    const sim_last_search *search = &battle->last_search;
+    const uint16_t *at_goal = &costs[sim_cell_index(search->goal)];
+    sim_point clockwise = search->start;
+    sim_point anticlockwise = search->start;
+    bool clockwise_out = true;
+    bool anticlockwise_out = true;
+    for (int round = 0;
+         round < SCOUT_ROUNDS && (clockwise_out || anticlockwise_out) && *at_goal == SIM_COST_UNSEEN;
+         round++) {
+        clockwise_out = clockwise_out && move_scout(battle, costs, &clockwise, 1, marks);
+        anticlockwise_out = anticlockwise_out && move_scout(battle, costs, &anticlockwise, -1, marks);
+    }
+}
+
+/* From a start on the east or west edge, a step by index can come out at a goal on the other. No other cell
+ * of the edges is ever open, and nobody searches for a goal that is truly one step away. */
+static bool wraps(const uint16_t *from, const uint16_t *to, const uint16_t *at_goal)
+{
+    return to == at_goal && *from == SIM_COST_START;
+}
+
+static void flood_field(const sim_battle *battle, uint16_t *costs)
+{
+    const sim_last_search *search = &battle->last_search;
+    uint16_t *queue[SIM_CELL_COUNT];
+    uint16_t **tail = queue;
+    uint16_t *at_goal = &costs[sim_cell_index(search->goal)];
+    *tail++ = &costs[sim_cell_index(search->start)];
+    for (uint16_t **head = queue; head < tail && *at_goal == SIM_COST_UNSEEN; head++) {
+        uint16_t *cell = *head;
+        uint16_t next_cost = *cell + 1;
+#pragma GCC unroll 8
+        for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++) {
+            uint16_t *next = cell + sim_index_steps[direction];
+            if (*next == SIM_COST_UNSEEN && !wraps(cell, next, at_goal)) {
+                *next = next_cost;
+                *tail++ = next;
+            }
+        }
+    }
+}
+
+/* Here heights count too, and a cell with a toll goes to the back of the queue that many times before it
+ * spreads. */
+static void flood_castle(const sim_battle *battle, uint16_t *costs)
+{
+    enum { RING = 8192 }; /* A power of two with room for every cell: none is in the queue twice. */
+    typedef struct {
+        uint16_t index;
+        uint8_t height, delay;
+    } entry;
+    entry queue[RING];
+    unsigned tail = 0;
+    int start = sim_cell_index(battle->last_search.start);
+    const uint16_t *at_goal = &costs[sim_cell_index(battle->last_search.goal)];
+    queue[tail++] = (entry){(uint16_t)start, (uint8_t)charted_height(battle, start),
+                            (uint8_t)charted_toll(battle, start)};
+    for (unsigned head = 0; head < tail && *at_goal == SIM_COST_UNSEEN; head++) {
+        entry first = queue[head % RING];
+        if (first.delay-- > 0) {
+            queue[tail++ % RING] = first;
+            continue;
+        }
+        int next_cost = costs[first.index] + 1;
+#pragma GCC unroll 8
+        for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++) {
+            int next = first.index + sim_index_steps[direction];
+            if (costs[next] != SIM_COST_UNSEEN || wraps(&costs[first.index], &costs[next], at_goal))
+                continue;
+            int height = charted_height(battle, next);
+            if (abs(height - first.height) > 1)
+                continue;
+            int toll = charted_toll(battle, next);
+            costs[next] = (uint16_t)sim_min(next_cost + toll, UINT16_MAX);
+            queue[tail++ % RING] = (entry){(uint16_t)next, (uint8_t)height, (uint8_t)toll};
+        }
+    }
+}
+
+void sim_recall_search(const sim_battle *battle, sim_grid *grid)
+{
+    const sim_last_search *search = &battle->last_search;
+    if (!search->made) {
+        memset(grid, 0, sizeof *grid);
+        return;
+    }
+    uint16_t *costs = grid->costs + SIM_GRID_MARGIN;
+    mark_barriers(battle, costs);
+    mark_friends(search, costs);
+    if (sim_cost_at(grid, search->goal) == SIM_COST_BARRIER)
+        return;
+
+    trail marks;
+    marks.count = 0;
+    costs[sim_cell_index(search->start)] = SIM_COST_START;
+    send_scouts(battle, costs, &marks);
+    if (sim_cost_at(grid, search->goal) != SIM_COST_UNSEEN || search->digging)
+        return;
+    for (int i = 0; i < marks.count; i++)
+        costs[marks.cells[i]] = SIM_COST_UNSEEN;
+    (sim_is_siege(battle) ? flood_castle : flood_field)(battle, costs);
+}
+
+void sim_search(sim_battle *battle, const sim_figure *figure, sim_grid *grid)
+{
+    sim_last_search *search = &battle->last_search;
+    int count = 0;
+    SIM_EACH_FIGURE (battle, other) {
+        if (sim_is_engine(other->type))
+            search->in_the_way[count++] = (uint16_t)(sim_cell_index(other->at) + ENGINE_MARK);
+        else if (other->owner == figure->owner && (other->group != figure->group || !other->moving))
+            search->in_the_way[count++] = (uint16_t)sim_cell_index(other->at);
+    }
+    search->in_the_way_count = (uint8_t)count;
+    search->made = true;
+    search->digging = figure->state == SIM_STATE_DIG;
+    search->start = figure->at;
+    search->goal = figure->goal;
+    renew_chart(battle);
+    sim_recall_search(battle, grid);
+}

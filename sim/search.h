@@ -1,0 +1,31 @@
+/* The search for a way: the cost of reaching cells from a figure. Not for use outside sim/. */
+#pragma once
+
+#include "sim/cells.h"
+
+enum {
+    SIM_COST_UNSEEN = 0,
+    SIM_COST_START = 1,
+    SIM_COST_MOST = 997,
+    SIM_COST_FRIEND = 998,
+    SIM_COST_BARRIER = 999,
+    SIM_GRID_MARGIN = SIM_FIELD_SIZE + 8, /* Lets the neighbours of any cell be read. */
+};
+
+typedef struct {
+    uint16_t costs[SIM_GRID_MARGIN + SIM_CELL_COUNT + SIM_GRID_MARGIN];
+} sim_grid;
+
+static inline int sim_cost_at(const sim_grid *grid, sim_point cell)
+{
+    return sim_on_field(cell) ? grid->costs[SIM_GRID_MARGIN + sim_cell_index(cell)] : SIM_COST_BARRIER;
+}
+
+/* Searches from the figure towards its goal. That becomes the battle's last search. */
+void sim_search(sim_battle *battle, const sim_figure *figure, sim_grid *grid);
+
+/* The grid that the last search left, whatever has changed since; all unseen if there has been none. */
+void sim_recall_search(const sim_battle *battle, sim_grid *grid);
+
+/* Whether a search would now take the two cells for near enough in height to step between. */
+bool sim_linked(const sim_battle *battle, sim_point a, sim_point b);
