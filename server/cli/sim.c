@@ -144,7 +144,7 @@ static server_status run(int argc, char **argv)
 
 const cli_command cli_sim = {
     "sim",
-    "SCENARIO.json\n\n"
+    "SCENARIO.json [--json]\n\n"
     "The smallest scenario gives two armies of 7 counts each:\n"
     "  {\"attacker\": {\"army\": [0, 0, 0, 40, 0, 0, 0], \"control\": \"commander\"},\n"
     "   \"defender\": {\"army\": [90, 0, 0, 0, 0, 0, 0]}}",
