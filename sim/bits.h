@@ -2,6 +2,7 @@
  * bytes must be followed by SIM_BITS_SLACK more, so that a value can be reached with one word. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { SIM_BITS_SLACK = 7 };
@@ -44,6 +45,14 @@ static inline void sim_bits_set(uint8_t *bytes, unsigned width, int index, int v
     unsigned bit = (unsigned)index * width;
     uint32_t others = sim_load32(bytes + bit / 8) & ~(((1U << width) - 1) << bit % 8);
     sim_store32(bytes + bit / 8, others | (uint32_t)value << bit % 8);
+}
+
+/* Sets or clears `count` single bits, at most 25, from `first`. */
+static inline void sim_bits_fill(uint8_t *bytes, int first, unsigned count, bool value)
+{
+    uint8_t *p = bytes + (unsigned)first / 8;
+    uint32_t run = ((1U << count) - 1) << (unsigned)first % 8;
+    sim_store32(p, value ? sim_load32(p) | run : sim_load32(p) & ~run);
 }
 
 /* The eight values from `first`, a multiple of 8, each in one byte of a word. `width` is at most 8. */

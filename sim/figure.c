@@ -1,5 +1,6 @@
 /* The figure pass: what a figure does in each state. */
 #include "sim/internal.h"
+#include "sim/melee.h"
 #include "sim/siege/siege.h"
 
 enum {
@@ -93,6 +94,7 @@ static void chase_tick(sim_battle *battle, sim_figure *figure)
     sim_step(battle, figure, SIM_STEP_ON);
 }
 
+/* Any but a melee. */
 static inline void run_state(sim_battle *battle, sim_figure *figure)
 {
     switch (figure->state) {
@@ -105,9 +107,6 @@ static inline void run_state(sim_battle *battle, sim_figure *figure)
         break;
     case SIM_STATE_WALK:
         walk_tick(battle, figure);
-        break;
-    case SIM_STATE_MELEE:
-        sim_melee_tick(battle, figure);
         break;
     case SIM_STATE_IDLE:
         if (sim_is_shooter(figure))
@@ -167,19 +166,20 @@ void sim_figure_pass(sim_battle *battle)
 {
     battle->humans_in_woods = 0;
     battle->siege.engines = battle->siege.inside = 0;
-    bool *settled = battle->shortcuts.settled + 1;
-    sim_figure *last = battle->figures + sim_last_figure(battle);
-    for (sim_figure *figure = battle->figures + 1; figure <= last; figure++, settled++) {
-        if (!figure->owner)
-            continue;
+    /* The roll call has just listed the figures, and none can be removed but in its own turn. */
+    for (const uint8_t *listed = battle->shortcuts.roll; *listed; listed++) {
+        unsigned slot = *listed;
+        sim_figure *figure = &battle->figures[slot];
         figure->age++;
         figure->moving = false;
         bool has_acted = false;
-        if (!*settled) {
-            *settled = do_chores(battle, figure);
+        if (!battle->shortcuts.settled[slot]) {
+            battle->shortcuts.settled[slot] = do_chores(battle, figure);
             has_acted = !sim_is_soldier(figure->type) && sim_machine_tick(battle, figure);
         }
-        if (!has_acted)
+        if (!has_acted && figure->state == SIM_STATE_MELEE)
+            sim_melee_tick(battle, figure, slot);
+        else if (!has_acted)
             run_state(battle, figure);
         figure->last_men = figure->men;
     }

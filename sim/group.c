@@ -35,7 +35,7 @@ void sim_join_group(sim_battle *battle, sim_figure *figure, const sim_group *gro
 
 static void run_down_timers(sim_group *group)
 {
-    if (!(group->hit_memory | group->hit_count | group->firing | group->disengage | group->shots_failing))
+    if (!group->any_timer && !group->hit_count)
         return;
     if (group->hit_memory)
         group->hit_memory--;
@@ -75,16 +75,19 @@ static void count_members(sim_battle *battle)
         battle->groups[slot].in_melee = false;
         battle->groups[slot].members = 0;
     }
+    uint8_t *roll = known->roll;
     for (int slot = 1, last = sim_last_figure(battle); slot <= last; slot++) {
         const sim_figure *figure = &battle->figures[slot];
         if (!figure->owner)
             continue;
         sim_group *group = &battle->groups[figure->group];
+        *roll++ = (uint8_t)slot;
         if (group->members++ == 0)
             known->spans[figure->group].first = (uint8_t)slot;
         known->spans[figure->group].last = (uint8_t)slot;
         group->in_melee |= figure->state == SIM_STATE_MELEE;
     }
+    *roll = 0;
     int last_used = 0;
     for (int slot = 1; slot <= known->last_group; slot++) {
         if (battle->groups[slot].members)

@@ -75,10 +75,6 @@ void sim_plan_path(sim_battle *battle, sim_figure *figure);
 /* Whether `cell` is so near that the figure needs no path to it. */
 bool sim_within_a_step(const sim_battle *battle, const sim_figure *figure, sim_point cell);
 
-/* melee.c */
-void sim_begin_melee(sim_battle *battle, sim_figure *striker, sim_figure *enemy, int direction);
-void sim_melee_tick(sim_battle *battle, sim_figure *figure);
-
 /* shooting.c: choosing a target and reloading. */
 /* The slot of the best living enemy within `range` on both axes, or 0. If `in_group` is not 0, only that
  * group's members count. */

@@ -134,38 +134,83 @@ static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
     }
 }
 
-static void advance_axis(int16_t *position, int16_t *left, int end)
+/* One axis of a flight. `within` is how far into its cell the missile is. */
+typedef struct {
+    int within, to_end, left;
+} axis;
+
+static axis axis_of(int position, int cell, int end, int left)
 {
-    (*left)--;
-    *position = (int16_t)(*position + sim_sign(end - *position));
+    return (axis){position + CELL_ROUNDING - cell * SIM_UNITS_PER_CELL, end - position, left};
 }
 
-/* One unit along the line to its end, and from there straight on along its course. */
-static void advance(sim_missile *missile)
+static inline void advance_axis(axis *a)
 {
-    int major = missile->x_major ? missile->left.x : missile->left.y;
-    int minor = missile->x_major ? missile->left.y : missile->left.x;
-    if (major + minor <= 0) {
-        missile->position = sim_neighbour(missile->position, missile->course);
-        return;
-    }
-    missile->error += missile->error >= 0 ? 2 * (minor - major) : 2 * minor;
-    if (missile->x_major || missile->error >= 0)
-        advance_axis(&missile->position.x, &missile->left.x, missile->end.x);
-    if (!missile->x_major || missile->error >= 0)
-        advance_axis(&missile->position.y, &missile->left.y, missile->end.y);
+    int step = sim_sign(a->to_end);
+    a->left--;
+    a->within += step;
+    a->to_end -= step;
+}
+
+static bool still_within(axis a, axis b)
+{
+    return (unsigned)(a.within | b.within) < SIM_UNITS_PER_CELL;
+}
+
+/* Flies along the line to its end, and from there straight on along its course. Stops after `units`, or when
+ * it may have entered another cell, and gives the units that remain. */
+static inline int advance(sim_missile *missile, int units)
+{
+    axis x = axis_of(missile->position.x, missile->cell.x, missile->end.x, missile->left.x);
+    axis y = axis_of(missile->position.y, missile->cell.y, missile->end.y, missile->left.y);
+    bool x_major = missile->x_major;
+    axis major = x_major ? x : y;
+    axis minor = x_major ? y : x;
+    int error = missile->error;
+    do {
+        if (major.left + minor.left <= 0) {
+            sim_point step = sim_neighbour(sim_at(0, 0), missile->course);
+            major.within += x_major ? step.x : step.y;
+            minor.within += x_major ? step.y : step.x;
+            continue;
+        }
+        error += 2 * (error >= 0 ? minor.left - major.left : minor.left);
+        advance_axis(&major);
+        if (error >= 0)
+            advance_axis(&minor);
+    } while (--units > 0 && still_within(major, minor));
+
+    x = x_major ? major : minor;
+    y = x_major ? minor : major;
+    missile->error = error;
+    missile->left = sim_at(x.left, y.left);
+    missile->position = sim_at(missile->cell.x * SIM_UNITS_PER_CELL + x.within - CELL_ROUNDING,
+                               missile->cell.y * SIM_UNITS_PER_CELL + y.within - CELL_ROUNDING);
+    if (!still_within(major, minor))
+        missile->cell = sim_at((missile->position.x + CELL_ROUNDING) / SIM_UNITS_PER_CELL,
+                               (missile->position.y + CELL_ROUNDING) / SIM_UNITS_PER_CELL);
+    return units;
 }
 
 bool sim_missile_advance(sim_missile *missile)
 {
-    advance(missile);
     if (!sim_on_field(missile->cell)) {
         *missile = (sim_missile){0};
         return false;
     }
-    missile->cell = sim_at((missile->position.x + CELL_ROUNDING) / SIM_UNITS_PER_CELL,
-                           (missile->position.y + CELL_ROUNDING) / SIM_UNITS_PER_CELL);
+    advance(missile, 1);
     return true;
+}
+
+/* Whether an arrow would strike something on its present cell. */
+static inline bool finds_mark(sim_battle *battle, const sim_missile *missile)
+{
+    if (missile->expiry || !sim_on_field(missile->cell))
+        return false;
+    int index = sim_cell_index(missile->cell);
+    int slot = sim_occupant(battle, index);
+    return (slot && battle->figures[slot].owner != missile->owner && sim_is_living(&battle->figures[slot])) ||
+           (sim_is_siege(battle) && sim_part_get(battle, SIM_CELL_SURFACE, index) == SIM_SURFACE_TIMBER);
 }
 
 static bool lights_woods(const sim_missile *missile, int ground)
@@ -203,14 +248,26 @@ static void fly_arrow(sim_battle *battle, sim_missile *missile)
         fall_short(battle, missile, 1);
         return;
     }
-    for (int i = 0; i < SIM_SUB_STEPS && sim_missile_advance(missile); i++) {
-        if (sim_is_siege(battle))
-            sim_strike_timber(battle, missile);
-        sim_figure *victim = sim_figure_at(battle, missile->cell);
-        if (!missile->expiry && sim_is_living(victim) && victim->owner != missile->owner) {
-            hit(battle, missile, victim);
+    /* It tries its cell after every unit, which over empty ground need be done only once a cell. */
+    bool on_mark = finds_mark(battle, missile);
+    for (int units = SIM_SUB_STEPS; units > 0;) {
+        if (!sim_on_field(missile->cell)) {
+            *missile = (sim_missile){0};
             return;
         }
+        sim_point from = missile->cell;
+        int flight = on_mark ? 1 : units;
+        units -= flight - advance(missile, flight);
+        if (!sim_same_point(from, missile->cell))
+            on_mark = finds_mark(battle, missile);
+        if (!on_mark)
+            continue;
+        sim_strike_timber(battle, missile);
+        if (!missile->expiry) {
+            hit(battle, missile, sim_figure_at(battle, missile->cell));
+            return;
+        }
+        on_mark = false;
     }
 }
 

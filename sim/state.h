@@ -94,7 +94,13 @@ typedef struct {
     sim_point aim;       /* For its catapults. */
 
     /* Read by the group AI alone. */
-    uint8_t disengage, hit_memory, last_shooter, firing, shots_failing;
+    union {
+        struct {
+            uint8_t disengage, hit_memory, firing, shots_failing;
+        };
+        uint32_t any_timer; /* To test those four at once. */
+    };
+    uint8_t last_shooter;
     bool withdrawing;
     uint16_t hit_count;
     uint32_t think, phase, back_offs;
@@ -194,7 +200,8 @@ enum { SIM_STRIP_CELLS = 4 * SIM_FIELD_SIZE, SIM_STRIPS = SIM_CELL_COUNT / SIM_S
 typedef struct {
     int32_t men[SIM_SIDE_COUNT]; /* Each side's soldiers, if... */
     bool men_hold;               /* ...they have been counted. */
-    bool roll_holds;             /* Every group's `members`, `in_melee` and span are up to date. */
+    bool roll_holds; /* Every group's `members`, `in_melee` and span are up to date, as is the roll. */
+    uint8_t roll[SIM_MAX_FIGURES + 1]; /* The slots in use, in order, and then 0. */
     struct {
         uint8_t first, last; /* No member has a slot outside these. */
     } spans[SIM_MAX_GROUPS + 1];
@@ -278,8 +285,7 @@ static inline int sim_weapon_of(const sim_figure *figure)
     return sim_troops[figure->type].weapon;
 }
 
-/* An archer or a crossbowman. */
 static inline bool sim_is_shooter(const sim_figure *figure)
 {
-    return sim_weapon_of(figure) == SIM_BOW || sim_weapon_of(figure) == SIM_CROSSBOW;
+    return figure->type == SIM_ARCHER || figure->type == SIM_CROSSBOWMAN;
 }

@@ -63,8 +63,9 @@ void sim_ai_tick(sim_battle *battle)
 int sim_ai_men(sim_battle *battle, int side, unsigned types)
 {
     int men = 0;
-    SIM_EACH_FIGURE (battle, figure)
-        if (figure->side == side && types >> figure->type & 1)
+    const sim_figure *first = &battle->figures[battle->sides[side].first_figure];
+    for (const sim_figure *figure = first; figure < first + battle->sides[side].figure_count; figure++)
+        if (types >> figure->type & 1)
             men += sim_max(figure->men, 0);
     return men;
 }

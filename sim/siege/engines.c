@@ -13,9 +13,12 @@ enum {
 
 void sim_mark_footprint(sim_battle *battle, const sim_figure *figure, bool covered)
 {
-    if (sim_is_engine(figure->type))
-        SIM_EACH_IN_SQUARE (figure->at, 1, cell)
-            sim_cell_set(battle, cell, SIM_CELL_FOOTPRINT, covered);
+    if (!sim_is_engine(figure->type))
+        return;
+    /* No engine ever stands on the edge of the field. */
+    uint8_t *plane = battle->cells + sim_part_offset(SIM_CELL_FOOTPRINT);
+    for (int dy = -1; dy <= 1; dy++)
+        sim_bits_fill(plane, sim_cell_index(sim_at(figure->at.x - 1, figure->at.y + dy)), 3, covered);
 }
 
 /* Takes a step, or sets a ram to work on what is in its way. False if neither can be done. */

@@ -126,7 +126,8 @@ Test(vectors, path_wall)
     sim_battle *battle = start_walk(&setup);
     cr_expect_eq(TICK_WHEN(battle, battle->figures[1].state == SIM_STATE_IDLE), 119);
     cr_expect_eq(battle->figures[1].searches, 1);
-    cr_expect_arr_eq(battle->figures[1].path, path, sizeof path);
+    for (int n = 0; n < (int)(sizeof path / sizeof *path); n++)
+        cr_expect(sim_same_point(sim_path_cell(battle, 1, n), sim_at(path[n][0], path[n][1])), "cell %d", n);
 }
 
 Test(vectors, path_give_up)
