@@ -84,7 +84,7 @@ static void chase_tick(sim_battle *battle, sim_figure *figure)
 {
     if (!battle->figures[figure->target].owner)
         figure->target = (uint8_t)choose_quarry(battle, figure);
-    const sim_figure *quarry = &battle->figures[figure->target];
+    const sim_figure *quarry = battle->figures + figure->target;
     if (!sim_is_living(quarry)) {
         figure->target = 0;
         sim_set_state(battle, figure, SIM_STATE_IDLE);
@@ -169,7 +169,7 @@ void sim_figure_pass(sim_battle *battle)
     /* The roll call has just listed the figures, and none can be removed but in its own turn. */
     for (const uint8_t *listed = battle->shortcuts.roll; *listed; listed++) {
         unsigned slot = *listed;
-        sim_figure *figure = &battle->figures[slot];
+        sim_figure *figure = battle->figures + slot;
         figure->age++;
         figure->moving = false;
         bool has_acted = false;

@@ -27,7 +27,7 @@ void sim_spread_fire(sim_battle *battle)
     int last = 0;
     battle->fire_spreading = false;
     for (int slot = 1; slot <= battle->shortcuts.last_missile; slot++) {
-        const sim_missile *fire = &battle->missiles[slot];
+        const sim_missile *fire = battle->missiles + slot;
         if (!fire->owner || fire->weapon != SIM_NO_WEAPON)
             continue;
         if (sim_terrain_at(battle, fire->cell) == SIM_KINDLING) {

@@ -9,7 +9,7 @@ enum { HIT_MEMORY_TICKS = 50, SELF_REFORMING_MEMBERS = 4 };
 sim_group *sim_group_create(sim_battle *battle, sim_side side, sim_group_class group_class)
 {
     for (int slot = 1; slot <= SIM_MAX_GROUPS; slot++) {
-        sim_group *group = &battle->groups[slot];
+        sim_group *group = battle->groups + slot;
         if (group->owner)
             continue;
         *group = (sim_group){
@@ -77,10 +77,10 @@ static void count_members(sim_battle *battle)
     }
     uint8_t *roll = known->roll;
     for (int slot = 1, last = sim_last_figure(battle); slot <= last; slot++) {
-        const sim_figure *figure = &battle->figures[slot];
+        const sim_figure *figure = battle->figures + slot;
         if (!figure->owner)
             continue;
-        sim_group *group = &battle->groups[figure->group];
+        sim_group *group = battle->groups + figure->group;
         *roll++ = (uint8_t)slot;
         if (group->members++ == 0)
             known->spans[figure->group].first = (uint8_t)slot;
@@ -104,7 +104,7 @@ static void report_hits(sim_battle *battle)
     SIM_EACH_FIGURE (battle, figure) {
         if (!figure->was_shot)
             continue;
-        sim_group *group = &battle->groups[figure->group];
+        sim_group *group = battle->groups + figure->group;
         figure->was_shot = false;
         group->hit_count++;
         group->hit_memory = HIT_MEMORY_TICKS;
@@ -130,7 +130,7 @@ static void find_centre(sim_battle *battle, sim_group *group, int first, int las
 {
     int slot = (int)(group - battle->groups);
     int left = SIM_FIELD_SIZE, top = SIM_FIELD_SIZE, right = -1, bottom = -1;
-    for (const sim_figure *figure = &battle->figures[first]; figure <= &battle->figures[last]; figure++) {
+    for (const sim_figure *figure = battle->figures + first; figure <= &battle->figures[last]; figure++) {
         if (figure->group != slot)
             continue;
         left = sim_min(left, figure->at.x);
@@ -161,7 +161,7 @@ void sim_group_pass(sim_battle *battle)
     /* No figure has joined a group since the roll call, so the spans hold. */
     sim_shortcuts *known = &battle->shortcuts;
     for (int slot = 1, last = known->last_group; slot <= last; slot++) {
-        sim_group *group = &battle->groups[slot];
+        sim_group *group = battle->groups + slot;
         if (!group->owner)
             continue;
         if (!known->centre_holds[slot] || !sim_point_is_set(group->goal)) {

@@ -54,7 +54,7 @@ static inline void sim_melee_tick(sim_battle *battle, sim_figure *figure, unsign
 {
     if (figure->type == SIM_KNIGHT)
         sim_turn_horse(figure);
-    sim_figure *opponent = &battle->figures[figure->opponent];
+    sim_figure *opponent = battle->figures + figure->opponent;
     if (opponent->state != SIM_STATE_MELEE) {
         sim_set_state(battle, figure, SIM_STATE_CHASE);
         return;

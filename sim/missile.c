@@ -328,7 +328,7 @@ void sim_missile_pass(sim_battle *battle)
 {
     int last = 0;
     for (int slot = 1; slot <= battle->shortcuts.last_missile; slot++) {
-        sim_missile *missile = &battle->missiles[slot];
+        sim_missile *missile = battle->missiles + slot;
         if (!missile->owner)
             continue;
         uint8_t *head = list_head(battle, missile);
@@ -340,7 +340,7 @@ void sim_missile_pass(sim_battle *battle)
     battle->shortcuts.last_missile = (uint8_t)last;
     /* A fire lit during the pass may take a later slot, and is then met in its turn. */
     for (int slot = 1; slot <= battle->shortcuts.last_missile; slot++) {
-        sim_missile *missile = &battle->missiles[slot];
+        sim_missile *missile = battle->missiles + slot;
         if (!missile->owner)
             continue;
         missile->link = 0;

@@ -46,7 +46,7 @@ static void take_aim(sim_battle *battle, sim_figure *figure, sim_group *group)
 
 void sim_free_fire(sim_battle *battle, sim_figure *figure)
 {
-    sim_group *group = &battle->groups[figure->group];
+    sim_group *group = battle->groups + figure->group;
     if (battle->figures[group->ordered_target].owner)
         figure->target = group->ordered_target;
     else
@@ -58,7 +58,7 @@ void sim_free_fire(sim_battle *battle, sim_figure *figure)
     if (figure->reload_count <= reload)
         return;
     figure->reload_count = 0;
-    const sim_figure *target = &battle->figures[figure->target];
+    const sim_figure *target = battle->figures + figure->target;
     bool fire_arrow =
         !figure->human && figure->side == SIM_DEFENDER && battle->humans_in_woods > HUMANS_WORTH_A_FIRE;
     if (target->owner)
@@ -67,9 +67,9 @@ void sim_free_fire(sim_battle *battle, sim_figure *figure)
 
 void sim_shoot_at_target(sim_battle *battle, sim_figure *figure)
 {
-    sim_group *group = &battle->groups[figure->group];
+    sim_group *group = battle->groups + figure->group;
     const sim_weapon *weapon = &sim_weapons[sim_weapon_of(figure)];
-    const sim_figure *target = &battle->figures[figure->target];
+    const sim_figure *target = battle->figures + figure->target;
     sim_point mark = figure->target ? target->at : battle->last_fire_point;
     if (!group->human && group->reform_timer > 0 && !figure->shot_failed)
         group->reform_timer = FOCUS_REFORM_DELAY;

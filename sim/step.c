@@ -24,7 +24,7 @@ static int direction_of_enemy(sim_battle *battle, const sim_figure *figure)
 #pragma GCC unroll 8
     for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++) {
         int slot = sim_occupant(battle, sim_cell_index(figure->at) + sim_index_steps[direction]);
-        const sim_figure *other = &battle->figures[slot];
+        const sim_figure *other = battle->figures + slot;
         if (slot && other->owner != figure->owner &&
             (sim_is_living(other) || !battle->rules.corpses_only_block) &&
             sim_height_at(battle, other->at) == sim_height_at(battle, figure->at))

@@ -29,7 +29,7 @@ Test(cells, packed_values_of_any_width_read_back_alone_and_by_eights)
 
 static sim_battle *a_siege(void)
 {
-    sim_setup setup = test_siege(ARMY(320), ARMY(320));
+    sim_setup setup = test_siege(ARMY(1, 1, 1, 1, 1, 1, 136), ARMY(1, 1, 1, 1, 1, 1, 136));
     return test_start(&setup);
 }
 
@@ -102,7 +102,7 @@ Test(cells, the_last_search_is_recalled_as_it_was_although_the_ground_has_change
     battle->figures[1].goal = sim_at(33, 38);
     uint64_t hash = sim_battle_hash(battle);
     sim_search(battle, &battle->figures[1], &searched);
-    cr_expect(sim_cost_at(&searched, sim_at(33, 38)) > 100 && sim_battle_hash(battle) != hash);
+    cr_expect(sim_cost_at(&searched, sim_at(33, 38)) > SIM_COST_START && sim_battle_hash(battle) != hash);
 
     test_repaint(battle, SIM_WATER, sim_at(0, 45), sim_at(79, 46));
     sim_cell_set(battle, sim_at(30, 27), SIM_CELL_HEIGHT, SIM_MAX_HEIGHT);

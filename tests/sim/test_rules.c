@@ -145,6 +145,7 @@ Test(rules, a_stalemate_ends_only_in_fair)
     sim_battle *gog = start_under(SIM_RULES_GOG, test_setup(ARMY(4), ARMY(100)));
     test_run_to(fair, 1000);
     fair->figures[2].men--;
+    sim_drop_shortcuts(fair);
     test_run_to(fair, 20000);
     test_run_to(gog, 20000);
     cr_expect(fair->tick == 16000 && fair->ending == SIM_END_STALEMATE && fair->winner == SIM_DEFENDER);
