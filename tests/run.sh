@@ -4,6 +4,7 @@
 #   tests/run.sh [SUITE]...   a suite is a folder of tests/; the default is all of them
 #
 # TILTYARD_BUILD_DIR names the build folder, and TILTYARD_CMAKE_OPTIONS holds further options for CMake.
+# TILTYARD_TEST_JOBS is how many suites run at once.
 set -euo pipefail
 # shellcheck source=deploy/prepare.sh
 source "$(dirname "$0")/../deploy/prepare.sh"
@@ -29,12 +30,22 @@ if [ $# -eq 0 ]; then
 fi
 
 # A suite is a Criterion program made of its test_*.c files, unless it brings a run.sh of its own.
+run_suite() {
+    local runner=$TILTYARD_BUILD_DIR/test_$1 began=$SECONDS
+    [ ! -x "$1/run.sh" ] || runner=$1/run.sh
+    "$runner" >"$TMPDIR/$1.out" 2>&1 && touch "$TMPDIR/$1.passed"
+    echo "== $1 ($((SECONDS - began)) s)" | flock "$TMPDIR" cat - "$TMPDIR/$1.out"
+}
+export -f run_suite
+
+# Suites spend much of their time waiting for servers, so more run at once than there are processors.
+# Those that use Wine take longest, and are last in the list.
+# shellcheck disable=SC2016
+printf '%s\n' "${suites[@]}" | tac |
+    xargs -n 1 -P "${TILTYARD_TEST_JOBS:-$(($(getconf _NPROCESSORS_ONLN) + 1))}" bash -c 'run_suite "$1"' suite
 failed=()
 for suite in "${suites[@]}"; do
-    echo "== $suite"
-    runner=$TILTYARD_BUILD_DIR/test_$suite
-    [ ! -x "$suite/run.sh" ] || runner=$suite/run.sh
-    "$runner" 2>&1 || failed+=("$suite")
+    [ -e "$TMPDIR/$suite.passed" ] || failed+=("$suite")
 done
 if [ ${#failed[@]} -gt 0 ]; then
     echo "Failed suites: ${failed[*]}"
