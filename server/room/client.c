@@ -134,6 +134,7 @@ bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault
 
     snprintf(client->name, sizeof client->name, "%s", msg->hello.name[0] ? msg->hello.name : "Player");
     client->greeted = true;
+    client->follows_redirects = msg->hello.redirects != 0;
     client->id = server_door_next_id(lobby->host.door);
     TAILQ_REMOVE(&lobby->arriving, client, in_lobby);
     TAILQ_INSERT_TAIL(&lobby->clients, client, in_lobby);

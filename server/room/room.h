@@ -21,7 +21,7 @@ struct room_client {
     uint64_t id;
     char address[SERVER_ADDRESS_MAX];
     proto_name name;
-    bool greeted, closed;
+    bool greeted, closed, follows_redirects;
     room_time connected_at;
     room_allowance messages, faults;
     room_hosted *room;
