@@ -56,6 +56,7 @@ static void after_load(uv_work_t *work, int status)
     if (r->loaded) {
         /* server_run() was lent it to be changed. */
         server_config_adopt((server_config *)server->config, &r->fresh, &changes);
+        room_lobby_review(server->lobby);
         server_log_configure(server->log, server->config->log.format, server->config->log.level);
         log_names(server->log, SERVER_INFO, "reloaded", changes.applied);
     } else {

@@ -235,7 +235,10 @@ static server_status prepare(runner *r)
     server->door = server_door_create(server_unix_ms);
     server->lobby = room_lobby_create(&(room_host){config, &r->catalog, server->log, server, save_replay,
                                                    unix_time, server->door, &server->meters});
-    return server->door && server->lobby ? SERVER_DONE : server_complain(SERVER_FAILED, "out of memory");
+    if (!server->door || !server->lobby)
+        return server_complain(SERVER_FAILED, "out of memory");
+    room_lobby_use_clock(server->lobby, server_now);
+    return SERVER_DONE;
 }
 
 /* The usual limit of 1,024 is too few, and libwebsockets sizes its tables by the limit, however large. */
