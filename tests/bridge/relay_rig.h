@@ -4,9 +4,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "bridge/stand_in/game.h"
 #include "bridge/stock/relay.h"
 #include "tests/bridge/checked_test.h"
-#include "tests/support/stand_in.h"
 
 enum { RIG_QUEUE = 512 };
 

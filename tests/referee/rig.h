@@ -5,12 +5,12 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "bridge/stand_in/game.h"
 #include "bridge/stock/relay.h"
 #include "protocol/replay.h"
 #include "server/room/games.h"
 #include "tests/bridge/checked_test.h"
 #include "tests/support/process.h"
-#include "tests/support/stand_in.h"
 
 enum { RIG_QUEUE = 2048 };
 

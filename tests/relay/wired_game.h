@@ -2,9 +2,9 @@
  * process. */
 #pragma once
 
+#include "bridge/stand_in/game.h"
 #include "server/net/directplay_sockets.h"
 #include "tests/support/process.h"
-#include "tests/support/stand_in.h"
 
 typedef struct {
     stand_in game;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/support/stand_in.h"
+#include "bridge/stand_in/game.h"
 #include "tests/windows/player.h"
 
 #include <tlhelp32.h>

@@ -1,5 +1,5 @@
 /* A stand-in's own battle. It shares our simulation, but nothing of the referee: it builds the battle from
- * its own setup bytes, reads orders by hand, and rolls back as the game does. For stand_in.c. */
+ * its own setup bytes, reads orders by hand, and rolls back as the game does. For game.c. */
 #pragma once
 
 #include "sim/content/catalog.h"
@@ -19,10 +19,12 @@ typedef struct {
 
 /* Both armies become those of the table, for these 121 bytes. */
 void stand_in_field_refill(stand_in_field *field, const uint8_t *setup);
-void stand_in_field_deploy(stand_in_field *field, const uint8_t *setup);
+/* False if the game does not have their battle. */
+bool stand_in_field_deploy(stand_in_field *field, const uint8_t *setup);
 
-/* The order in the payload of a frame 0x3e, 0x40, 0x42 or 0x43. Fails the test if it may not be given. */
-sim_order stand_in_field_order(const stand_in_field *field, uint8_t id, const uint8_t *payload, int slot);
+/* The order in the payload of a frame 0x3e, 0x40, 0x42 or 0x43. Returns NULL, or why it may not be given. */
+const char *stand_in_field_order(const stand_in_field *field, uint8_t id, const uint8_t *payload, int slot,
+                                 sim_order *read);
 
 /* The two halves of an Autocalc: the payload of 0x33, and the winner that the game calculates from it. */
 void stand_in_field_survivors(const stand_in_field *field, uint8_t payload[42]);

@@ -1,10 +1,23 @@
-#include "tests/support/stand_in.h"
+#include "bridge/stand_in/game.h"
 
-#include <criterion/criterion.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAD = 50, MOST_AHEAD = 40, STAMP_PERIOD = 10, SUM_PERIOD = 130, CHECK_PHASE = 45, FIRST_CHECK = 305 };
+
+/* Returns `condition`. `fault` says what it means if that is false. */
+static bool check(stand_in *game, bool condition, const char *fault)
+{
+    if (condition)
+        return true;
+    if (!game->fail) {
+        fprintf(stderr, "The stand-in game \"%s\" fails: %s.\n", game->name, fault);
+        abort();
+    }
+    game->fail(game->context, fault);
+    return false;
+}
 
 static void put(uint8_t *at, int width, uint32_t value)
 {
@@ -38,6 +51,11 @@ static uint32_t mix(uint32_t hash, const uint8_t *bytes, size_t size)
 static int other_slot(const stand_in *game)
 {
     return 3 - game->slot;
+}
+
+static bool is_opponent(stand_in *game, int slot)
+{
+    return check(game, slot == other_slot(game), "a frame names a slot that is not its sender's");
 }
 
 /* The game pads a name with spaces, and leaves whatever was in memory after it. */
@@ -144,8 +162,9 @@ static void send_roster(stand_in *game)
 
 static void take_hello(stand_in *game, const uint8_t *hello)
 {
-    cr_assert(game->creator, "a guest was sent a hello, and would add a seat");
-    cr_assert_eq(game->ids[2], 0, "a second hello takes a second seat");
+    if (!check(game, game->creator, "a guest was sent a hello, and would add a seat") ||
+        !check(game, game->ids[2] == 0, "a second hello takes a second seat"))
+        return;
     game->ids[2] = get(hello, 4);
     get_name(game->names[2], hello + 4);
     uint8_t welcome[57] = {[36] = 1, [40] = 2, [56] = 1};
@@ -157,8 +176,11 @@ static void take_hello(stand_in *game, const uint8_t *hello)
 
 static void take_welcome(stand_in *game, const uint8_t *welcome)
 {
-    game->slot = (int)get(welcome + 40, 4);
-    cr_assert((game->slot == 1 || game->slot == 2) && (int)get(welcome + 36, 4) == other_slot(game));
+    uint32_t slot = get(welcome + 40, 4);
+    if (!check(game, (slot == 1 || slot == 2) && get(welcome + 36, 4) == 3 - slot,
+               "a welcome has wrong slots"))
+        return;
+    game->slot = (int)slot;
     game->ids[game->slot] = game->id;
     game->ids[other_slot(game)] = get(welcome, 4);
     game->page = STAND_IN_SHIELDS;
@@ -171,18 +193,19 @@ static void take_roster(stand_in *game, const uint8_t *roster)
         game->ids[slot] = get(roster + 15 + 4 * slot, 4);
         get_name(game->names[slot], roster + 19 + 20 * slot);
     }
-    cr_assert_eq(game->ids[game->slot], game->id, "the roster overwrites the game's own id");
+    check(game, game->ids[game->slot] == game->id, "the roster overwrites the game's own id");
     unsigned shields = 0;
     for (int i = 1; i <= 5; i++) {
         shields |= 1U << roster[3 + i];
         game->shield_owners[i] = roster[139 + i];
     }
-    cr_assert_eq(shields, 0x3e, "each seat needs a shield of its own");
+    check(game, shields == 0x3e, "each seat needs a shield of its own");
 }
 
 void stand_in_pick_shield(stand_in *game, int shield)
 {
-    cr_assert_eq(game->page, STAND_IN_SHIELDS);
+    if (!check(game, game->page == STAND_IN_SHIELDS, "no shield can be picked on this page"))
+        return;
     uint8_t request[40] = {(uint8_t)game->slot, [4] = (uint8_t)shield};
     put_name(request + 8, game->name, true);
     stand_in_send(game, 0x05, request, sizeof request);
@@ -190,7 +213,8 @@ void stand_in_pick_shield(stand_in *game, int shield)
 
 static void take_shield_request(stand_in *game, const uint8_t *request)
 {
-    cr_assert(game->creator);
+    if (!check(game, game->creator, "a guest was asked for a shield"))
+        return;
     uint8_t grant[7] = {[6] = request[4]};
     if (game->shield_owners[request[4]]) {
         stand_in_send(game, 0x11, "", 0);
@@ -272,9 +296,10 @@ static void take_chat(stand_in *game, const uint8_t *chat)
         "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f\x90\x91\x92"
         "\x93\x94\x95\x96\x97\x98\x99\x9a\xa0\xa1\xa2\xa3\xa4\xa5\xa6\xa7\xe1";
     const char *text = (const char *)chat + 4;
-    cr_assert_eq(chat[0], other_slot(game));
-    cr_assert(strlen(text) <= 44 && strspn(text, typable) == strlen(text), "the game cannot show \"%s\"",
-              text);
+    if (!is_opponent(game, chat[0]) ||
+        !check(game, strlen(text) <= 44 && strspn(text, typable) == strlen(text),
+               "a line of chat cannot be shown"))
+        return;
     size_t length = strlen(game->chat);
     if (game->page == STAND_IN_SETUP || game->page == STAND_IN_BATTLE)
         snprintf(game->chat + length, sizeof game->chat - length, "%s\n", text);
@@ -301,13 +326,14 @@ static void enter_battle(stand_in *game)
     zero_ticks(game);
     game->serials[1] = game->serials[2] = 0;
     if (game->field)
-        stand_in_field_deploy(game->field, game->setup);
+        check(game, stand_in_field_deploy(game->field, game->setup), "it does not have that battle");
     game->state = mix(1, game->setup, 50);
 }
 
 void stand_in_press_go(stand_in *game)
 {
-    cr_assert(game->page == STAND_IN_SETUP && game->opponent_present, "Go does not work yet");
+    if (!check(game, game->page == STAND_IN_SETUP && game->opponent_present, "Go does not work yet"))
+        return;
     const uint8_t go[10] = {game->setup[8], game->setup[9], [6] = game->setup[14]};
     game->pressed_go = true;
     stand_in_send(game, 0x57, go, sizeof go);
@@ -326,11 +352,17 @@ static uint32_t next_due(const stand_in *game)
     return (uint32_t)(LEAD + (game->stamps[1] > game->stamps[2] ? game->stamps[1] : game->stamps[2]));
 }
 
+static bool has_room_for_order(stand_in *game)
+{
+    return check(game, game->pending_count < STAND_IN_MAX_PENDING, "the queue of orders is full");
+}
+
 static void queue_for_field(stand_in *game, uint8_t id, const uint8_t *payload, int slot)
 {
-    sim_order order = stand_in_field_order(game->field, id, payload, slot);
-    if (game->pending_count == STAND_IN_MAX_PENDING)
-        cr_assert_fail("the queue of orders is full");
+    sim_order order;
+    const char *why = stand_in_field_order(game->field, id, payload, slot, &order);
+    if (!check(game, !why, why) || !has_room_for_order(game))
+        return;
     game->pending[game->pending_count].due = (int)order.tick;
     game->pending[game->pending_count++].order = order;
     game->late_orders += game->page == STAND_IN_BATTLE && (int)order.tick <= game->tick;
@@ -347,7 +379,8 @@ static void queue_order(stand_in *game, const uint8_t *order)
         queue_for_field(game, 0x43, order, order[3]);
         return;
     }
-    cr_assert_lt(game->pending_count, STAND_IN_MAX_PENDING);
+    if (!has_room_for_order(game))
+        return;
     game->pending[game->pending_count].due = (int)get(order, 3);
     game->pending[game->pending_count++].effect = mix(1, order, 24);
     game->late_orders += (int)get(order, 3) <= game->tick;
@@ -545,11 +578,11 @@ int stand_in_draw(stand_in *game)
 static bool is_filtered(stand_in *game, uint32_t sender, const uint8_t *frame)
 {
     int slot = sender == game->ids[1] ? 1 : sender == game->ids[2] ? 2 : 0;
-    cr_assert(slot || game->page == STAND_IN_JOINING || frame[0] == 0x01,
-              "a frame came from an id that has no seat");
+    check(game, slot || game->page == STAND_IN_JOINING || frame[0] == 0x01,
+          "a frame came from an id that has no seat");
     uint8_t *countdowns = game->countdowns[slot];
     if (slot && countdowns[frame[3] & 0x3f] > 0) {
-        cr_assert(frame[3] >> 6, "a new frame is lost to the duplicate filter");
+        check(game, frame[3] >> 6, "a new frame is lost to the duplicate filter");
         return true;
     }
     for (int i = 0; i < 64; i++)
@@ -562,8 +595,8 @@ static void take_for_field(stand_in *game, uint8_t id, const uint8_t *payload)
 {
     bool fighting = game->page == STAND_IN_BATTLE;
     if (id == 0x3e || id == 0x40 || id == 0x42) {
-        cr_assert_eq(payload[id == 0x3e ? 4 : id == 0x40 ? 0 : 3], other_slot(game));
-        queue_for_field(game, id, payload, other_slot(game));
+        if (is_opponent(game, payload[id == 0x3e ? 4 : id == 0x40 ? 0 : 3]))
+            queue_for_field(game, id, payload, other_slot(game));
     } else if (id == 0x52) {
         for (int type = 0; type < SIM_TROOP_TYPES; type++)
             game->field->armies[payload[4] - 1].count[type] = (uint16_t)get(payload + 12 + 2 * type, 2);
@@ -582,19 +615,20 @@ static void take_for_field(stand_in *game, uint8_t id, const uint8_t *payload)
 void stand_in_receive(stand_in *game, uint32_t sender, const uint8_t *frame, size_t size)
 {
     const uint8_t *payload = frame + 4;
-    cr_assert(size >= 4 && frame[1] == size - 4 && frame[2] == sum_of(payload, size - 4) &&
-              (frame[3] & 0x3f) < 40);
-    if (is_filtered(game, sender, frame))
+    bool whole =
+        size >= 4 && frame[1] == size - 4 && frame[2] == sum_of(payload, size - 4) && (frame[3] & 0x3f) < 40;
+    if (!check(game, whole, "a frame has a wrong size, checksum or number") ||
+        is_filtered(game, sender, frame))
         return;
     game->received[frame[0]]++;
     switch (frame[0]) {
     case 0x01:
-        cr_assert_eq(get(payload, 4), sender);
-        take_hello(game, payload);
+        if (check(game, get(payload, 4) == sender, "a hello has another's id"))
+            take_hello(game, payload);
         break;
     case 0x02:
-        cr_assert_eq(get(payload, 4), sender);
-        take_welcome(game, payload);
+        if (check(game, get(payload, 4) == sender, "a welcome has another's id"))
+            take_welcome(game, payload);
         break;
     case 0x03:
         take_roster(game, payload);
@@ -607,8 +641,8 @@ void stand_in_receive(stand_in *game, uint32_t sender, const uint8_t *frame, siz
         break;
     case 0x0a:
     case 0x0c:
-        cr_assert_eq(payload[3], other_slot(game));
-        take_stamp(game, payload, frame[0] == 0x0c);
+        if (is_opponent(game, payload[3]))
+            take_stamp(game, payload, frame[0] == 0x0c);
         break;
     case 0x11:
         game->refusals++;
@@ -617,8 +651,8 @@ void stand_in_receive(stand_in *game, uint32_t sender, const uint8_t *frame, siz
         game->paused = payload[0];
         break;
     case 0x43:
-        cr_assert_eq(payload[3], other_slot(game));
-        queue_order(game, payload);
+        if (is_opponent(game, payload[3]))
+            queue_order(game, payload);
         break;
     case 0x4d:
         game->shield = payload[6];

@@ -1,6 +1,5 @@
-#include "tests/support/stand_in_field.h"
+#include "bridge/stand_in/field.h"
 
-#include <criterion/criterion.h>
 #include <string.h>
 
 #include "sim/resolve.h"
@@ -22,10 +21,11 @@ void stand_in_field_refill(stand_in_field *field, const uint8_t *setup)
     }
 }
 
-void stand_in_field_deploy(stand_in_field *field, const uint8_t *setup)
+bool stand_in_field_deploy(stand_in_field *field, const uint8_t *setup)
 {
     const sim_mapfile *battle = battle_of(field, setup);
-    cr_assert_not_null(battle, "the game has no battle %d in set %d", setup[30], setup[0]);
+    if (!battle)
+        return false;
     field->setup = sim_setup_of(battle, SIM_RULES_GOG);
     field->setup.attacker_slot = 3 - setup[14];
     memcpy(field->setup.armies, field->armies, sizeof field->armies);
@@ -33,9 +33,11 @@ void stand_in_field_deploy(stand_in_field *field, const uint8_t *setup)
     field->good = field->battle;
     field->failures = field->missing = 0;
     field->abandoned = false;
+    return true;
 }
 
-sim_order stand_in_field_order(const stand_in_field *field, uint8_t id, const uint8_t *payload, int slot)
+const char *stand_in_field_order(const stand_in_field *field, uint8_t id, const uint8_t *payload, int slot,
+                                 sim_order *read)
 {
     sim_order order = {.side = slot == field->setup.attacker_slot ? SIM_ATTACKER : SIM_DEFENDER,
                        .kind = id == 0x3e   ? SIM_ORDER_RETREAT
@@ -54,9 +56,8 @@ sim_order stand_in_field_order(const stand_in_field *field, uint8_t id, const ui
                                     : SIM_ORDER_MOVE;
     }
     const char *why = "";
-    if (sim_order_check(&field->battle, &order, &why) != SIM_ORDER_OK)
-        cr_assert_fail("%s", why);
-    return order;
+    *read = order;
+    return sim_order_check(&field->battle, &order, &why) == SIM_ORDER_OK ? NULL : why;
 }
 
 void stand_in_field_survivors(const stand_in_field *field, uint8_t payload[42])
