@@ -41,7 +41,7 @@ room_hosted *room_games_open(room_lobby *lobby, const char *name, stock_room *ta
     room->games = games;
     games->table = table;
     games->opened = lobby->host.unix_time();
-    room_wake_by(lobby, lobby->now);
+    room_advance_by(room, lobby->now);
     return room;
 }
 
@@ -127,7 +127,7 @@ void room_games_advance(room_hosted *room)
     room_time wait = (room_time)lobby->host.config->match.challenge_seconds * ROOM_SECOND;
     if (!wait || !lobby->host.config->match.mixed)
         return;
-    room_wake_by(lobby, lobby->now + STOCK_TICK_MS * ROOM_MILLISECOND);
+    room_advance_by(room, lobby->now + STOCK_TICK_MS * ROOM_MILLISECOND);
     games->waiting_since = !awaits_challenger(room) ? 0
                            : games->waiting_since   ? games->waiting_since
                                                     : lobby->now;

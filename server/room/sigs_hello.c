@@ -19,7 +19,7 @@ static void guessed_wrong(const room_sigs_caller *caller, server_secret secret)
 
 /* A session that has lost its connection and plays no match holds no room: its player may have crashed, and
  * be back with other settings. */
-static bool holds_room(const room_sigs_session *session)
+bool room_sigs_holds_room(const room_sigs_session *session)
 {
     return session->caller || (session->player && !stock_player_is_unpaired(session->player));
 }
@@ -44,7 +44,7 @@ static bool may_enter(const room_sigs_caller *caller, const sigs_wish *wish, pro
 {
     const room_sigs_session *other = *wish->room ? TAILQ_FIRST(&caller->rooms->sessions) : NULL;
     for (; other; other = TAILQ_NEXT(other, all)) {
-        if (!sigs_same_name(other->wish.room, wish->room) || !holds_room(other))
+        if (!sigs_same_name(other->wish.room, wish->room) || !room_sigs_holds_room(other))
             continue;
         if (!knows_code(caller, wish, &other->wish, fault))
             return false;
@@ -70,7 +70,7 @@ static bool resume(room_sigs_caller *caller, const sigs_record *hello, proto_fau
         session = TAILQ_NEXT(session, all);
     if (!session)
         guessed_wrong(caller, SERVER_RESUME_TOKEN);
-    if (session && !holds_room(session) && !may_enter(caller, &session->wish, fault)) {
+    if (session && !room_sigs_holds_room(session) && !may_enter(caller, &session->wish, fault)) {
         room_sigs_end_session(session, "others have taken its room");
         return false;
     }
@@ -142,6 +142,7 @@ static bool answer(room_sigs_caller *caller, const sigs_record *hello, proto_fau
 
 void room_sigs_take_hello(room_sigs_caller *caller, const sigs_record *hello)
 {
+    caller->follows_redirects = hello->travel.redirects;
     proto_fault fault;
     if (!answer(caller, hello, &fault))
         room_sigs_refuse(caller, &fault);

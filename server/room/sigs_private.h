@@ -11,7 +11,8 @@ struct room_sigs_caller {
     struct room_sigs_session *session;
     void *socket;
     bool finished, evicted;
-    bool owes_answer; /* `answer`, a welcome or a refusal, is yet to be pulled. */
+    bool follows_redirects; /* As its hello said. */
+    bool owes_answer;       /* `answer`, a welcome or a refusal, is yet to be pulled. */
     uint64_t hello_deadline;
     char address[SERVER_ADDRESS_MAX];
     TAILQ_ENTRY(room_sigs_caller) link; /* Among the strangers, unless it has a session or is evicted. */
@@ -44,6 +45,7 @@ struct room_sigs {
     server_door *door;
     server_meters *meters;
     stock_relay *relay;
+    struct room_cluster *cluster; /* NULL on a server that stands alone. */
     void (*wake)(void *socket);
     uint64_t now;
     room_allowance refusal_lines;
@@ -63,6 +65,7 @@ void room_sigs_refuse(room_sigs_caller *caller, const proto_fault *why);
 void room_sigs_end_session(room_sigs_session *session, const char *reason);
 
 /* sigs_hello.c */
+bool room_sigs_holds_room(const room_sigs_session *session);
 void room_sigs_take_hello(room_sigs_caller *caller, const sigs_record *hello);
 
 /* sigs_pairing.c */
