@@ -1,25 +1,47 @@
-/* The service that keeps replays, and lends them to the lobby. */
+/* The service that keeps replays and the history, and lends the replays to the lobby. */
 #include <stdlib.h>
 
 #include "server/service.h"
 #include "server/store/history.h"
-#include "server/store/replay_index.h"
+#include "server/store/history_query.h"
 #include "server/store/replay_load.h"
 #include "server/store/replays.h"
 
 typedef struct {
     server_state *server;
-    store_index index;
+    bool listing, closed;
 } archive;
+
+static void run_listing(store_db *db, const void *request, proto_buffer *out)
+{
+    (void)request;
+    store_list_replays(db, out);
+}
+
+/* The message has no way to say that the database cannot be read, so the list is then empty. */
+static void finish_listing(const void *request, proto_buffer *out, const char *failure)
+{
+    (void)failure;
+    archive *a = *(void *const *)request;
+    a->listing = false;
+    if (!a->closed)
+        room_lobby_replays_listed(a->server->lobby, (const proto_replay_summary *)out->bytes,
+                                  out->size / sizeof(proto_replay_summary));
+}
+
+static void on_scanned(void *context)
+{
+    archive *a = context;
+    if (!store_history_read(a->server->history, NULL, run_listing, finish_listing, &context, sizeof context))
+        finish_listing(&context, &(proto_buffer){0}, "too many reads wait");
+}
 
 static void list_replays(void *context)
 {
-    store_index_refresh(&((archive *)context)->index);
-}
-
-static void on_replays_listed(void *lobby, const proto_replay_summary *replays, size_t count)
-{
-    room_lobby_replays_listed(lobby, replays, count);
+    archive *a = context;
+    if (!a->listing)
+        store_history_scan(a->server->history, on_scanned, a);
+    a->listing = true;
 }
 
 static void on_replay_loaded(void *viewer, proto_replay *replay, const proto_fault *fault)
@@ -34,16 +56,23 @@ static bool load_replay(void *context, const char *name, room_viewer *viewer)
                              store_replays_unsaved(server->replays, name), on_replay_loaded, viewer);
 }
 
+static void on_replay_saved(void *server, const char *name)
+{
+    store_history_replay_saved(((server_state *)server)->history, name);
+}
+
 static server_status open_archive(server_state *server, void **state)
 {
+    const store_replays_host host = {server->loop,    server->replay_folder,
+                                     server->log,     &server->meters.disk_faults[SERVER_REPLAYS],
+                                     on_replay_saved, server};
     archive *a = calloc(1, sizeof *a);
-    server->replays = a ? store_replays_open(server->loop, server->replay_folder, server->log) : NULL;
+    server->replays = a ? store_replays_open(&host) : NULL;
     if (!server->replays) {
         free(a);
-        return server_complain(SERVER_FAILED, "out of memory");
+        return server_complain(SERVER_FAILED, "out of memory or threads");
     }
     a->server = server;
-    store_index_open(&a->index, server->loop, server->replay_folder, on_replays_listed, server->lobby);
     room_lobby_use_archive(server->lobby, &(room_archive){a, list_replays, load_replay});
     *state = a;
     return store_history_open(server);
@@ -52,8 +81,8 @@ static server_status open_archive(server_state *server, void **state)
 static void close_archive(void *state)
 {
     archive *a = state;
+    a->closed = true;
     store_replays_close(a->server->replays);
-    store_index_close(&a->index);
     store_history_close(a->server->history);
 }
 

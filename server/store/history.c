@@ -12,6 +12,7 @@ enum {
     STEP_REST_MS = 5,     /* Lets another server have the lock. */
     /* After a scan it rests this many times as long, so that requests cannot keep a core busy. */
     SCAN_REST_FACTOR = 3,
+    LONG_SCAN_MS = 250, /* Nobody is kept waiting for such a scan and the rest before it. */
     START_WAIT_MS = 3000,
     LAST_RECORDS_WAIT_MS = 10000,
     LAST_WAIT_MS = 2000,
@@ -198,7 +199,9 @@ static void follow_scan(store_history *history)
     uint64_t now = uv_now(history->server->loop);
     if (history->scan_running && history->batch.catalog.scan == STORE_SCAN_OVER) {
         history->scan_running = false;
-        history->scan_rested = now + SCAN_REST_FACTOR * history->batch.catalog.scan_ns / 1000000;
+        uint64_t spent = history->batch.catalog.scan_ns / 1000000;
+        history->scan_rested = now + SCAN_REST_FACTOR * spent;
+        history->scans_are_long = spent > LONG_SCAN_MS;
     }
     if (*history->trouble || !(history->scan_running || history->scan_wanted))
         tell_scanned(&history->scan_patience);
@@ -248,8 +251,7 @@ void store_history_scan(store_history *history, store_history_scanned *scanned, 
 {
     if (history->closed)
         return;
-    if (!history->scanned)
-        uv_timer_start(&history->scan_patience, tell_scanned, STORE_SLOW_MS, 0);
+    uv_timer_start(&history->scan_patience, tell_scanned, history->scans_are_long ? 0 : STORE_SLOW_MS, 0);
     history->scanned = scanned;
     history->scanned_context = context;
     history->scan_wanted = true;

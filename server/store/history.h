@@ -23,26 +23,27 @@ void store_history_bans_changed(store_history *history);
 void store_history_replay_saved(store_history *history, const char *name);
 void store_history_settings_changed(store_history *history);
 
-/* Compares the folder of replays with the database. `scanned` is called on a later turn of the loop, once for
- * all the requests made until then: when that is done, has failed, or has taken a few seconds. */
+/* Compares the folder of replays with the database. `scanned` is called on a later turn of the loop: when
+ * that is done, has failed, or is taking too long. Do not ask again until then. */
 typedef void store_history_scanned(void *context);
 void store_history_scan(store_history *history, store_history_scanned *scanned, void *context);
 
 /* Reading. */
 
-enum { STORE_READS_MAX = 64 }; /* Waiting at once. */
+/* Reads that wait at once. The server's own have some room to spare. */
+enum { STORE_READS_PER_ADDRESS = 64, STORE_PUBLIC_READS_MAX = 256, STORE_READS_MAX = 320 };
 
 /* On the reading thread, for two seconds at most. It appends its findings to `out`. */
 typedef void store_read_run(store_db *db, const void *request, proto_buffer *out);
 
-/* On the loop thread. `failure` is NULL, or says why `out` is empty. */
-typedef void store_read_finish(const void *request, const proto_buffer *out, const char *failure);
+/* On the loop thread. It may take over `out`. `failure` is NULL, or says why that is empty. */
+typedef void store_read_finish(const void *request, proto_buffer *out, const char *failure);
 
-/* Copies `request`. The read sees every change made before this call, unless the disk is failing or slow.
- * `finish` is called once, on a later turn of the loop or as the history closes, which is after the listeners
- * have. False, with no call to come, if too many reads wait. */
-bool store_history_read(store_history *history, store_read_run *run, store_read_finish *finish,
-                        const void *request, size_t size);
+/* Copies `request`. `asker` is NULL for the server itself. The read sees every change made before this call,
+ * unless the disk is failing or slow. `finish` is called once, on a later turn of the loop or as the history
+ * closes, which is after the listeners have. False, with no call to come, if too many reads wait. */
+bool store_history_read(store_history *history, const struct in6_addr *asker, store_read_run *run,
+                        store_read_finish *finish, const void *request, size_t size);
 
 /* The audit trail. */
 

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <uv.h>
 
-#include "server/store/replay_load.h"
-
 /* A step holds the write lock, for which bans, the audit trail and other servers wait. */
 enum { STEP_NS = 50 * 1000 * 1000 };
 
@@ -59,21 +57,12 @@ static void begin_scan(store_catalog *catalog, store_db *db)
     catalog->scan = catalog->listing ? STORE_SCAN_FILES : STORE_SCAN_ROWS;
 }
 
-static bool name_of(const char *file, store_name *name)
-{
-    const char *extension = strrchr(file, '.');
-    if (!extension || strcmp(extension, ".tyr") != 0 || extension - file > PROTO_REPLAY_NAME_MAX)
-        return false;
-    snprintf(name->text, sizeof name->text, "%.*s", (int)(extension - file), file);
-    return store_is_replay_name(name->text);
-}
-
 /* Whether the file has a row afterwards. */
 static bool visit_file(store_catalog *catalog, store_db *db, const char *file)
 {
     store_name name;
     struct stat status;
-    if (!name_of(file, &name) || fstatat(dirfd(catalog->listing), file, &status, 0) != 0 ||
+    if (!store_name_of_file(file, &name) || fstatat(dirfd(catalog->listing), file, &status, 0) != 0 ||
         !S_ISREG(status.st_mode))
         return false;
     /* What an earlier run refused is read once more, since that run may have been of an older version. */

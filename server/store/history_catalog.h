@@ -9,10 +9,7 @@
 #include "protocol/buffer.h"
 #include "protocol/messages.h"
 #include "server/store/history_db.h"
-
-typedef struct {
-    char text[PROTO_REPLAY_NAME_MAX + 1];
-} store_name;
+#include "server/store/replay_load.h"
 
 /* Something to log. */
 typedef struct {

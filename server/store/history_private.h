@@ -21,6 +21,7 @@ typedef struct store_read {
     STAILQ_ENTRY(store_read) link;
     store_read_run *run;
     store_read_finish *finish;
+    struct in6_addr asker;
     uint64_t after; /* The last change that it should see. */
     store_db db;
     proto_buffer out;
@@ -44,7 +45,7 @@ struct store_history {
     store_history_scanned *scanned; /* Who waits for a scan. */
     void *scanned_context;
     uint64_t scan_rested; /* The loop's milliseconds. */
-    bool scan_running;
+    bool scan_running, scans_are_long;
 
     store_worker *reader;
     STAILQ_HEAD(, store_read) reads;

@@ -72,13 +72,23 @@ void store_reads_tend(store_history *history)
     store_worker_start(history->reader);
 }
 
-bool store_history_read(store_history *history, store_read_run *run, store_read_finish *finish,
-                        const void *request, size_t size)
+static bool has_room(const store_history *history, const struct in6_addr *asker)
 {
-    store_read *read =
-        history->closed || history->read_count == STORE_READS_MAX ? NULL : calloc(1, sizeof *read + size);
+    if (!asker)
+        return history->read_count < STORE_READS_MAX;
+    size_t own = 0;
+    for (const store_read *read = STAILQ_FIRST(&history->reads); read; read = STAILQ_NEXT(read, link))
+        own += memcmp(&read->asker, asker, server_ip_owner_bytes(asker)) == 0;
+    return history->read_count < STORE_PUBLIC_READS_MAX && own < STORE_READS_PER_ADDRESS;
+}
+
+bool store_history_read(store_history *history, const struct in6_addr *asker, store_read_run *run,
+                        store_read_finish *finish, const void *request, size_t size)
+{
+    store_read *read = history->closed || !has_room(history, asker) ? NULL : calloc(1, sizeof *read + size);
     if (!read)
         return false;
+    read->asker = asker ? *asker : in6addr_any;
     read->run = run;
     read->finish = finish;
     read->after = history->changes;
@@ -122,7 +132,7 @@ static void select_audit(store_db *db, const void *request, proto_buffer *out)
     store_audit_select(db, asked->before, asked->limit, out);
 }
 
-static void finish_audit(const void *request, const proto_buffer *out, const char *failure)
+static void finish_audit(const void *request, proto_buffer *out, const char *failure)
 {
     const audit_request *asked = request;
     asked->read(asked->context, (const store_audit_entry *)out->bytes, out->size / sizeof(store_audit_entry),
@@ -134,5 +144,5 @@ bool store_history_read_audit(store_history *history, int64_t before, size_t lim
 {
     audit_request request = {before, limit < STORE_AUDIT_PAGE_MAX ? limit : STORE_AUDIT_PAGE_MAX, read,
                              context};
-    return store_history_read(history, select_audit, finish_audit, &request, sizeof request);
+    return store_history_read(history, NULL, select_audit, finish_audit, &request, sizeof request);
 }

@@ -6,7 +6,12 @@
 #include "protocol/replay.h"
 
 /* Letters, digits, '-', '_' and '.', and no dot first: so it is never a path. */
-bool store_is_replay_name(const char *name);
+typedef struct {
+    char text[PROTO_REPLAY_NAME_MAX + 1];
+} store_name;
+
+/* False unless `file` is such a name and ".tyr". */
+bool store_name_of_file(const char *file, store_name *name);
 
 /* Takes over `replay`. If that is NULL, `fault` has a sentence for a player. */
 typedef void store_replay_loaded(void *context, proto_replay *replay, const proto_fault *fault);
@@ -15,3 +20,10 @@ typedef void store_replay_loaded(void *context, proto_replay *replay, const prot
  * turn of the loop. `name` is unchecked. False, with no call to come, if out of memory. */
 bool store_load_replay(uv_loop_t *loop, const char *folder, const char *name, const proto_buffer *unsaved,
                        store_replay_loaded *loaded, void *context);
+
+/* May take over the bytes of `file`. If that is NULL, `fault` has a sentence for a player. */
+typedef void store_replay_fetched(void *context, proto_buffer *file, const proto_fault *fault);
+
+/* The same, but it gives the bytes, unchecked. */
+bool store_fetch_replay(uv_loop_t *loop, const char *folder, const char *name, const proto_buffer *unsaved,
+                        store_replay_fetched *fetched, void *context);

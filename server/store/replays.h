@@ -1,4 +1,4 @@
-/* Saving replays, off the loop thread. A write that fails is kept in memory and tried again. */
+/* Saving replays, on a thread of their own. A write that fails is kept in memory and tried again. */
 #pragma once
 
 #include <uv.h>
@@ -7,20 +7,33 @@
 #include "protocol/messages.h"
 #include "server/log.h"
 
-enum { STORE_REPLAY_NAME_MAX = PROTO_REPLAY_NAME_MAX };
+enum { STORE_REPLAY_NAME_MAX = PROTO_REPLAY_NAME_MAX, STORE_UNSAVED_BYTES_MAX = 256 * 1024 * 1024 };
 
 typedef struct store_replays store_replays;
 
-/* `folder` exists. NULL if out of memory. */
-store_replays *store_replays_open(uv_loop_t *loop, const char *folder, server_log *log);
+typedef struct {
+    uv_loop_t *loop;
+    const char *folder; /* Copied. */
+    server_log *log;
+    uint64_t *faults; /* Counts the writes that fail or are slow. */
+    void (*saved)(void *context, const char *name);
+    void *context;
+} store_replays_host;
 
-/* Takes over the bytes of `file`, and writes them as `name`.tyr. */
+/* NULL if out of memory or threads. */
+store_replays *store_replays_open(const store_replays_host *host);
+
+/* Takes over the bytes of `file`, and writes them as `name`.tyr. Of two with one name, the later stands. */
 void store_replays_save(store_replays *store, const char *name, proto_buffer *file);
 
-/* The bytes of a replay that is not safely on the disk yet, or NULL. They last until the loop runs again. */
+/* The bytes of a replay that waits to be safely on the disk, or NULL. They last until the loop runs again. */
 const proto_buffer *store_replays_unsaved(const store_replays *store, const char *name);
 
-/* Gives each unsaved replay a last try. Run the loop until it is empty, then call store_replays_free(). */
+/* False while the latest replay of that name waits, and for good if it has been lost. */
+bool store_replays_safe(const store_replays *store, const char *name);
+
+/* Gives each unsaved replay a last, bounded try. Run the loop until it is empty, then call
+ * store_replays_free(). */
 void store_replays_close(store_replays *store);
 
 /* False if any replay was lost. */

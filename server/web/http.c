@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "protocol/json.h"
-#include "server/web/answer.h"
+#include "server/web/matches.h"
 #include "server/web/page.h"
 
 enum { PATH_LENGTH_MAX = 1024 };
@@ -134,6 +134,8 @@ static const struct {
     {"/api/info", get_info},  {"/kit.zip", get_kit},      {"/ws", get_socket},
 };
 
+static const char replays_path[] = "/api/replays/";
+
 /* A proxy may leave the path of web.public_url on a request, or take it off. */
 static const char *without_prefix(const web_server *web, const char *path)
 {
@@ -145,7 +147,8 @@ static const char *without_prefix(const web_server *web, const char *path)
                : path;
 }
 
-static web_answer get(const web_connection *connection, const web_request *request, const char *whole_path)
+/* No answer means that one has been promised. */
+static web_answer get(web_connection *connection, const web_request *request, const char *whole_path)
 {
     const char *path = without_prefix(connection->web, whole_path);
     /* A ban that covers a load balancer's address must not make the server look dead. */
@@ -163,6 +166,10 @@ static web_answer get(const web_connection *connection, const web_request *reque
     for (size_t i = 0; i < sizeof routes / sizeof *routes; i++)
         if (strcmp(path, routes[i].path) == 0)
             return routes[i].get(connection, request);
+    if (strcmp(path, "/api/matches") == 0)
+        return web_get_matches(connection);
+    if (strncmp(path, replays_path, strlen(replays_path)) == 0)
+        return web_get_replay(connection, path + strlen(replays_path));
     if (*path != '/')
         return web_not_found();
     return web_file(web_page_files, strcmp(path, "/") == 0 ? "index.html" : path + 1);
@@ -198,23 +205,19 @@ int web_http_request(web_connection *connection, const char *path)
                 web_has_header(connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING);
     if (!reply.status)
         reply = get(connection, &request, path);
-    return web_send(connection, reply, last);
+    return reply.status ? web_send(connection, reply, last) : 0;
 }
 
 /* No answer means that the connection may become a WebSocket. */
-static web_answer answer_upgrade(web_connection *connection, const char *protocol)
+static web_answer answer_upgrade(web_connection *connection)
 {
     web_request request;
     char path[PATH_LENGTH_MAX];
     web_answer refusal = screen(connection, &request);
     if (refusal.status)
         return refusal;
-    bool head = web_has_header(connection, WSI_TOKEN_HEAD_URI);
-    if (lws_hdr_copy(connection->wsi, path, sizeof path, head ? WSI_TOKEN_HEAD_URI : WSI_TOKEN_GET_URI) <= 0)
+    if (lws_hdr_copy(connection->wsi, path, sizeof path, WSI_TOKEN_GET_URI) <= 0)
         return web_not_found();
-    /* Some HTTP libraries offer HTTP/2 with every request. */
-    if (head || strcasecmp(protocol, "websocket") != 0)
-        return get(connection, &request, path);
     if (strcmp(without_prefix(connection->web, path), "/ws") != 0)
         return web_sentence(HTTP_STATUS_NOT_FOUND, "The WebSocket is at /ws.\n");
     if (web_request_origin_allowed(connection, &request))
@@ -228,6 +231,12 @@ static web_answer answer_upgrade(web_connection *connection, const char *protoco
 
 int web_http_upgrade(web_connection *connection, const char *protocol)
 {
-    web_answer reply = answer_upgrade(connection, protocol);
+    /* Some HTTP libraries offer HTTP/2 with every request. libwebsockets reads the header again after this
+     * call, and takes one that is blank for an ordinary request, whose answer can wait. */
+    if (web_has_header(connection, WSI_TOKEN_HEAD_URI) || strcasecmp(protocol, "websocket") != 0) {
+        *(char *)protocol = '\0';
+        return 0;
+    }
+    web_answer reply = answer_upgrade(connection);
     return reply.status ? web_send(connection, reply, true) : 0;
 }

@@ -1,9 +1,8 @@
-/* Replays of stock games, which only the relay writes, in the list and when opened. */
+/* Replays of stock games, which only the relay writes, when opened. */
 #include <criterion/criterion.h>
 
 #include "protocol/replay_relayed.h"
 #include "server/store/files.h"
-#include "server/store/replay_index.h"
 #include "server/store/replay_load.h"
 #include "tests/support/process.h"
 
@@ -19,36 +18,21 @@ static void store_relayed(const char *path)
     proto_buffer_free(&file);
 }
 
-static void keep_only_entry(void *entry, const proto_replay_summary *replays, size_t count)
-{
-    cr_assert_eq(count, 1);
-    *(proto_replay_summary *)entry = replays[0];
-}
-
 static void keep_fault(void *kept, proto_replay *replay, const proto_fault *fault)
 {
     cr_assert_null(replay);
     *(proto_fault *)kept = *fault;
 }
 
-Test(archive, a_relayed_battle_is_listed_but_cannot_be_played)
+Test(archive, a_relayed_battle_cannot_be_played)
 {
     uv_loop_t loop;
-    store_index index;
-    proto_replay_summary entry = {0};
     proto_fault fault = {0};
     store_relayed(test_path("stock.tyr"));
     cr_assert_eq(uv_loop_init(&loop), 0);
-    store_index_open(&index, &loop, test_path("."), keep_only_entry, &entry);
-    store_index_refresh(&index);
     cr_assert(store_load_replay(&loop, test_path("."), "stock", NULL, keep_fault, &fault));
     uv_run(&loop, UV_RUN_DEFAULT);
 
-    cr_expect_str_eq(entry.replay, "stock");
-    cr_expect_str_eq(entry.players[1], "Bob");
-    cr_expect(!entry.playable && entry.length == 700 && entry.winner == SIM_NO_SIDE);
     cr_expect_eq(fault.code, PROTO_ERR_UNPLAYABLE);
-    store_index_close(&index);
-    uv_run(&loop, UV_RUN_DEFAULT);
     cr_expect_eq(uv_loop_close(&loop), 0);
 }

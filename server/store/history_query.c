@@ -1,0 +1,220 @@
+#include "server/store/history_query.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "protocol/replay_relayed.h"
+#include "server/store/history_catalog.h"
+#include "sim/content/text.h"
+
+#define LATEST_TIME ((int64_t)1 << 40) /* As in a replay. */
+
+/* The SQL knows each as ?N, counting from 1. The limit is last, so that every statement takes them all. */
+enum { PLAYER, WON_BY, MAP, ROOM, RULES, KIND, WINNER, ENDING, SINCE, UNTIL, BEFORE, OFFSET, LIMIT };
+_Static_assert(LIMIT + 1 == STORE_QUERY_PARAMETERS, "a query holds every parameter");
+
+static const struct {
+    const char *name;
+    enum { TEXT, CHOICE, TIME, NUMBER } type;
+    int64_t least, most; /* Bytes of a text. */
+    const char *const *choices[2];
+    const char *condition;
+} parameters[STORE_QUERY_PARAMETERS] = {
+    [PLAYER] = {"player", TEXT, 1, sizeof(proto_name) - 1},
+    [WON_BY] = {"won_by", TEXT, 1, sizeof(proto_name) - 1,
+                .condition = "EXISTS (SELECT 1 FROM results WHERE match = id AND +player = ?2 AND won)"},
+    [MAP] = {"map", TEXT, 1, SIM_MAP_NAME_MAX, .condition = "map = ?3"},
+    [ROOM] = {"room", TEXT, 1, PROTO_ROOM_NAME_MAX, .condition = "room = ?4"},
+    [RULES] = {"rules", CHOICE, .choices = {sim_rule_set_names}, .condition = "rules = ?5"},
+    [KIND] = {"kind", CHOICE, .choices = {proto_room_kind_names}, .condition = "kind = ?6"},
+    [WINNER] = {"winner", CHOICE, .choices = {proto_winner_names},
+                .condition = "winner IS nullif(?7, 'none')"},
+    [ENDING] = {"ending", CHOICE, .choices = {sim_ending_names, proto_relayed_ending_names},
+                .condition = "ending = ?8"},
+    [SINCE] = {"since", TIME, 0, LATEST_TIME},
+    [UNTIL] = {"until", TIME, 0, LATEST_TIME},
+    [BEFORE] = {"before", NUMBER, 1, 2 * LATEST_TIME *STORE_IDS_A_SECOND},
+    [OFFSET] = {"offset", NUMBER, 0, STORE_LISTED_MAX},
+    [LIMIT] = {"limit", NUMBER, 1, STORE_PAGE_MAX},
+};
+
+static int index_of(const char *const *names, const char *name)
+{
+    for (int i = 0; names && names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+static void add_to_list(char list[PROTO_SENTENCE_MAX], const char *word)
+{
+    size_t length = strlen(list);
+    snprintf(list + length, PROTO_SENTENCE_MAX - length, "%s%s", length ? ", " : "", word);
+}
+
+static bool check_choice(size_t which, const char *value, proto_fault *fault)
+{
+    const char *const *const *choices = parameters[which].choices;
+    if (index_of(choices[0], value) >= 0 || index_of(choices[1], value) >= 0)
+        return true;
+    char list[PROTO_SENTENCE_MAX] = "";
+    for (size_t set = 0; set < 2; set++)
+        for (const char *const *name = choices[set]; name && *name; name++)
+            if (set == 0 || index_of(choices[0], *name) < 0)
+                add_to_list(list, *name);
+    return proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be one of: %s.", parameters[which].name, list);
+}
+
+static bool read_date(const char *text, int64_t *seconds)
+{
+    struct tm calendar = {0};
+    const char *rest = strptime(text, "%Y-%m-%d", &calendar);
+    int day = calendar.tm_mday;
+    *seconds = timegm(&calendar); /* It moves a day that the month lacks. */
+    return rest && !*rest && *seconds >= 0 && calendar.tm_mday == day;
+}
+
+static bool check_value(size_t which, const char *value, int64_t *number, proto_fault *fault)
+{
+    const char *name = parameters[which].name;
+    long long least = parameters[which].least;
+    long long most = parameters[which].most;
+    switch (parameters[which].type) {
+    case TEXT:
+        return (*value && strlen(value) <= (size_t)most) ||
+               proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be 1 to %lld bytes long.", name, most);
+    case CHOICE:
+        return check_choice(which, value, fault);
+    case TIME:
+        return sim_text_integer(value, least, most, number) || read_date(value, number) ||
+               proto_fail(fault, PROTO_ERR_BAD_FIELD,
+                          "\"%s\" must be seconds since 1970, or a date such as 2026-12-25.", name);
+    default:
+        return sim_text_integer(value, least, most, number) ||
+               proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" must be a whole number from %lld to %lld.",
+                          name, least, most);
+    }
+}
+
+static bool given(const store_query *query, size_t which)
+{
+    return *query->values[which].text;
+}
+
+bool store_query_add(store_query *query, const char *parameter, proto_fault *fault)
+{
+    size_t length = strcspn(parameter, "=");
+    const char *value = parameter + length + (parameter[length] == '=');
+    char known[PROTO_SENTENCE_MAX] = "";
+    for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++) {
+        add_to_list(known, parameters[i].name);
+        if (strlen(parameters[i].name) != length || memcmp(parameters[i].name, parameter, length) != 0)
+            continue;
+        if (given(query, i))
+            return proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"%s\" is given twice.", parameters[i].name);
+        snprintf(query->values[i].text, sizeof query->values[i].text, "%s", value);
+        return check_value(i, value, &query->values[i].number, fault);
+    }
+    return proto_fail(fault, PROTO_ERR_BAD_FIELD, "There is no parameter \"%.*s\". There are: %s.",
+                      length < 32 ? (int)length : 32, parameter, known);
+}
+
+#define TRUTH(column) "json(iif(" column ", 'true', 'false'))"
+
+static const char match_as_json[] =
+    "SELECT json_object('id', id, 'replay', replay, 'started', started, 'kind', kind, 'room', room,"
+    " 'map', map, 'title', title, 'rules', rules,"
+    " 'players', (SELECT json_group_array(player) FROM results WHERE match = id),"
+    " 'winner', winner, 'winner_slot', (SELECT slot FROM results WHERE match = id AND won),"
+    " 'ending', ending, 'verified', " TRUTH(
+        "verified") ", 'length', ticks,"
+                    " 'ticks_per_second', ticks_per_second, 'playable', " TRUTH(
+                        "playable") ","
+                                    " 'bytes', (SELECT bytes FROM replays WHERE name = replay),"
+                                    " 'results', (SELECT json_group_array(json_object('slot', slot, 'side', "
+                                    "side, 'men', men,"
+                                    " 'survivors', survivors, 'rating', rating)) FROM results WHERE match = "
+                                    "id))";
+
+static void add_text(proto_buffer *out, const char *text)
+{
+    proto_buffer_append(out, text, strlen(text));
+}
+
+/* Every plan walks one index by falling id, and stops at a page: nothing is ever sorted. */
+static void write_sql(const store_query *query, proto_buffer *sql)
+{
+    add_text(sql, match_as_json);
+    if (given(query, PLAYER))
+        add_text(sql,
+                 " FROM (SELECT match AS id FROM results WHERE player = ?1) CROSS JOIN matches USING (id)");
+    else if (given(query, WON_BY))
+        add_text(sql, " FROM (SELECT match AS id FROM results WHERE player = ?2 AND won) CROSS JOIN matches "
+                      "USING (id)");
+    else
+        add_text(sql, " FROM matches");
+    add_text(sql, " WHERE NOT private AND id >= ?9 AND id < min(?10, ?11)");
+    for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++)
+        if (given(query, i) && parameters[i].condition) {
+            add_text(sql, " AND ");
+            add_text(sql, parameters[i].condition);
+        }
+    add_text(sql, " GROUP BY id ORDER BY id DESC LIMIT ?13 OFFSET ?12"); /* Two players may share a name. */
+    proto_buffer_append(sql, "", 1);
+}
+
+void store_query_run(store_db *db, const store_query *query, proto_buffer *out)
+{
+    static const int64_t unless_given[STORE_QUERY_PARAMETERS] = {
+        [UNTIL] = INT64_MAX, [BEFORE] = INT64_MAX, [LIMIT] = STORE_PAGE_USUAL};
+    store_db_value values[STORE_QUERY_PARAMETERS + 1] = {0};
+    for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++) {
+        int64_t number = query->values[i].number * (parameters[i].type == TIME ? STORE_IDS_A_SECOND : 1);
+        values[i] = parameters[i].type < TIME
+                        ? (store_db_value)DB_TEXT(query->values[i].text)
+                        : (store_db_value)DB_NUMBER(given(query, i) ? number : unless_given[i]);
+    }
+    proto_buffer sql = {0};
+    write_sql(query, &sql);
+    if (sql.failed)
+        store_db_fail(db, STORE_DB_FAILING, "out of memory");
+    sqlite3_stmt *rows = store_db_query(db, (const char *)sql.bytes, values);
+    proto_buffer_free(&sql);
+    add_text(out, "[");
+    for (const char *separator = ""; store_db_next(db, rows); separator = ",") {
+        const unsigned char *match = sqlite3_column_text(rows, 0);
+        add_text(out, separator);
+        proto_buffer_append(out, match, (size_t)sqlite3_column_bytes(rows, 0));
+    }
+    add_text(out, "]");
+}
+
+void store_list_replays(store_db *db, proto_buffer *out)
+{
+    sqlite3_stmt *rows = store_db_query(
+        db,
+        "SELECT replay, room, title, one.player, two.player, started, ticks, ticks_per_second, playable,"
+        " recorded_winner = 'attacker', CASE recorded_winner WHEN one.side THEN 1 WHEN two.side THEN 2 END"
+        " FROM (SELECT * FROM matches WHERE NOT private ORDER BY id DESC LIMIT ?)"
+        " CROSS JOIN replays ON name = replay CROSS JOIN results one ON one.match = id AND one.slot = 1"
+        " CROSS JOIN results two ON two.match = id AND two.slot = 2"
+        " ORDER BY started DESC, modified DESC, replay DESC",
+        DB_VALUES(DB_NUMBER(STORE_LISTED_MAX)));
+    while (store_db_next(db, rows)) {
+        proto_replay_summary summary = {.started = sqlite3_column_int64(rows, 5),
+                                        .length = sqlite3_column_int64(rows, 6),
+                                        .ticks_per_second = sqlite3_column_int64(rows, 7),
+                                        .playable = sqlite3_column_int(rows, 8),
+                                        .winner = sqlite3_column_int(rows, 9) ? SIM_ATTACKER : SIM_DEFENDER,
+                                        .winner_slot = sqlite3_column_int(rows, 10)};
+        if (!summary.winner_slot)
+            summary.winner = SIM_NO_SIDE;
+        store_db_text(rows, 0, summary.replay, sizeof summary.replay);
+        store_db_text(rows, 1, summary.room, sizeof summary.room);
+        store_db_text(rows, 2, summary.title, sizeof summary.title);
+        for (int seat = 0; seat < PROTO_SEATS; seat++)
+            store_db_text(rows, 3 + seat, summary.players[seat], sizeof summary.players[seat]);
+        proto_buffer_append(out, &summary, sizeof summary);
+    }
+}

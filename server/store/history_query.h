@@ -1,0 +1,32 @@
+/* Searching the public matches. */
+#pragma once
+
+#include "protocol/buffer.h"
+#include "protocol/messages.h"
+#include "server/store/history_db.h"
+
+enum {
+    STORE_PAGE_USUAL = 50,
+    STORE_PAGE_MAX = 200,
+    STORE_LISTED_MAX = 10000,
+    STORE_QUERY_PARAMETERS = 13,
+};
+
+/* Start it at {0}, which asks for the latest matches. */
+typedef struct {
+    struct {
+        int64_t number;
+        char text[PROTO_ROOM_NAME_MAX + 1]; /* Empty unless it was given. */
+    } values[STORE_QUERY_PARAMETERS];
+} store_query;
+
+/* Takes one NAME=VALUE of /api/matches, which docs/history.md describes. */
+bool store_query_add(store_query *query, const char *parameter, proto_fault *fault);
+
+/* These two block. */
+
+/* Appends a JSON array to `out`. */
+void store_query_run(store_db *db, const store_query *query, proto_buffer *out);
+
+/* Appends a proto_replay_summary for each of the latest STORE_LISTED_MAX, newest first. */
+void store_list_replays(store_db *db, proto_buffer *out);
