@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <jansson.h>
 #include <signal.h>
 #include <sodium.h>
@@ -203,6 +204,12 @@ static server_status prepare_folders(server_state *server)
         return server_complain(SERVER_BAD_INPUT, "there is no home folder: set server.data_dir");
     snprintf(server->replay_folder, PATH_MAX, "%s/replays", server->data_folder);
     int error = store_make_folder(server->replay_folder);
+    /* A folder that an earlier run made is no wrong setting. Its disk has failed, and the stores wait that
+     * out. */
+    if (error == EROFS && access(server->replay_folder, R_OK | X_OK) == 0) {
+        SERVER_LOG(server->log, SERVER_ERROR, "disk_read_only", LOG_TEXT("folder", server->data_folder));
+        return SERVER_DONE;
+    }
     return error ? server_complain(SERVER_FAILED, "cannot write to %s (server.data_dir): %s",
                                    server->replay_folder, strerror(error))
                  : SERVER_DONE;

@@ -32,7 +32,7 @@ typedef struct {
 
 static bool is_saved(void *context, const char *replay)
 {
-    return !store_replays_unsaved(((journal *)context)->server->replays, replay);
+    return store_replays_safe(((journal *)context)->server->replays, replay);
 }
 
 static void hand_over(uv_prepare_t *prepare)

@@ -199,6 +199,20 @@ Test(recovery, nor_does_a_slow_disk)
     play_through(TEST_DISK_SLOW, "journal_slow");
 }
 
+Test(recovery, a_battle_is_recovered_from_a_disk_that_has_turned_read_only)
+{
+    test_disk_set(TEST_DISK_WELL);
+    match m = begin();
+    await_journalled(&m, 1);
+    test_disk_set(TEST_DISK_READ_ONLY);
+    crash_and_resume(&m);
+    test_server_await_log(&m.server, "disk_read_only", 1);
+    play_until(&m, tick_of(&m) + 1);
+    test_disk_set(TEST_DISK_WELL);
+    await_journalled(&m, tick_of(&m));
+    finish(&m);
+}
+
 Test(recovery, a_journal_that_is_deleted_is_written_again)
 {
     match m = begin();

@@ -69,6 +69,7 @@ GUARD(int, fdatasync, (int file), (file), fails_on(file, SYNCS))
 GUARD(int, ftruncate, (int file, off_t size), (file, size), fails_on(file, ALTERS))
 GUARD(int, ftruncate64, (int file, off64_t size), (file, size), fails_on(file, ALTERS))
 GUARD(int, rename, (const char *from, const char *to), (from, to), fails_at(to, ALTERS))
+GUARD(int, access, (const char *path, int mode), (path, mode), mode & W_OK && fails_at(path, ALTERS))
 GUARD(int, unlink, (const char *path), (path), fails_at(path, ALTERS))
 /* clang-format on */
 
