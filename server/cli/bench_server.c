@@ -154,7 +154,7 @@ static _Noreturn void become_server(const char *folder, const char *ready_file, 
             arguments[count++] = *setting;
         }
     }
-    if (freopen(log, "a", stderr))
+    if (freopen(log, "a", stderr) && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
         execv("/proc/self/exe", (char *const *)arguments);
     _exit(SERVER_FAILED);
 }
