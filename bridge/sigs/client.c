@@ -133,11 +133,11 @@ static void take_frame(sigs_client *client, const sigs_record *record)
         say(client, "The server sent a frame that could harm the game. All such frames are dropped.");
 }
 
-/* A session that was open has ended with this, before it had a match. */
+/* A session that was open has ended with this, and so has its match. */
 static bool take_redirect(sigs_client *client, const sigs_record *redirect, uint64_t now)
 {
     bool had_session = client->state != SIGS_CONNECTING;
-    if (client->matched || (!had_session && client->hops >= SIGS_MOST_HOPS))
+    if (!had_session && client->hops >= SIGS_MOST_HOPS)
         return false;
     if (client->goodbye_deadline) {
         sigs_client_fail(client, "");
@@ -151,12 +151,15 @@ static bool take_redirect(sigs_client *client, const sigs_record *redirect, uint
     if (!had_session)
         return true;
     bool seeking = client->seeking;
+    bool matched = client->matched;
     memset(client->token, 0, sizeof client->token);
     sigs_link_free(&client->link);
     client->link = (sigs_link){0};
-    client->seeking = false;
+    client->seeking = client->matched = false;
     if (seeking)
         sigs_client_seek(client, client->role, client->own_id, client->opponent_id);
+    if (matched)
+        client->listener.opponent_left(client->listener.context);
     return true;
 }
 

@@ -4,7 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "server/room/cluster.h"
+#include "server/room/cluster_entry.h"
 #include "server/room/games.h"
+
+enum { FIRST_RANDOM_NUMBER = 100000, RANDOM_NUMBERS = 900000 };
 
 room_hosted *room_find(const room_lobby *lobby, const char *name)
 {
@@ -25,6 +29,20 @@ static bool has_its_share_of_rooms(const room_client *client)
     return count >= client->lobby->host.config->limits.clients_per_address;
 }
 
+static bool is_taken(const room_lobby *lobby, const char *name)
+{
+    return room_find(lobby, name) || room_cluster_knows_room(lobby->cluster, name);
+}
+
+/* Nodes that each counted up would keep arriving at the same name at the same moment. */
+void room_make_up_name(const room_lobby *lobby, const char *stem, unsigned *last, proto_room_name name)
+{
+    do
+        snprintf(name, sizeof(proto_room_name), "%s%u", stem,
+                 lobby->cluster ? FIRST_RANDOM_NUMBER + randombytes_uniform(RANDOM_NUMBERS) : ++*last);
+    while (is_taken(lobby, name));
+}
+
 /* An empty name has one made up. */
 static room_hosted *make_room(const room_client *client, const char *name, bool private, proto_fault *fault)
 {
@@ -38,9 +56,7 @@ static room_hosted *make_room(const room_client *client, const char *name, bool 
         return NULL;
     }
     if (!*name) {
-        do
-            snprintf(made_up, sizeof made_up, "Skirmish %u", ++lobby->rooms_made);
-        while (room_find(lobby, made_up));
+        room_make_up_name(lobby, ROOM_NAME_STEM, &lobby->rooms_made, made_up);
         name = made_up;
     }
     room_hosted *room = room_open(lobby, name, private);
@@ -51,15 +67,20 @@ static room_hosted *make_room(const room_client *client, const char *name, bool 
     return room;
 }
 
-bool room_on_create(room_client *client, const proto_msg *msg, proto_fault *fault)
+static bool open_and_sit(room_client *client, const proto_entry *entry, proto_fault *fault)
 {
-    if (room_find(client->lobby, msg->entry.room))
-        return proto_fail(fault, PROTO_ERR_ROOM_EXISTS,
-                          "There is already a room called \"%s\". Choose another name.", msg->entry.room);
-    room_hosted *room = make_room(client, msg->entry.room, msg->entry.private, fault);
+    room_hosted *room = make_room(client, entry->room, entry->private, fault);
     if (room)
         room_admit(room, client, 1);
     return room != NULL;
+}
+
+static bool create_here(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    if (is_taken(client->lobby, msg->entry.room))
+        return proto_fail(fault, PROTO_ERR_ROOM_EXISTS,
+                          "There is already a room called \"%s\". Choose another name.", msg->entry.room);
+    return open_and_sit(client, &msg->entry, fault);
 }
 
 static bool code_opens(const room_hosted *room, const char *typed)
@@ -88,13 +109,12 @@ static bool check_code(const room_client *client, const room_hosted *room, const
     return proto_fail(fault, PROTO_ERR_WRONG_CODE, "That is not this room's join code.");
 }
 
-bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
+static bool join_here(room_client *client, const proto_msg *msg, proto_fault *fault)
 {
     const proto_entry *entry = &msg->entry;
     room_hosted *room = room_find(client->lobby, entry->room);
-    /* Whoever brings a code expects a private room, and must not be put in a new public one. */
-    if (!room && entry->create && !entry->spectate && !entry->code[0])
-        return room_on_create(client, msg, fault);
+    if (!room && room_join_may_create(entry))
+        return open_and_sit(client, entry, fault);
     if (!room)
         return proto_fail(fault, PROTO_ERR_NO_SUCH_ROOM,
                           "There is no room called \"%s\" to join. It may have closed.", entry->room);
@@ -120,14 +140,19 @@ static bool awaits_quick_match(room_hosted *room)
     return room->quick && slot && room_seat_of(room, room_other_slot(slot))->client;
 }
 
-bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault *fault)
+room_hosted *room_quick_room(const room_lobby *lobby)
 {
-    (void)msg;
-    if (!server_door_allows_match(client->lobby->host.door, fault))
-        return false;
-    room_hosted *room = TAILQ_FIRST(&client->lobby->rooms);
+    room_hosted *room = TAILQ_FIRST(&lobby->rooms);
     while (room && !awaits_quick_match(room))
         room = TAILQ_NEXT(room, in_lobby);
+    return room;
+}
+
+static bool quick_match_here(room_client *client, proto_fault *fault)
+{
+    if (!server_door_allows_match(client->lobby->host.door, fault))
+        return false;
+    room_hosted *room = room_quick_room(client->lobby);
     /* A stranger must not walk into a handicap that the one who waited has set up. */
     if (room && room->setup.revision > 1) {
         room_setup_reset(room);
@@ -140,6 +165,28 @@ bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault 
     room->quick = true;
     room_admit(room, client, room_free_slot(room));
     return true;
+}
+
+bool room_enter_here(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    return msg->id == PROTO_CREATE_ROOM ? create_here(client, msg, fault)
+           : msg->id == PROTO_JOIN_ROOM ? join_here(client, msg, fault)
+                                        : quick_match_here(client, fault);
+}
+
+bool room_on_create(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    return room_cluster_takes_request(client, msg) || create_here(client, msg, fault);
+}
+
+bool room_on_join(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    return room_cluster_takes_request(client, msg) || join_here(client, msg, fault);
+}
+
+bool room_on_quick_match(room_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    return room_cluster_takes_request(client, msg) || quick_match_here(client, fault);
 }
 
 bool room_on_resume(room_client *client, const proto_msg *msg, proto_fault *fault)
@@ -160,6 +207,8 @@ bool room_on_resume(room_client *client, const proto_msg *msg, proto_fault *faul
             return true;
         }
     }
+    if (room_cluster_takes_resume(client, msg))
+        return true;
     server_door_guessed_wrong(lobby->host.door, SERVER_RESUME_TOKEN, client->address, lobby->now);
     return proto_fail(fault, PROTO_ERR_WRONG_TOKEN,
                       "No seat is kept for that token. The seat may have expired.");

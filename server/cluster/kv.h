@@ -1,0 +1,44 @@
+/* A cluster's two key-value buckets in NATS JetStream. libnats blocks, so a thread of its own does all the
+ * talking, and connects again whenever anything goes wrong. These functions and the listener are on the loop.
+ */
+#pragma once
+
+#include <uv.h>
+
+#include "server/room/cluster.h"
+
+typedef enum {
+    CLUSTER_LIVE, /* In memory. Each value is forgotten after ROOM_CLUSTER_KEEP_MS. */
+    CLUSTER_BANS, /* On disk, for good. */
+    CLUSTER_BUCKETS,
+} cluster_bucket;
+
+typedef struct cluster_kv cluster_kv;
+
+/* Each connection gives the entries that the buckets hold, then joined(), then every change, then lost(). */
+typedef struct {
+    void *context;
+    void (*entry)(void *context, cluster_bucket bucket, const room_cluster_entry *entry);
+    void (*joined)(void *context);
+    /* As room_cluster_swapped(). */
+    void (*swapped)(void *context, uint64_t ticket, const room_cluster_entry *held);
+    /* Also for each attempt that fails. What was waiting to be written is dropped. `cause` holds no secret.
+     */
+    void (*lost)(void *context, const char *cause);
+} cluster_kv_listener;
+
+/* `config` is copied. NULL if the thread cannot be started. */
+cluster_kv *cluster_kv_open(uv_loop_t *loop, const server_config *config,
+                            const cluster_kv_listener *listener);
+
+/* The listener hears no more. Bans, and what is urgent, are still written. */
+void cluster_kv_close(cluster_kv *kv);
+
+/* Once the loop has ended. It waits for the thread, for a few seconds if NATS hangs. */
+void cluster_kv_release(cluster_kv *kv);
+
+/* As those of room_cluster_store; a swap is in CLUSTER_LIVE. */
+bool cluster_kv_put(cluster_kv *kv, cluster_bucket bucket, const char *key, const proto_buffer *value,
+                    bool urgent);
+bool cluster_kv_swap(cluster_kv *kv, uint64_t ticket, const char *key, const proto_buffer *value,
+                     uint64_t revision);

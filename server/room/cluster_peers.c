@@ -1,0 +1,268 @@
+/* What the other nodes say of themselves. A node lives for as long as its beats keep arriving, which is
+ * timed by our own clock. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/room/cluster_private.h"
+#include "sim/content/text.h"
+
+enum {
+    /* A node that is this late with its beat may be dead, and is given no new rooms. */
+    DOUBT_MS = 5 * ROOM_CLUSTER_BEAT_MS / 2,
+    PROMISE_MS = 2000, /* For a redirected player to arrive, and the node to say so. */
+};
+
+static room_node *end_of_nodes(room_cluster *cluster)
+{
+    return cluster->nodes + ROOM_CLUSTER_NODES_MAX;
+}
+
+static void describe(const void *owner, proto_room_info *info)
+{
+    *info = ((const room_remote_place *)owner)->what.room;
+}
+
+static void set_listed(room_cluster *cluster, room_remote_place *place, bool wanted)
+{
+    wanted = wanted && *place->what.room.name;
+    if (wanted == place->listed)
+        return;
+    place->listed = wanted;
+    if (wanted) {
+        room_lobby_list(cluster->lobby, &place->listing);
+        cluster->figures.remote_rooms++;
+    } else {
+        room_lobby_unlist(cluster->lobby, &place->listing);
+        cluster->figures.remote_rooms--;
+    }
+}
+
+static void free_places(room_cluster *cluster, room_remote_place *place)
+{
+    for (room_remote_place *next; place; place = next) {
+        next = place->next;
+        set_listed(cluster, place, false);
+        free(place);
+    }
+}
+
+static void forget(room_cluster *cluster, room_node *peer)
+{
+    for (int i = 0; i < PROTO_SHEETS; i++)
+        free_places(cluster, peer->sheets[i]);
+    *peer = (room_node){0};
+}
+
+/* Its places are kept, so that a node which was only late is whole again with its next beat. */
+static void set_alive(room_cluster *cluster, room_node *peer, bool alive)
+{
+    if (alive == peer->alive)
+        return;
+    peer->alive = alive;
+    for (int i = 0; i < PROTO_SHEETS; i++)
+        for (room_remote_place *place = peer->sheets[i]; place; place = place->next)
+            set_listed(cluster, place, alive);
+    SERVER_LOG(cluster->lobby->host.log, alive || peer->beat.stopped ? SERVER_INFO : SERVER_WARN,
+               alive                ? "cluster_node_up"
+               : peer->beat.stopped ? "cluster_node_stopped"
+                                    : "cluster_node_lost",
+               LOG_TEXT("node", peer->name), LOG_TEXT("host", peer->beat.host));
+}
+
+/* If every entry is taken, that of the dead node which was heard from longest ago is used. */
+static room_node *entry_for(room_cluster *cluster, const char *name, proto_fault *fault)
+{
+    room_node *found = NULL;
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++) {
+        if (strcmp(peer->name, name) == 0)
+            return peer;
+        if (!peer->alive && (!found || peer->forget_at < found->forget_at))
+            found = peer;
+    }
+    if (!found) {
+        proto_fail(fault, PROTO_ERR_SERVER_FULL, "A cluster has at most %d nodes.", ROOM_CLUSTER_NODES_MAX);
+        return NULL;
+    }
+    forget(cluster, found);
+    snprintf(found->name, sizeof found->name, "%s", name);
+    return found;
+}
+
+static room_node *hear_from(room_cluster *cluster, const char *name, proto_fault *fault)
+{
+    room_node *peer = entry_for(cluster, name, fault);
+    if (peer)
+        peer->forget_at = cluster->lobby->now + ROOM_CLUSTER_KEEP_MS * ROOM_MILLISECOND;
+    return peer;
+}
+
+static bool is_web_address(const char *url)
+{
+    return !*url || strncmp(url, "http://", strlen("http://")) == 0 ||
+           strncmp(url, "https://", strlen("https://")) == 0;
+}
+
+static bool take_beat(room_cluster *cluster, const char *name, const room_cluster_entry *entry,
+                      proto_fault *fault)
+{
+    const room_node *self = cluster->nodes;
+    proto_beat beat;
+    if (!proto_cluster_read(&proto_beat_record, entry->bytes, entry->size, &cluster->scratch, &beat, fault))
+        return false;
+    if (!is_web_address(beat.url))
+        return proto_fail(fault, PROTO_ERR_BAD_FIELD, "\"url\" must begin with http:// or https://.");
+    if (strcmp(name, self->name) == 0)
+        return !cluster->joined || beat.run == self->beat.run ||
+               proto_fail(fault, PROTO_ERR_NOT_ALLOWED,
+                          "Another node has this one's name. Give each its own cluster.node.");
+    room_node *peer = hear_from(cluster, name, fault);
+    if (!peer)
+        return false;
+    room_time silence = ROOM_CLUSTER_SILENCE_MS * ROOM_MILLISECOND;
+    bool alive = !beat.stopped && entry->age < silence;
+    peer->beat = beat;
+    peer->dead_at = cluster->lobby->now + (alive ? silence - entry->age : 0);
+    set_alive(cluster, peer, alive);
+    return true;
+}
+
+/* A place that stays keeps its entry, and so its position in the room list. */
+static room_remote_place *take_out(room_remote_place **list, proto_int place)
+{
+    while (*list && (*list)->what.place != place)
+        list = &(*list)->next;
+    room_remote_place *found = *list;
+    if (!found)
+        return calloc(1, sizeof *found);
+    *list = found->next;
+    return found;
+}
+
+static bool take_sheet(room_cluster *cluster, const char *name, int number, const room_cluster_entry *entry,
+                       proto_fault *fault)
+{
+    proto_sheet sheet;
+    if (strcmp(name, cluster->nodes[0].name) == 0)
+        return true;
+    if (!proto_cluster_read(&proto_sheet_record, entry->bytes, entry->size, &cluster->scratch, &sheet, fault))
+        return false;
+    room_node *peer = hear_from(cluster, name, fault);
+    if (!peer)
+        return false;
+    room_remote_place *former = peer->sheets[number];
+    const proto_place *places = sheet.places.data;
+    peer->sheets[number] = NULL;
+    for (size_t i = 0; i < sheet.places.count; i++) {
+        room_remote_place *place = take_out(&former, places[i].place);
+        if (!place)
+            continue;
+        place->what = places[i];
+        place->listing.describe = describe;
+        place->listing.owner = place;
+        place->next = peer->sheets[number];
+        peer->sheets[number] = place;
+        set_listed(cluster, place, peer->alive);
+    }
+    free_places(cluster, former);
+    return true;
+}
+
+/* Keys of other kinds are claims, which are read when they are needed, or are of a later version. */
+static bool take(room_cluster *cluster, const room_cluster_entry *entry, proto_fault *fault)
+{
+    char key[ROOM_CLUSTER_KEY_MAX + 1];
+    snprintf(key, sizeof key, "%s", entry->key);
+    char *rest = key;
+    const char *kind = strsep(&rest, ".");
+    const char *name = strsep(&rest, ".");
+    bool is_beat = strcmp(kind, "node") == 0;
+    if (!is_beat && strcmp(kind, "rooms") != 0)
+        return true;
+    int64_t number = 0;
+    if (!name || !*name || strlen(name) > PROTO_NODE_NAME_MAX ||
+        (is_beat ? rest != NULL : !rest || !sim_text_integer(rest, 0, PROTO_SHEETS - 1, &number)))
+        return proto_fail(fault, PROTO_ERR_MALFORMED, "The key is not node.NAME or rooms.NAME.NUMBER.");
+    return is_beat ? take_beat(cluster, name, entry, fault)
+                   : take_sheet(cluster, name, (int)number, entry, fault);
+}
+
+void room_cluster_take(room_cluster *cluster, const room_cluster_entry *entry, room_time now)
+{
+    proto_fault fault;
+    cluster->lobby->now = now;
+    if (!take(cluster, entry, &fault))
+        room_cluster_complain(cluster, entry->key, fault.sentence);
+}
+
+void room_cluster_age_peers(room_cluster *cluster)
+{
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++) {
+        if (cluster->lobby->now >= peer->dead_at)
+            set_alive(cluster, peer, false);
+        if (*peer->name && cluster->lobby->now >= peer->forget_at)
+            forget(cluster, peer);
+    }
+}
+
+void room_cluster_drop_peers(room_cluster *cluster)
+{
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++)
+        forget(cluster, peer);
+}
+
+room_node *room_cluster_named(room_cluster *cluster, const char *name)
+{
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++)
+        if (peer->alive && strcmp(peer->name, name) == 0)
+            return peer;
+    return strcmp(name, cluster->nodes[0].name) == 0 ? room_cluster_self(cluster) : NULL;
+}
+
+static bool holds(const room_node *node, proto_int wanted)
+{
+    for (int i = 0; i < PROTO_SHEETS; i++)
+        for (const room_remote_place *place = node->sheets[i]; place; place = place->next)
+            if (place->what.place == wanted)
+                return true;
+    return false;
+}
+
+/* After an outage several may hold it. Every node then picks the same. */
+const room_node *room_cluster_holder(room_cluster *cluster, proto_int place, bool even_if_draining)
+{
+    const room_node *holder = NULL;
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++)
+        if (peer->alive && (even_if_draining || !peer->beat.draining) &&
+            (!holder || strcmp(peer->name, holder->name) < 0) && holds(peer, place))
+            holder = peer;
+    return holder;
+}
+
+static proto_int load_of(const room_node *node, room_time now)
+{
+    return now < node->promise_ends && node->promised > node->beat.rooms ? node->promised : node->beat.rooms;
+}
+
+static bool takes_rooms(const room_node *node)
+{
+    return node->alive && !node->beat.draining && !node->beat.full;
+}
+
+room_node *room_cluster_choose(room_cluster *cluster, bool prefer_self)
+{
+    room_time now = cluster->lobby->now;
+    room_time sure_until = now + (ROOM_CLUSTER_SILENCE_MS - DOUBT_MS) * ROOM_MILLISECOND;
+    room_node *best = room_cluster_self(cluster);
+    if (prefer_self && takes_rooms(best))
+        return best;
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++)
+        if (takes_rooms(peer) && peer->dead_at > sure_until &&
+            (!takes_rooms(best) || load_of(peer, now) < load_of(best, now)))
+            best = peer;
+    best->promised = load_of(best, now) + 1;
+    /* Under steady traffic promises would add up for ever, while rooms close. */
+    if (now >= best->promise_ends)
+        best->promise_ends = now + PROMISE_MS * ROOM_MILLISECOND;
+    return best;
+}
