@@ -52,6 +52,12 @@ void sim_drop_shortcuts(sim_battle *battle);
 /* The soldiers that a side has on the field; once the battle is over, those that the outcome left it. */
 sim_army sim_battle_army(const sim_battle *battle, sim_side side);
 
+/* Changes in any tick in which a figure loses its last man, or gets men again. */
+static inline uint32_t sim_battle_death_mark(const sim_battle *battle)
+{
+    return battle->shortcuts.death_mark;
+}
+
 /* The side's score; 0 until the battle is over. */
 int sim_battle_rating(const sim_battle *battle, sim_side side);
 

@@ -128,6 +128,7 @@ static inline void sim_set_men(sim_battle *battle, sim_figure *figure, int men)
 {
     if (sim_is_soldier(figure->type))
         battle->shortcuts.men[figure->side] += sim_max(men, 0) - sim_max(figure->men, 0);
+    battle->shortcuts.death_mark += (men > 0) != (figure->men > 0);
     figure->men = (int16_t)men;
     sim_unsettle(battle, figure);
 }

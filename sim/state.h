@@ -210,7 +210,8 @@ typedef struct {
     bool nobody_shot;                  /* No figure's `was_shot` is set. */
     uint8_t last_group, last_missile;  /* Every later record is free. */
     uint8_t most_missiles;             /* The highest that `last_missile` has been. */
-    uint32_t charted_strips;           /* A bit for each strip in which the chart matches the ground. */
+    uint16_t death_mark;
+    uint32_t charted_strips; /* A bit for each strip in which the chart matches the ground. */
     uint32_t ground_changed, strip_changed[SIM_STRIPS]; /* The latest tick in which it may have. */
 } sim_shortcuts;
 

@@ -13,6 +13,8 @@ typedef struct {
     size_t next_order;
     proto_buffer due; /* The sim_order values for the coming tick. */
     json_t *deaths, *sums;
+    bool had_men[SIM_MAX_FIGURES + 1];
+    sim_view view; /* For the commanders. */
 } trial;
 
 static void gather_scripted_orders(trial *t)
@@ -36,11 +38,20 @@ static void gather_commanders_orders(trial *t)
     for (int side = 0; side < SIM_SIDE_COUNT && t->battle.tick % SIM_COMMANDER_PERIOD == 0; side++) {
         if (!t->commanders[side])
             continue;
-        sim_view view;
         sim_order orders[SIM_COMMANDER_MOST_ORDERS];
-        sim_view_capture(&view, &t->battle);
+        sim_view_update(&t->view, &t->battle);
         proto_buffer_append(&t->due, orders,
-                            sim_commander_think(t->commanders[side], &view, orders) * sizeof *orders);
+                            sim_commander_think(t->commanders[side], &t->view, orders) * sizeof *orders);
+    }
+}
+
+static void note_deaths(trial *t)
+{
+    for (int slot = 1; slot <= sim_last_figure(&t->battle); slot++) {
+        const sim_figure *figure = &t->battle.figures[slot];
+        if (t->had_men[slot] && figure->owner && figure->men <= 0)
+            json_array_append_new(t->deaths, json_pack("[i, i]", (int)t->battle.tick, slot));
+        t->had_men[slot] = figure->men > 0;
     }
 }
 
@@ -52,18 +63,13 @@ static void run_tick(trial *t)
         json_array_append_new(t->sums,
                               json_pack("[i, i, i]", (int)battle->tick + 1, sums.figures, sums.missiles));
     }
-    bool had_men[SIM_MAX_FIGURES + 1];
-    for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++)
-        had_men[slot] = battle->figures[slot].men > 0;
-
+    uint32_t mark = sim_battle_death_mark(battle);
     t->due.size = 0;
     gather_scripted_orders(t);
     gather_commanders_orders(t);
     sim_battle_step(battle, (const sim_order *)t->due.bytes, t->due.size / sizeof(sim_order));
-
-    for (int slot = 1; slot <= SIM_MAX_FIGURES; slot++)
-        if (had_men[slot] && battle->figures[slot].owner && battle->figures[slot].men <= 0)
-            json_array_append_new(t->deaths, json_pack("[i, i]", (int)battle->tick, slot));
+    if (sim_battle_death_mark(battle) != mark)
+        note_deaths(t);
 }
 
 static json_t *side_json(const sim_battle *battle, sim_side side)
@@ -112,6 +118,8 @@ static server_status run_scenario(const cli_scenario *scenario)
         }
     }
     sim_battle_start(&t.battle, &scenario->setup);
+    sim_view_capture(&t.view, &t.battle);
+    note_deaths(&t);
     while (t.battle.tick < scenario->ticks && !sim_battle_over(&t.battle))
         run_tick(&t);
     server_status status = have_memory && !t.due.failed ? cli_print_json(outcome_json(&t))

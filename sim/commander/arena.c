@@ -7,13 +7,12 @@ const char *const sim_bot_names[] = {"peasant", "squire", "knight", "lord",
                                      "classic", "mop-up", "idle",   NULL};
 
 static size_t collect_orders(sim_commander *const commanders[SIM_SIDE_COUNT], const sim_battle *battle,
-                             size_t most, sim_order *orders)
+                             sim_view *view, size_t most, sim_order *orders)
 {
-    sim_view view;
-    sim_view_capture(&view, battle);
+    sim_view_update(view, battle);
     size_t count = 0;
     for (int side = 0; side < SIM_SIDE_COUNT; side++) {
-        size_t given = commanders[side] ? sim_commander_think(commanders[side], &view, &orders[count]) : 0;
+        size_t given = commanders[side] ? sim_commander_think(commanders[side], view, &orders[count]) : 0;
         count += most && given > most ? most : given;
     }
     for (size_t i = 0; i < count; i++) {
@@ -40,9 +39,11 @@ static void fight(sim_battle *battle, const sim_bot bots[SIM_SIDE_COUNT],
             orders[count++] = (sim_order){.side = (uint8_t)side, .kind = SIM_ORDER_CHARGE};
     sim_battle_step(battle, orders, count);
 
+    sim_view view;
+    sim_view_capture(&view, battle);
     uint32_t interval = link.interval ? link.interval : SIM_COMMANDER_PERIOD;
     while (goes_on(battle)) {
-        count = collect_orders(commanders, battle, link.most_orders, orders);
+        count = collect_orders(commanders, battle, &view, link.most_orders, orders);
         for (uint32_t tick = 0; tick < interval && goes_on(battle); tick++)
             sim_battle_step(battle, orders, tick == (link.late ? interval - 1 : 0) ? count : 0);
     }
