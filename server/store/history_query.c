@@ -24,7 +24,7 @@ static const struct {
     [PLAYER] = {"player", TEXT, 1, sizeof(proto_name) - 1},
     [WON_BY] = {"won_by", TEXT, 1, sizeof(proto_name) - 1,
                 .condition = "EXISTS (SELECT 1 FROM results WHERE match = id AND +player = ?2 AND won)"},
-    [MAP] = {"map", TEXT, 1, SIM_MAP_NAME_MAX, .condition = "map = ?3"},
+    [MAP] = {"map", TEXT, 1, PROTO_ROOM_NAME_MAX, .condition = "(map = ?3 OR title = ?3)"},
     [ROOM] = {"room", TEXT, 1, PROTO_ROOM_NAME_MAX, .condition = "room = ?4"},
     [RULES] = {"rules", CHOICE, .choices = {sim_rule_set_names}, .condition = "rules = ?5"},
     [KIND] = {"kind", CHOICE, .choices = {proto_room_kind_names}, .condition = "kind = ?6"},

@@ -53,7 +53,8 @@ static bool read_query(struct lws *wsi, store_query *query, proto_fault *fault)
     char parameter[QUERY_BYTES_MAX + 2];
     for (int i = 0; lws_hdr_copy_fragment(wsi, parameter, sizeof parameter, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
          i++)
-        if (*parameter && !store_query_add(query, parameter, fault))
+        /* libwebsockets makes a slash of an empty last parameter. */
+        if (*parameter && strcmp(parameter, "/") != 0 && !store_query_add(query, parameter, fault))
             return false;
     return true;
 }

@@ -52,7 +52,7 @@ export async function startServer(settings = {}) {
         await exited;
         rmSync(folder, { recursive: true, force: true });
     };
-    return { ports, url: `http://127.0.0.1:${ports.web}/`, stop };
+    return { ports, folder, url: `http://127.0.0.1:${ports.web}/`, signal: (name) => child.kill(name), stop };
 }
 
 export function launchBrowser() {

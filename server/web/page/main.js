@@ -4,6 +4,7 @@ import { Chat } from "./chat.js";
 import { byId, setText } from "./dom.js";
 import { Ground } from "./ground.js";
 import { Lobby } from "./lobby.js";
+import { ReplayLinks } from "./replay-link.js";
 import { ResultPanel } from "./result.js";
 import { Session } from "./session.js";
 import { SetupScreen } from "./setup.js";
@@ -19,6 +20,7 @@ const parts = [
     battle,
     new ResultPanel(session),
     new Chat(session),
+    new ReplayLinks(session),
 ];
 let shown = "";
 

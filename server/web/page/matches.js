@@ -1,0 +1,130 @@
+/** The history page. Its address holds the search, so a search can be shared, reloaded and gone back to. */
+import { byId, clockText, limitInput, make, setText } from "./dom.js";
+import { replayLink } from "./replay-link.js";
+import { ENDINGS } from "./result.js";
+import { TEXT_LIMITS } from "./tables.js";
+
+/**
+ * @typedef {{id: number, replay: string, started: number, kind: string, title: string, players: string[],
+ *     winner_slot: number | null, ending: string, length: number, ticks_per_second: number,
+ *     playable: boolean}} Match
+ */
+
+const PAGE_LENGTH = 25;
+/** @type {Record<string, string>} */
+const KINDS = { relayed: "In the original game", mixed: "With the original game" };
+
+const form = byId("filters");
+const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")];
+let asking = new AbortController();
+
+/** When a day begins where the visitor is, in seconds. @param {string} date @param {number} daysLater */
+function midnight(date, daysLater) {
+    const time = new Date(`${date}T00:00`);
+    return String(time.setDate(time.getDate() + daysLater) / 1000);
+}
+
+/** It asks for one match more than a page, to learn whether another page follows. @param {URLSearchParams} search */
+function queryFor(search) {
+    const query = new URLSearchParams({ limit: String(PAGE_LENGTH + 1) });
+    for (const { name, value } of fields.filter((field) => field.value)) {
+        if (name === "from") query.set("since", midnight(value, 0));
+        else if (name === "to") query.set("until", midnight(value, 1));
+        else query.set(name, value);
+    }
+    const before = search.get("before");
+    if (before) query.set("before", before);
+    return query;
+}
+
+/** @param {string} filter @param {string} text */
+const searchLink = (filter, text) =>
+    make("a", { href: `?${new URLSearchParams({ [filter]: text })}` }, make("bdi", {}, text));
+
+/** @param {Match} match */
+function outcomeOf({ players, winner_slot: slot, ending, kind }) {
+    if (slot) return ENDINGS[ending](players[slot - 1], players[2 - slot]);
+    return kind === "hosted" ? "Nobody won." : "No result was verified.";
+}
+
+/** @param {Match} match */
+function row(match) {
+    const { players, replay, ticks_per_second: rate } = match;
+    const facts = [
+        new Date(match.started * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+        rate ? clockText(match.length / rate) : "",
+        KINDS[match.kind],
+    ];
+    const names = make("b", {}, searchLink("player", players[0]), " v ", searchLink("player", players[1]));
+    const where = make("small", {}, searchLink("map", match.title), ` · ${facts.filter(Boolean).join(" · ")}`);
+    const watch = match.playable
+        ? make("a", { href: replayLink(replay), className: "watch" }, "Watch")
+        : make("small", {}, "Cannot be played");
+    const download = make("a", { href: `api/replays/${replay}.tyr`, download: `${replay}.tyr` }, "Download");
+    return make(
+        "li",
+        {},
+        make("div", {}, names, where),
+        make("div", {}, outcomeOf(match)),
+        make("nav", {}, watch, download),
+    );
+}
+
+/** @param {URLSearchParams} query @param {AbortSignal} signal @returns {Promise<Match[] | string>} */
+async function ask(query, signal) {
+    try {
+        const response = await fetch(`api/matches?${query}`, { signal });
+        return await (response.ok ? response.json() : response.text());
+    } catch {
+        return "The server does not answer. Try again in a moment.";
+    }
+}
+
+/**
+ * @param {URLSearchParams} search
+ * @param {string[]} newer The searches of the pages that led here, since the server pages only towards the past.
+ */
+function go(search, newer = []) {
+    history.pushState(newer, "", `?${search}`);
+    scrollTo(0, 0);
+    show();
+}
+
+/** @param {string} id @param {unknown} offered @param {() => void} onclick */
+const offer = (id, offered, onclick) => Object.assign(byId(id), { hidden: !offered, onclick });
+
+/** @param {URLSearchParams} search @param {Match | undefined} last The last on this page, if another follows. */
+function offerPages(search, last) {
+    /** @type {string[]} */
+    const newer = history.state ?? [];
+    const [first, next] = [new URLSearchParams(search), new URLSearchParams(search)];
+    first.delete("before");
+    next.set("before", String(last?.id));
+    offer("newest", search.has("before"), () => go(first));
+    offer("newer", newer.length, () => go(new URLSearchParams(newer.at(-1)), newer.slice(0, -1)));
+    offer("older", last, () => go(next, [...newer, String(search)]));
+}
+
+async function show() {
+    asking.abort();
+    const { signal } = (asking = new AbortController());
+    const search = new URLSearchParams(location.search);
+    for (const field of fields) field.value = search.get(field.name) ?? "";
+    const answer = await ask(queryFor(search), signal);
+    if (signal.aborted) return;
+
+    const matches = typeof answer === "string" ? [] : answer;
+    const ifNone = String(search) ? "No battle fits this search." : "No battle has been fought here yet.";
+    byId("matches").replaceChildren(...matches.slice(0, PAGE_LENGTH).map(row));
+    setText(byId("notice"), typeof answer === "string" ? answer : matches.length ? "" : ifNone);
+    offerPages(search, matches.length > PAGE_LENGTH ? matches[PAGE_LENGTH - 1] : undefined);
+}
+
+for (const input of form.querySelectorAll("input")) if (input.type === "text") limitInput(input, TEXT_LIMITS.room);
+form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    go(new URLSearchParams(fields.flatMap(({ name, value }) => (value.trim() ? [[name, value.trim()]] : []))));
+});
+byId("clear").onclick = () => go(new URLSearchParams());
+addEventListener("popstate", show);
+show();
