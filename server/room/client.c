@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/room/cluster.h"
 #include "server/room/room.h"
 
 enum {
@@ -81,6 +82,7 @@ static void withdraw(room_client *client)
 {
     room_lobby *lobby = client->lobby;
     client->closed = true;
+    room_cluster_forget(lobby->cluster, client);
     if (client->room)
         room_remove(client, true);
     if (client->viewer)
@@ -177,6 +179,8 @@ void room_client_receive(room_client *client, const void *bytes, size_t size, pr
     if (client->closed)
         return;
     client->lobby->now = now;
+    if (room_cluster_holds_message(client, bytes, size, form))
+        return;
     proto_msg msg = {0};
     proto_fault fault;
     if (!admit_message(client, bytes, size, form, &msg, &fault) || !room_dispatch(client, &msg, &fault))

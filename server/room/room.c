@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "server/room/cluster.h"
 #include "server/room/games.h"
 
 int room_free_slot(const room_hosted *room)
@@ -183,6 +184,7 @@ static void seat_player(room_hosted *room, int slot, const char *name)
     room_seat *seat = take_seat(room, slot, name);
     randombytes_buf(secret, sizeof secret);
     sodium_bin2hex(seat->token, sizeof seat->token, secret, sizeof secret);
+    room_cluster_mark_token(room->lobby->cluster, seat->token);
     seat->stand_in = room->lobby->host.config->match.stand_in;
 }
 
