@@ -10,7 +10,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "protocol/messages.h"
 #include "server/server.h"
 
 enum {
@@ -123,7 +122,9 @@ static void take_frame(void *context, bool addressed, const uint8_t *frame, size
     bench_game *game = context;
     if (game->events->received)
         game->events->received(game->owner, frame, size);
-    stand_in_receive(&game->stand_in, game->opponent_id, frame, size);
+    /* Only two games that are wired to each other are sent copies. */
+    if (size < PROTO_STOCK_HEADER_SIZE || !bench_is_copy(frame))
+        stand_in_receive(&game->stand_in, game->opponent_id, frame, size);
 }
 
 static void take_seat(bench_game *game, bool creator, uint32_t id, uint32_t opponent_id)

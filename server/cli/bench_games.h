@@ -8,6 +8,7 @@
 #include "bridge/directplay/stream.h"
 #include "bridge/sigs/client.h"
 #include "bridge/stand_in/game.h"
+#include "protocol/stock.h"
 #include "server/cli/bench_server.h"
 #include "server/meters.h"
 
@@ -79,6 +80,11 @@ void bench_game_cut(bench_game *game);
 
 /* Without a goodbye, it is as if the game had crashed. `game` may be NULL. */
 void bench_game_close(bench_game *game, bool goodbye);
+
+static inline bool bench_is_copy(const uint8_t *frame)
+{
+    return frame[PROTO_STOCK_SEQUENCE_AT] >> PROTO_STOCK_COPY_SHIFT;
+}
 
 /* A TCP socket that listens on a free port of that loopback address, or -1. */
 int bench_listen(uint32_t ip, uint16_t *port);

@@ -52,11 +52,6 @@ static int64_t now_ns(void)
     return (int64_t)uv_hrtime();
 }
 
-static bool is_copy(const uint8_t *frame)
-{
-    return frame[PROTO_STOCK_SEQUENCE_AT] >> PROTO_STOCK_COPY_SHIFT;
-}
-
 /* A relay gives each frame a number of its own. */
 static void copy_unnumbered(uint8_t out[COMPARED_BYTES], const uint8_t *frame, size_t size)
 {
@@ -72,7 +67,7 @@ static void on_sending(void *owner, const uint8_t *frame, size_t size)
     if (!load->tally)
         return;
     load->tally->frames++;
-    if (is_copy(frame))
+    if (bench_is_copy(frame))
         return;
     if (sender->tail - sender->head == IN_FLIGHT_MAX) {
         load->fault = "frames pile up on their way";
@@ -88,7 +83,7 @@ static void on_received(void *owner, const uint8_t *frame, size_t size)
 {
     player *sender = ((player *)owner)->opponent;
     bench_load *load = sender->load;
-    if (!load->tally || is_copy(frame))
+    if (!load->tally || bench_is_copy(frame))
         return;
     const frame_in_flight *expected = &sender->in_flight[sender->head % IN_FLIGHT_MAX];
     int64_t delay = now_ns() - expected->written_at;
