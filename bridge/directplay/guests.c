@@ -1,9 +1,11 @@
 /* Games that search for the node and ask to join it. */
 #include "bridge/directplay/node_private.h"
 
+#include <stdio.h>
+
 typedef struct {
     int sessions, joining, offers;
-    dplay_peer *oldest_offer;
+    dplay_peer *oldest_offer, *slowest_guest;
 } census;
 
 static census count_peers(const dplay_node *node)
@@ -14,7 +16,12 @@ static census count_peers(const dplay_node *node)
             continue;
         if (!dplay_peer_is_idle(peer)) {
             count.sessions++;
-            count.joining += peer->session.step != DPLAY_JOINED;
+            if (peer->session.step == DPLAY_JOINED || !peer->session.hosting)
+                continue;
+            count.joining++;
+            if (!count.slowest_guest ||
+                peer->session.step_deadline <= count.slowest_guest->session.step_deadline)
+                count.slowest_guest = peer;
         } else if (peer->session.hosting) {
             count.offers++;
             if (!count.oldest_offer || peer->last_search <= count.oldest_offer->last_search)
@@ -22,6 +29,12 @@ static census count_peers(const dplay_node *node)
         }
     }
     return count;
+}
+
+/* Guests that have not finished joining make way. */
+static bool is_full(const dplay_node *node, census count)
+{
+    return count.sessions - count.joining >= node->options.max_sessions;
 }
 
 /* The idle peer that is offered a session at `address`, made if need be. A player may take any time to pick
@@ -50,7 +63,7 @@ static dplay_peer *offer_for(dplay_node *node, dplay_address address)
 }
 
 /* Both a search and a request to join make us dial, so both pass here. */
-static bool may_dial_back(dplay_node *node, dplay_address address)
+static bool may_dial_back(dplay_node *node, dplay_address address, bool proven)
 {
     enum { SOURCE_LIMIT_SHIFT = 22 };
     _Static_assert(DPLAY_SOURCE_LIMITS == 1 << (32 - SOURCE_LIMIT_SHIFT), "the hash must index the table");
@@ -63,7 +76,8 @@ static bool may_dial_back(dplay_node *node, dplay_address address)
     }
     dplay_limit *source = &node->source_searches[(uint32_t)(address.ip * 0x9e3779b1U) >> SOURCE_LIMIT_SHIFT];
     if (dplay_limit_take(source, node->now, DPLAY_SEARCHES_A_SECOND, DPLAY_SEARCH_BURST) &&
-        dplay_limit_take(&node->all_searches, node->now, DPLAY_ALL_SEARCHES_A_SECOND, DPLAY_ALL_SEARCH_BURST))
+        (proven || dplay_limit_take(&node->all_searches, node->now, DPLAY_ALL_SEARCHES_A_SECOND,
+                                    DPLAY_ALL_SEARCH_BURST)))
         return true;
     dplay_note_refusal(node, address.ip, DPLAY_REFUSED_TOO_FAST);
     dplay_complain(node, "directplay_ignored", "ignored %s: too many searches",
@@ -77,23 +91,22 @@ static void answer_search(dplay_peer *peer)
         dplay_log(peer->node, "directplay_search", "answering a search from %s",
                   dplay_show_address(peer->address).text);
     dplay_buffer reply = {.size = 0};
-    dplay_write_search_reply(&reply, &peer->session.me, &peer->session.description);
+    /* The session's name is all that a game shows of the server before it has joined. */
+    dplay_description shown = peer->session.description;
+    if (is_full(peer->node, count_peers(peer->node)))
+        snprintf(shown.name, sizeof shown.name, "Full - %s", peer->session.description.name);
+    dplay_write_search_reply(&reply, &peer->session.me, &shown);
     peer->search_pending = false;
     dplay_peer_write(peer, &reply);
 }
 
-void dplay_take_search(dplay_node *node, uint32_t ip, const dplay_message *message)
+void dplay_take_search(dplay_node *node, uint32_t ip, bool proven, const dplay_message *message)
 {
     dplay_address address = {ip, message->tcp_port};
     dplay_peer *peer = NULL;
     node->counters.searches++;
-    if (!message->other_game && dplay_hears(node, ip) && may_dial_back(node, address)) {
-        if (count_peers(node).sessions < node->options.max_sessions)
-            peer = offer_for(node, address);
-        else
-            dplay_complain(node, "directplay_ignored", "ignored %s: the server is full",
-                           dplay_show_address(address).text);
-    }
+    if (!message->other_game && dplay_hears(node, ip) && may_dial_back(node, address, proven))
+        peer = offer_for(node, address);
     if (!peer) {
         node->counters.searches_dropped++;
         return;
@@ -123,10 +136,12 @@ void dplay_answer_pending_searches(dplay_node *node)
 static const char *make_room_for(dplay_peer *guest)
 {
     census count = count_peers(guest->node);
-    if (count.sessions >= guest->node->options.max_sessions)
+    if (is_full(guest->node, count))
         return "the server is full";
-    if (count.joining >= DPLAY_MAX_JOINING)
-        return "too many joins are unfinished";
+    if (count.joining >= DPLAY_MAX_JOINING || count.sessions >= guest->node->options.max_sessions) {
+        dplay_note_refusal(guest->node, count.slowest_guest->address.ip, DPLAY_REFUSED_TOO_SLOW);
+        dplay_peer_end(count.slowest_guest, "too many joins are unfinished, and it is the slowest");
+    }
     if (guest->node->options.host_count == 0)
         return NULL;
     dplay_peer *host = dplay_free_host(guest->node);
@@ -142,7 +157,7 @@ void dplay_take_join_request(dplay_link *link, const dplay_message *message)
     dplay_address address = {link->ip, message->tcp_port};
     const dplay_peer *known = dplay_peer_find(node, address);
     bool dialled = known && known->outbound;
-    dplay_peer *peer = dialled || may_dial_back(node, address) ? offer_for(node, address) : NULL;
+    dplay_peer *peer = dialled || may_dial_back(node, address, true) ? offer_for(node, address) : NULL;
     if (!peer) {
         dplay_link_close(link);
         return;

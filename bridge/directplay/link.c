@@ -13,6 +13,7 @@ static dplay_link *add_link(dplay_node *node, dplay_link_role role, uint32_t ip,
     link->deadline = node->now + timeout;
     link->next = node->links;
     node->links = link;
+    node->calm_until = 0;
     return link;
 }
 
@@ -29,25 +30,41 @@ dplay_link *dplay_link_dial(dplay_node *node, dplay_link_role role, dplay_addres
     return NULL;
 }
 
+/* A game asks to join as soon as it has connected, so the oldest stranger is the least likely to be one. */
+static void make_room_for_stranger(dplay_node *node, uint32_t ip)
+{
+    int strangers = 0;
+    int from_there = 0;
+    dplay_link *oldest = NULL;
+    dplay_link *oldest_from_there = NULL;
+    for (dplay_link *link = node->links; link; link = link->next) {
+        if (link->role != DPLAY_LINK_STRANGER && link->role != DPLAY_LINK_DRAINING)
+            continue;
+        strangers++;
+        from_there += link->ip == ip;
+        oldest = link;
+        oldest_from_there = link->ip == ip ? link : oldest_from_there;
+    }
+    dplay_link *evicted = from_there >= DPLAY_MAX_PER_ADDRESS ? oldest_from_there
+                          : strangers >= DPLAY_MAX_STRANGERS  ? oldest
+                                                              : NULL;
+    if (!evicted)
+        return;
+    if (evicted->role == DPLAY_LINK_STRANGER) {
+        dplay_note_refusal(node, evicted->ip, DPLAY_REFUSED_TOO_SLOW);
+        dplay_complain(node, "directplay_ignored",
+                       "closed a connection from %s: too many are open that have not joined",
+                       dplay_show_address((dplay_address){.ip = evicted->ip}).text);
+    }
+    dplay_link_close(evicted);
+}
+
 dplay_link *dplay_node_accept(dplay_node *node, void *socket, uint32_t from_ip, uint64_t now)
 {
     node->now = now;
     if (!dplay_hears(node, from_ip))
         return NULL;
-    int strangers = 0;
-    int from_there = 0;
-    for (const dplay_link *link = node->links; link; link = link->next) {
-        if (link->role == DPLAY_LINK_STRANGER || (link->role == DPLAY_LINK_DRAINING && link->ip == from_ip)) {
-            strangers++;
-            from_there += link->ip == from_ip;
-        }
-    }
-    if (strangers >= DPLAY_MAX_STRANGERS || from_there >= DPLAY_MAX_PER_ADDRESS) {
-        dplay_complain(node, "directplay_ignored",
-                       "turned away a connection from %s: too many are open that have not joined",
-                       dplay_show_address((dplay_address){.ip = from_ip}).text);
-        return NULL;
-    }
+    make_room_for_stranger(node, from_ip);
     dplay_link *link = add_link(node, DPLAY_LINK_STRANGER, from_ip, DPLAY_STRANGER_TIMEOUT_MS);
     if (link)
         link->socket = socket;
@@ -62,6 +79,7 @@ bool dplay_link_write(dplay_link *link, const dplay_buffer *bytes)
 
 static void detach(dplay_link *link)
 {
+    link->node->calm_until = 0;
     if (link->peer && link->peer->inbound == link)
         link->peer->inbound = NULL;
     if (link->peer && link->peer->outbound == link)
@@ -118,6 +136,8 @@ void dplay_link_lost(dplay_link *link, dplay_loss how, uint64_t now)
 
 void dplay_link_tick(dplay_link *link)
 {
+    if (link->deadline)
+        link->node->calm_until = 0;
     if (link->deadline && link->node->now >= link->deadline)
         dplay_link_lost(link, DPLAY_LOST_TIMED_OUT, link->node->now);
 }
@@ -156,7 +176,7 @@ static void take_message(dplay_link *link)
     if (problem)
         break_link(link, problem);
     else if (message.command == DPLAY_ENUM_SESSIONS)
-        dplay_take_search(link->node, link->ip, &message);
+        dplay_take_search(link->node, link->ip, true, &message);
     else if (message.command == DPLAY_ENUM_SESSIONS_REPLY)
         dplay_take_search_reply(link, &message);
     else if (link->peer)

@@ -6,6 +6,9 @@
 
 enum { LOG_BURST = 50, LOGS_A_SECOND = 2, LOG_LINE_SIZE = 320 };
 
+/* In a calm, each peer adds a millisecond to the time between looks at them all, up to this. */
+enum { LONGEST_CALM_MS = 1000 };
+
 bool dplay_limit_take(dplay_limit *limit, uint64_t now, unsigned a_second, unsigned burst)
 {
     uint64_t now_us = now * 1000;
@@ -134,13 +137,24 @@ void dplay_node_destroy(dplay_node *node)
 void dplay_node_tick(dplay_node *node, uint64_t now)
 {
     node->now = now;
+    if (now < node->calm_until)
+        return;
+    node->calm_until = node->options.host_count == 0 ? now + LONGEST_CALM_MS : 0;
+    uint64_t peers = 0;
     for (dplay_link *link = node->links; link; link = link->next)
         dplay_link_tick(link);
-    for (dplay_peer *peer = node->peers; peer; peer = peer->next)
+    for (dplay_peer *peer = node->peers; peer; peer = peer->next, peers++)
         dplay_peer_tick(peer);
+    if (node->calm_until > now + peers)
+        node->calm_until = now + peers;
     dplay_search_for_hosts(node, false);
     dplay_answer_pending_searches(node);
     free_ended(node);
+}
+
+void dplay_node_limit_sessions(dplay_node *node, int max_sessions)
+{
+    node->options.max_sessions = max_sessions;
 }
 
 void dplay_node_review_gate(dplay_node *node, uint64_t now)
@@ -189,7 +203,7 @@ void dplay_node_datagram(dplay_node *node, dplay_address from, const uint8_t *by
         dplay_complain(node, "directplay_dropped", "dropped a datagram from %s: %s",
                        dplay_show_address(from).text, problem);
     } else if (message.command == DPLAY_ENUM_SESSIONS) {
-        dplay_take_search(node, from.ip, &message);
+        dplay_take_search(node, from.ip, false, &message);
     } else if (message.command == DPLAY_PING || message.command == DPLAY_PING_REPLY) {
         take_ping(node, from, &message);
     } else {

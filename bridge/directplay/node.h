@@ -12,14 +12,16 @@
 #include "bridge/directplay/message.h"
 
 enum {
-    DPLAY_TICK_MS = 100,        /* How often dplay_node_tick() is due. */
-    DPLAY_MAX_JOINING = 256,    /* Unfinished joins. */
-    DPLAY_MAX_OFFERS = 256,     /* Games whose search was answered. The oldest makes room. */
-    DPLAY_MAX_STRANGERS = 256,  /* Accepted connections that belong to no session. */
-    DPLAY_MAX_PER_ADDRESS = 32, /* Of the strangers, those from one address. */
-    DPLAY_SEARCH_BURST = 32,    /* From one address; then DPLAY_SEARCHES_A_SECOND. */
-    DPLAY_SEARCHES_A_SECOND = 4,
-    DPLAY_ALL_SEARCH_BURST = 512, /* From all addresses together. */
+    DPLAY_TICK_MS = 100, /* How often dplay_node_tick() is due. */
+    /* Past each of the next four, the oldest makes room. */
+    DPLAY_MAX_JOINING = 256,     /* Unfinished joins. */
+    DPLAY_MAX_OFFERS = 256,      /* Games whose search was answered. */
+    DPLAY_MAX_STRANGERS = 256,   /* Accepted connections that belong to no session. */
+    DPLAY_MAX_PER_ADDRESS = 128, /* Of the strangers, those from one address. */
+    DPLAY_SEARCH_BURST = 128,    /* From one address; then DPLAY_SEARCHES_A_SECOND. */
+    DPLAY_SEARCHES_A_SECOND = 16,
+    DPLAY_ALL_SEARCH_BURST =
+        512, /* In datagrams, whose source proves nothing, from all addresses together. */
     DPLAY_ALL_SEARCHES_A_SECOND = 128,
     DPLAY_CONNECT_TIMEOUT_MS = 4000,
     DPLAY_STRANGER_TIMEOUT_MS = 5000,
@@ -102,6 +104,9 @@ void dplay_node_destroy(dplay_node *node);
 
 void dplay_node_tick(dplay_node *node, uint64_t now);
 const dplay_counters *dplay_node_counters(const dplay_node *node);
+
+/* Replaces the option. Sessions past it stay. */
+void dplay_node_limit_sessions(dplay_node *node, int max_sessions);
 
 /* The gate admits fewer than it did. Ends every offer, join and connection of those that it no longer admits,
  * apart from the sessions of peers that have joined. */

@@ -33,19 +33,19 @@ struct dplay_link {
 struct dplay_peer {
     dplay_peer *next;
     dplay_node *node;
-    dplay_address address;
-    dplay_session session;
     dplay_link *inbound, *outbound;
-    dplay_peer *reserved_for; /* A host: the joining guest that it is set aside for. */
     void *user;
-    bool announced; /* The listener knows the peer. */
+    const char *doom; /* Why the peer ends at `doomed_at`, or NULL. */
+    dplay_session session;
+    dplay_address address;
+    dplay_peer *reserved_for; /* A host: the joining guest that it is set aside for. */
+    bool announced;           /* The listener knows the peer. */
     bool ended;
     bool reported;        /* The log already says why it failed. */
     bool search_pending;  /* A guest searched while no host was free. */
     bool any_port;        /* It may announce ports outside the usual range. */
     uint16_t ping_port;   /* Where its pings come from, or 0. */
     uint64_t last_search; /* A guest's search, or a host's reply to ours. */
-    const char *doom;     /* Why the peer ends at `doomed_at`, or NULL. */
     uint64_t doomed_at;
 };
 
@@ -63,6 +63,8 @@ struct dplay_node {
     dplay_link *links;
     dplay_peer *peers;
     uint64_t now;
+    /* While there are only joined peers, most ticks have nothing to do. Whatever changes that zeroes this. */
+    uint64_t calm_until;
     uint64_t next_search, next_hurried_search, next_missing_report;
     bool searched_before;
     dplay_limit all_searches, remarks, complaints, source_searches[DPLAY_SOURCE_LIMITS];
@@ -106,8 +108,8 @@ static inline bool dplay_peer_is_idle(const dplay_peer *peer)
     return peer->session.step == DPLAY_IDLE;
 }
 
-/* guests.c */
-void dplay_take_search(dplay_node *node, uint32_t ip, const dplay_message *message);
+/* guests.c. An address is `proven` if the search came over TCP. */
+void dplay_take_search(dplay_node *node, uint32_t ip, bool proven, const dplay_message *message);
 void dplay_answer_pending_searches(dplay_node *node);
 void dplay_take_join_request(dplay_link *link, const dplay_message *message);
 

@@ -19,6 +19,7 @@ dplay_peer *dplay_peer_add(dplay_node *node, dplay_address address, const dplay_
     *peer = (dplay_peer){
         .next = node->peers, .node = node, .address = address, .session = *session, .last_search = node->now};
     node->peers = peer;
+    node->calm_until = 0;
     return peer;
 }
 
@@ -35,6 +36,7 @@ static void doom(dplay_peer *peer, const char *reason, uint64_t delay)
     if (peer->doom)
         return;
     peer->doom = reason;
+    peer->node->calm_until = 0;
     peer->doomed_at = peer->node->now + delay;
 }
 
@@ -78,11 +80,13 @@ void dplay_peer_write(dplay_peer *peer, const dplay_buffer *bytes)
 static void send_datagram(dplay_peer *peer, const dplay_buffer *bytes)
 {
     const dplay_network *network = &peer->node->network;
+    if (bytes->size == 0)
+        return;
     uint16_t announced = peer->session.other.udp_port;
     dplay_address to = {peer->address.ip, peer->ping_port};
     if (!to.port && (peer->any_port || dplay_is_game_port(peer->node, announced)))
         to.port = announced;
-    if (bytes->size > 0 && to.port)
+    if (to.port)
         network->send_datagram(network->context, to, bytes->bytes, bytes->size);
 }
 
@@ -118,7 +122,8 @@ static void act(dplay_peer *peer, const dplay_output *out, const dplay_message *
 
 void dplay_peer_receive(dplay_peer *peer, const dplay_message *message)
 {
-    dplay_output out = {0};
+    dplay_output out;
+    dplay_output_clear(&out);
     dplay_session_receive(&peer->session, message, peer->node->now, &out);
     act(peer, &out, message);
 }
@@ -169,6 +174,7 @@ void dplay_peer_leave(dplay_peer *peer)
     else if (peer->inbound)
         dplay_link_close(peer->inbound);
     peer->ended = true;
+    peer->node->calm_until = 0;
     for (dplay_peer *host = peer->node->peers; host; host = host->next)
         if (host->reserved_for == peer)
             host->reserved_for = NULL;
@@ -186,6 +192,8 @@ void dplay_peer_tick(dplay_peer *peer)
     uint64_t now = peer->node->now;
     if (peer->ended)
         return;
+    if (peer->doom || peer->session.step != DPLAY_JOINED)
+        peer->node->calm_until = 0;
     if (peer->doom) {
         if (now >= peer->doomed_at)
             dplay_peer_end(peer, peer->doom);
@@ -203,7 +211,8 @@ void dplay_peer_send(dplay_peer *peer, bool addressed, const uint8_t *frame, siz
 {
     if (peer->session.step != DPLAY_JOINED)
         return;
-    dplay_buffer out = {.size = 0};
+    dplay_buffer out;
+    out.size = 0;
     uint32_t to = addressed ? peer->session.other.player_id : DPLAY_EVERYONE;
     dplay_write_game_message(&out, &peer->session.me, to, frame, size);
     dplay_peer_write(peer, &out);

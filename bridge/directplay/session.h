@@ -24,14 +24,13 @@ typedef enum {
 } dplay_step;
 
 typedef struct {
-    bool hosting;
+    bool hosting, heard;
     dplay_step step;
-    dplay_description description;
     dplay_machine me, other;
     uint32_t other_ip;
     uint64_t step_deadline, next_keep_alive; /* 0 while the timer is off. */
-    bool heard;
     int unanswered_pings;
+    dplay_description description;
 } dplay_session;
 
 typedef enum {
@@ -50,6 +49,14 @@ typedef struct {
     dplay_event event;
     const char *reason; /* For the last three events; static. */
 } dplay_output;
+
+/* As good as zeroing it, and quicker. */
+static inline void dplay_output_clear(dplay_output *out)
+{
+    out->stream.size = out->datagram.size = 0;
+    out->event = DPLAY_EVENT_NONE;
+    out->reason = NULL;
+}
 
 /* `me` needs only its ports. The instance GUID and the ids follow from `seed`. */
 dplay_session dplay_session_host(dplay_machine me, uint32_t guest_ip, const char *name, uint64_t seed);

@@ -5,9 +5,9 @@
 
 /* Start it zeroed. */
 typedef struct {
-    uint8_t message[DPLAY_MAX_MESSAGE];
     size_t size;
     bool whole;
+    uint8_t message[DPLAY_MAX_MESSAGE];
 } dplay_stream;
 
 typedef enum {

@@ -3,10 +3,10 @@
 #include "bridge/stock/lockstep.h"
 #include "bridge/stock/relay_private.h"
 
-/* A room is the first member of its table, and a table's first seat is never empty. */
+/* A table's first seat is never empty. */
 static stock_player *player_in(const stock_room *room)
 {
-    return ((const stock_table *)room)->players[0];
+    return ((const stock_table *)((const char *)room - offsetof(stock_table, shown)))->players[0];
 }
 
 void stock_relay_expect_challengers(stock_relay *relay)

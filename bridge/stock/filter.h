@@ -9,9 +9,9 @@
 
 /* One for each sender. Start it zeroed. */
 typedef struct {
-    uint64_t passed;
+    uint32_t passed; /* It may wrap round. */
     struct {
-        uint64_t blocked_until; /* A value of `passed`. */
+        uint32_t passed_as; /* A value of `passed`. */
         uint32_t fingerprint;
     } numbers[PROTO_STOCK_LAST_SEQUENCE + 1];
 } stock_filter;

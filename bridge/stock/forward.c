@@ -77,15 +77,19 @@ unsigned stock_forward(stock_player *from, const stock_arrival *arrival)
     stock_player *to = stock_opponent(from);
     stock_room *room = &from->table->shown;
     const stock_observer *observer = &from->relay->observer;
-    proto_msg translated = arrival->msg;
-    stock_frame frame = arrival->frame;
-    if (stock_translate_ids(&translated, from->link.ids, to->link.ids))
-        frame.size = proto_stock_pack(&translated, frame.bytes);
-    send_frame(to, arrival->addressed, &frame);
+    if (stock_has_ids(arrival->msg.id)) {
+        proto_msg translated = arrival->msg;
+        stock_translate_ids(&translated, from->link.ids, to->link.ids);
+        stock_send(to, arrival->addressed, &translated);
+    } else {
+        stock_frame frame = arrival->frame;
+        send_frame(to, arrival->addressed, &frame);
+    }
     from->relay->counters.forwarded++;
 
     int slot = from->slot == 1 ? 1 : 2;
-    if (room->match.phase == PROTO_PHASE_BATTLE && !room->match.campaign)
+    if (room->match.phase == PROTO_PHASE_BATTLE && !room->match.campaign &&
+        !(room->skips_stamps && arrival->msg.id == PROTO_TICK))
         observer->battle_message(observer->context, room, slot, &arrival->msg);
     unsigned news = stock_match_follow(&room->match, slot, &arrival->msg);
     report(from->table, news);

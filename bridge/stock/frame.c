@@ -24,18 +24,24 @@ bool stock_check_sender(const proto_msg *msg, int slot, stock_ids ids, proto_fau
     return true;
 }
 
-bool stock_translate_ids(proto_msg *msg, stock_ids sender, stock_ids receiver)
+bool stock_has_ids(proto_id id)
+{
+    const proto_record *record = proto_type_of(id)->record;
+    for (size_t f = 0; f < record->field_count; f++)
+        if (record->fields[f].flags & PROTO_PLAYER_ID)
+            return true;
+    return false;
+}
+
+void stock_translate_ids(proto_msg *msg, stock_ids sender, stock_ids receiver)
 {
     const proto_record *record = proto_type_of(msg->id)->record;
-    bool any = false;
     for (size_t f = 0; f < record->field_count; f++) {
         const proto_field *field = &record->fields[f];
         for (size_t i = 0; (field->flags & PROTO_PLAYER_ID) && i < proto_elements(field); i++) {
             proto_int *id = number_at(field, msg, i);
             if (*id != 0)
                 *id = *id == sender.own ? receiver.opponent : receiver.own;
-            any = true;
         }
     }
-    return any;
 }

@@ -23,6 +23,7 @@ typedef struct {
 /* Checks that the slots and player ids in a message are ones that its sender may write. */
 bool stock_check_sender(const proto_msg *msg, int slot, stock_ids ids, proto_fault *fault);
 
-/* Turns the player ids in a message that passed stock_check_sender() into the receiver's. Returns whether the
- * message has any. */
-bool stock_translate_ids(proto_msg *msg, stock_ids sender, stock_ids receiver);
+bool stock_has_ids(proto_id id);
+
+/* Turns the player ids in a message that passed stock_check_sender() into the receiver's. */
+void stock_translate_ids(proto_msg *msg, stock_ids sender, stock_ids receiver);

@@ -17,11 +17,12 @@ typedef struct {
 typedef struct {
     proto_phase phase;
     bool campaign, paused;
+    proto_int stamps[PROTO_SEATS];
+    proto_int retreating_slot, retreat_due; /* 0 while there is no retreat. */
+    proto_relayed_outcome outcome;          /* Of the battle under way, or the last. */
+    proto_int rollbacks[PROTO_SEATS], resets;
     proto_msg setup;                /* A setup_state with every later change applied. */
     proto_army armies[PROTO_SEATS]; /* Each has slot 0 unless its counts were sent and still hold. */
-    proto_relayed_outcome outcome;  /* Of the battle under way, or the last. */
-    proto_int stamps[PROTO_SEATS], rollbacks[PROTO_SEATS], resets;
-    proto_int retreat_due, retreating_slot; /* 0 while there is no retreat. */
     stock_sum pending[STOCK_PENDING_SUMS];
 } stock_match;
 

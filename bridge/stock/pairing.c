@@ -54,7 +54,8 @@ bool stock_waits_for_anyone(const stock_player *player)
 
 static stock_player *longest_waiting(const stock_player *for_whom)
 {
-    for (stock_player *other = for_whom->relay->players; other && !for_whom->away; other = other->next)
+    for (stock_player *other = TAILQ_FIRST(&for_whom->relay->pairable); other && !for_whom->away;
+         other = TAILQ_NEXT(other, among_pairable))
         if (other != for_whom && stock_player_waits(other) && is_at(other, venue_of(for_whom)))
             return other;
     return NULL;
@@ -63,7 +64,8 @@ static stock_player *longest_waiting(const stock_player *for_whom)
 stock_player *stock_relay_waiting_guest(const stock_relay *relay, stock_venue venue)
 {
     stock_player *waiting = NULL;
-    for (stock_player *player = relay->players; player; player = player->next) {
+    for (stock_player *player = TAILQ_FIRST(&relay->pairable); player;
+         player = TAILQ_NEXT(player, among_pairable)) {
         if (!player->table && !player->away && player->link.venue.name && is_at(player, venue))
             return NULL;
         if (!waiting && stock_player_waits(player) && is_at(player, venue))
@@ -97,7 +99,8 @@ static void log_waiting(const stock_player *player)
  * welcome. */
 static int first_slot(const stock_relay *relay)
 {
-    for (const stock_player *other = relay->players; other; other = other->next)
+    for (const stock_player *other = TAILQ_FIRST(&relay->pairable); other;
+         other = TAILQ_NEXT(other, among_pairable))
         if (stock_player_waits(other) && !other->link.venue.name && *suffix_of(other->name))
             return stock_other_slot(other->slot);
     return relay->expects_challengers ? 2 : 1;

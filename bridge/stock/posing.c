@@ -103,6 +103,7 @@ void stock_invite_to_setup(stock_player *player)
     player->next_invitation = player->relay->now + INVITATION_PERIOD_MS;
     if (!player->deadline)
         player->deadline = player->relay->now + STOCK_SETUP_TIMEOUT_MS;
+    stock_start_clock(player);
 }
 
 void stock_pose_tick(stock_player *player)
@@ -156,6 +157,7 @@ static bool take_name(stock_player *player, const proto_name name)
     memcpy(player->name, name, sizeof player->name);
     if (changed && !stock_find_opponent(player)) {
         player->deadline = 1;
+        stock_start_clock(player);
         return false;
     }
     stock_table_show_names(player->table);

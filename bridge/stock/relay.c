@@ -36,11 +36,6 @@ void stock_log_table(const stock_table *table, bool trouble, const char *event, 
     observer->log(observer->context, &table->shown, trouble, event, text);
 }
 
-stock_player *stock_opponent(const stock_player *player)
-{
-    return player->table ? player->table->players[player->table->players[0] == player] : NULL;
-}
-
 void stock_table_show_names(stock_table *table)
 {
     memset(table->shown.names, 0, sizeof table->shown.names);
@@ -115,6 +110,20 @@ void stock_table_report_ending(stock_table *table)
     observer->battle_ended(observer->context, &table->shown);
 }
 
+void stock_start_clock(stock_player *player)
+{
+    if (!player->timed)
+        TAILQ_INSERT_TAIL(&player->relay->timed, player, among_timed);
+    player->timed = true;
+}
+
+static void stop_clock(stock_player *player)
+{
+    if (player->timed)
+        TAILQ_REMOVE(&player->relay->timed, player, among_timed);
+    player->timed = false;
+}
+
 static stock_player *add_player(stock_relay *relay, const stock_link *link)
 {
     stock_player *player = calloc(1, sizeof *player);
@@ -122,19 +131,26 @@ static stock_player *add_player(stock_relay *relay, const stock_link *link)
         return NULL;
     player->relay = relay;
     player->link = *link;
-    stock_player **last = &relay->players;
-    while (*last)
-        last = &(*last)->next;
-    return *last = player;
+    TAILQ_INSERT_TAIL(&relay->players, player, among_all);
+    TAILQ_INSERT_TAIL(&relay->pairable, player, among_pairable);
+    player->pairable = true;
+    stock_start_clock(player);
+    return player;
+}
+
+static void stop_pairing(stock_player *player)
+{
+    if (player->pairable)
+        TAILQ_REMOVE(&player->relay->pairable, player, among_pairable);
+    player->pairable = false;
 }
 
 static void remove_player(stock_player *player)
 {
     stock_table_unseat(player);
-    stock_player **at = &player->relay->players;
-    while (*at != player)
-        at = &(*at)->next;
-    *at = player->next;
+    stop_clock(player);
+    stop_pairing(player);
+    TAILQ_REMOVE(&player->relay->players, player, among_all);
     free(player);
 }
 
@@ -226,7 +242,8 @@ const stock_room *stock_player_room(const stock_player *player)
 size_t stock_relay_announce(stock_relay *relay, const char *text)
 {
     size_t reached = 0;
-    for (stock_player *player = relay->players; player; player = player->next) {
+    for (stock_player *player = TAILQ_FIRST(&relay->players); player;
+         player = TAILQ_NEXT(player, among_all)) {
         if (player->shows_chat) {
             stock_say(player, text);
             reached++;
@@ -237,9 +254,9 @@ size_t stock_relay_announce(stock_relay *relay, const char *text)
 
 static stock_player *first_overdue(const stock_relay *relay)
 {
-    stock_player *player = relay->players;
+    stock_player *player = TAILQ_FIRST(&relay->timed);
     while (player && !(player->deadline && relay->now >= player->deadline))
-        player = player->next;
+        player = TAILQ_NEXT(player, among_timed);
     return player;
 }
 
@@ -255,19 +272,31 @@ void stock_relay_tick(stock_relay *relay, uint64_t now)
                                : "it never introduced itself",
                            now);
     }
-    for (stock_player *player = relay->players; player; player = player->next) {
+    for (stock_player *player = TAILQ_FIRST(&relay->timed), *next; player; player = next) {
+        next = TAILQ_NEXT(player, among_timed);
         /* A guest that is passed through holds a host, so it may not stay silent for ever either. */
         if (!player->creator && !player->introduced && !player->deadline)
             player->deadline = now + STOCK_HELLO_TIMEOUT_MS;
         stock_pose_tick(player);
+        if (!player->deadline && !player->next_invitation)
+            stop_clock(player);
+    }
+    for (stock_player *player = TAILQ_FIRST(&relay->pairable), *next; player; player = next) {
+        next = TAILQ_NEXT(player, among_pairable);
+        if (player->table && player->table->started)
+            stop_pairing(player);
     }
 }
 
 stock_relay *stock_relay_create(const stock_observer *observer)
 {
     stock_relay *relay = calloc(1, sizeof *relay);
-    if (relay)
-        relay->observer = *observer;
+    if (!relay)
+        return NULL;
+    relay->observer = *observer;
+    TAILQ_INIT(&relay->players);
+    TAILQ_INIT(&relay->pairable);
+    TAILQ_INIT(&relay->timed);
     return relay;
 }
 
@@ -275,8 +304,8 @@ void stock_relay_destroy(stock_relay *relay)
 {
     if (!relay)
         return;
-    for (stock_player *player = relay->players, *next; player; player = next) {
-        next = player->next;
+    for (stock_player *player = TAILQ_FIRST(&relay->players), *next; player; player = next) {
+        next = TAILQ_NEXT(player, among_all);
         if (player->table &&
             stock_match_end_battle(&player->table->shown.match, PROTO_RELAYED_INTERRUPTED, 0))
             stock_table_report_ending(player->table);

@@ -37,12 +37,13 @@ typedef struct {
         venue; /* Borrowed for the session. With no name, the suffix of the player's name stands in. */
 } stock_link;
 
-/* Two games, or one that waits. The observer may read it and set `user`. */
+/* Two games, or one that waits. The observer may read it, and set the first two members. */
 typedef struct {
     void *user;
+    bool skips_stamps; /* The observer has no use for battle messages of the id PROTO_TICK. */
+    stock_match match;
     proto_name names[PROTO_SEATS]; /* By slot; empty for a free seat. */
     bool locked;                   /* Its games gave a join code. */
-    stock_match match;
 } stock_room;
 
 typedef struct {

@@ -3,28 +3,34 @@
  * Private to this folder. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "bridge/stock/challenge.h"
 #include "bridge/stock/filter.h"
 #include "bridge/stock/relay.h"
 
+/* In these two, what every frame needs comes first, to lie in few cache lines. */
 typedef struct {
-    stock_room shown;
     stock_player *players[PROTO_SEATS]; /* In no order. */
     bool passing;                       /* One game is a true creator. */
     bool started;                       /* The two can no longer be parted and paired anew. */
     bool arranged;                      /* By stock_guests_meet(), so no name parts them. */
+    stock_room shown;
 } stock_table;
 
 struct stock_player {
-    stock_player *next; /* In order of arrival. */
     stock_relay *relay;
     stock_table *table; /* NULL for a guest that has not introduced itself. */
+    uint8_t sequence;   /* Of our next frame to it. */
+    bool creator, introduced, away;
+    int slot;
     stock_link link;
     stock_filter filter;
-    uint8_t sequence; /* Of our next frame to it. */
-    bool creator, introduced, away;
+
+    TAILQ_ENTRY(stock_player) among_all, among_timed, among_pairable;
+    bool pairable;   /* Its table may not have started, so searches for an opponent look at it. */
+    bool timed;      /* It may have a deadline or an invitation, so the tick looks at it. */
     bool shows_chat; /* It has reached the setup page, or a campaign. */
-    int slot;
     proto_name name;
     uint64_t drops;
     bool doubted[PROTO_LAST_STOCK_ID + 1]; /* The log has a line about this id. */
@@ -52,7 +58,8 @@ struct stock_relay {
     stock_observer observer;
     stock_usher usher;
     bool expects_challengers;
-    stock_player *players;
+    TAILQ_HEAD(, stock_player) players, pairable; /* In order of arrival. */
+    TAILQ_HEAD(, stock_player) timed;
     stock_counters counters;
     uint64_t now;
 };
@@ -71,7 +78,8 @@ void stock_table_unseat(stock_player *player);
 void stock_table_show_names(stock_table *table);
 void stock_table_begin_battle(stock_table *table, const proto_ready *go);
 void stock_table_report_ending(stock_table *table);
-stock_player *stock_opponent(const stock_player *player);
+/* After giving it a deadline or an invitation. */
+void stock_start_clock(stock_player *player);
 /* The line begins with the player's name and address. */
 __attribute__((format(printf, 4, 5))) void stock_log_player(const stock_player *player, bool trouble,
                                                             const char *event, const char *format, ...);
@@ -101,6 +109,11 @@ void stock_settle(stock_player *player);
 
 /* passing.c */
 void stock_pass(stock_player *from, const stock_arrival *arrival);
+
+static inline stock_player *stock_opponent(const stock_player *player)
+{
+    return player->table ? player->table->players[player->table->players[0] == player] : NULL;
+}
 
 static inline int stock_other_slot(int slot)
 {

@@ -266,6 +266,12 @@ void directplay_review_door(directplay_listener *listener)
     dplay_node_review_gate(directplay_sockets_node(listener->sockets), now_of(listener));
 }
 
+void directplay_adopt_limits(directplay_listener *listener)
+{
+    dplay_node_limit_sessions(directplay_sockets_node(listener->sockets),
+                              directplay_max_sessions(listener->server->config));
+}
+
 static void before_read(void *context)
 {
     directplay_listener *listener = context;

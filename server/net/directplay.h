@@ -14,6 +14,11 @@ typedef struct {
     dplay_address hosts[SERVER_LIST_MAX];
 } directplay_settings;
 
+static inline int directplay_max_sessions(const server_config *config)
+{
+    return PROTO_SEATS * config->limits.rooms;
+}
+
 /* It has complained if they do not agree with each other. */
 server_status directplay_read_settings(const server_config *config, directplay_settings *settings);
 
@@ -34,6 +39,9 @@ bool directplay_kick(directplay_listener *listener, uint64_t id, const proto_fau
 
 /* After a ban or the start of a drain: drops what has not yet joined, and may not now. */
 void directplay_review_door(directplay_listener *listener);
+
+/* After a reload. */
+void directplay_adopt_limits(directplay_listener *listener);
 
 void directplay_measure(const directplay_listener *listener, proto_buffer *out);
 void directplay_log_totals(const directplay_listener *listener);

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "server/lan.h"
+#include "server/net/stock_tcp.h"
 
 enum {
     MAX_QUEUED_BYTES = 256 << 10, /* For one game, beyond what the kernel holds: minutes of battle. */
     FLUSH_TIMEOUT_MS = 5000,
+    BATCH_SIZE = 2 * DPLAY_MAX_MESSAGE,
     BACKLOG = 512,
     FREE_PORT_TRIES = 16,
     MAX_DATAGRAM_SOCKETS =
@@ -15,14 +17,13 @@ enum {
 };
 
 typedef struct connection {
-    uv_tcp_t tcp;
-    uv_connect_t dial;
-    struct connection *next, **from_previous;
-    directplay_sockets *sockets;
+    stock_tcp tcp;
     dplay_link *link; /* NULL once the node has let go. */
-    bool connected;
-    int dial_error; /* One that came at once; the node may not be told from inside its own call. */
+    int error; /* Of a dial or a write. It waits for the tick: the node may not be told from inside its own
+                  call. */
     uint64_t flush_deadline;
+    struct connection *next, **from_previous;
+    uv_connect_t dial;
 } connection;
 
 typedef struct {
@@ -41,6 +42,14 @@ struct directplay_sockets {
     size_t listener_count, datagram_socket_count;
     connection *connections;
     size_t open_handles;
+    bool unsettled; /* Some connection may have an error or a deadline. */
+    bool reading;
+    /* What one read leads to goes on in one write, before anything else is read. */
+    struct {
+        connection *to;
+        size_t size;
+        uint8_t bytes[BATCH_SIZE];
+    } batch;
     /* A byte longer than any message, so that a longer datagram is seen to be wrong. */
     char read_buffer[DPLAY_MAX_MESSAGE + 1];
 };
@@ -82,15 +91,22 @@ static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     *buffer = uv_buf_init(sockets->read_buffer, sizeof sockets->read_buffer);
 }
 
+static directplay_sockets *sockets_of(const connection *c)
+{
+    return c->tcp.handle.data;
+}
+
+static void on_written(stock_tcp *tcp, int error);
+
 static connection *add_connection(directplay_sockets *sockets)
 {
     connection *c = calloc(1, sizeof *c);
     if (!c)
         return NULL;
-    uv_tcp_init(sockets->loop, &c->tcp);
-    uv_tcp_nodelay(&c->tcp, 1);
-    adopt_handle(sockets, &c->tcp);
-    c->sockets = sockets;
+    uv_tcp_init(sockets->loop, &c->tcp.handle);
+    uv_tcp_nodelay(&c->tcp.handle, 1);
+    adopt_handle(sockets, &c->tcp.handle);
+    c->tcp.written = on_written;
     c->next = sockets->connections;
     if (c->next)
         c->next->from_previous = &c->next;
@@ -110,14 +126,36 @@ static void on_connection_closed(uv_handle_t *handle)
 
 static void close_connection(connection *c)
 {
-    if (!uv_is_closing((uv_handle_t *)&c->tcp))
-        uv_close((uv_handle_t *)&c->tcp, on_connection_closed);
+    stock_tcp_close(&c->tcp, on_connection_closed);
+}
+
+static void note_error(connection *c, int error)
+{
+    c->error = error;
+    sockets_of(c)->unsettled |= error != 0;
+}
+
+static void on_written(stock_tcp *tcp, int error)
+{
+    connection *c = (connection *)tcp;
+    if (!c->link && (error || !tcp->queued))
+        close_connection(c);
+}
+
+/* Nothing may follow bytes that were lost. */
+static void write_batch(directplay_sockets *sockets)
+{
+    connection *c = sockets->batch.to;
+    if (c && !c->error && !stock_tcp_write(&c->tcp, sockets->batch.bytes, sockets->batch.size))
+        note_error(c, UV_ECONNRESET);
+    sockets->batch.to = NULL;
+    sockets->batch.size = 0;
 }
 
 static void report_loss(connection *c, int error)
 {
     dplay_loss how = DPLAY_LOST_UNREACHABLE;
-    if (c->connected || error == UV_ECONNRESET)
+    if (c->tcp.connected || error == UV_ECONNRESET)
         how = DPLAY_LOST_CLOSED;
     else if (error == UV_ECONNREFUSED)
         how = DPLAY_LOST_REFUSED;
@@ -126,14 +164,15 @@ static void report_loss(connection *c, int error)
     else if (error == UV_EMFILE || error == UV_ENFILE || error == UV_ENOBUFS || error == UV_ENOMEM)
         how = DPLAY_LOST_NO_SOCKET;
     if (c->link)
-        dplay_link_lost(c->link, how, uv_now(c->sockets->loop));
+        dplay_link_lost(c->link, how, uv_now(sockets_of(c)->loop));
     close_connection(c);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
 {
     connection *c = (connection *)stream;
-    const directplay_meter *meter = &c->sockets->meter;
+    directplay_sockets *sockets = sockets_of(c);
+    const directplay_meter *meter = &sockets->meter;
     if (size < 0) {
         report_loss(c, (int)size);
         return;
@@ -141,15 +180,18 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
     count_bytes(meter->received, (size_t)size);
     if (meter->before_read)
         meter->before_read(meter->context);
+    sockets->reading = true;
     if (c->link)
         dplay_link_received(c->link, (const uint8_t *)buffer->base, (size_t)size, uv_now(stream->loop));
+    sockets->reading = false;
+    write_batch(sockets);
     if (meter->after_read)
         meter->after_read(meter->context);
 }
 
 static void start_reading(connection *c)
 {
-    c->connected = true;
+    stock_tcp_connected(&c->tcp);
     int error = uv_read_start((uv_stream_t *)&c->tcp, lend_buffer, on_read);
     if (error)
         report_loss(c, error);
@@ -176,54 +218,41 @@ static void *dial(void *context, dplay_link *link, dplay_address to)
     /* The game takes the address that we dial from for ours. */
     struct sockaddr_in source = to_sockaddr((dplay_address){.ip = sockets->ip});
     struct sockaddr_in target = to_sockaddr(to);
-    c->dial_error = sockets->ip ? uv_tcp_bind(&c->tcp, (struct sockaddr *)&source, 0) : 0;
-    if (!c->dial_error)
-        c->dial_error = uv_tcp_connect(&c->dial, &c->tcp, (struct sockaddr *)&target, on_dialled);
+    int error = sockets->ip ? uv_tcp_bind(&c->tcp.handle, (struct sockaddr *)&source, 0) : 0;
+    note_error(c, error ? error
+                        : uv_tcp_connect(&c->dial, &c->tcp.handle, (struct sockaddr *)&target, on_dialled));
     return c;
 }
 
-static void on_written(uv_write_t *request, int error)
-{
-    connection *c = (connection *)request->handle;
-    free(request);
-    if (!c->link && (error || uv_stream_get_write_queue_size((uv_stream_t *)&c->tcp) == 0))
-        close_connection(c);
-}
-
-/* A write that fails is not reported: the read side sees the same fault. */
 static bool write_bytes(void *context, void *socket, const uint8_t *bytes, size_t size)
 {
-    (void)context;
+    directplay_sockets *sockets = context;
     connection *c = socket;
-    uv_stream_t *stream = (uv_stream_t *)&c->tcp;
-    count_bytes(c->sockets->meter.sent, size);
-    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
-    int written = c->dial_error ? c->dial_error : uv_try_write(stream, &buffer, 1);
-    if (written == UV_EAGAIN)
-        written = 0;
-    if (written < 0 || (size_t)written == size)
-        return true;
-
-    size_t rest = size - (size_t)written;
-    uv_write_t *request =
-        uv_stream_get_write_queue_size(stream) < MAX_QUEUED_BYTES ? malloc(sizeof *request + rest) : NULL;
-    if (!request)
+    if (c->tcp.queued >= MAX_QUEUED_BYTES)
         return false;
-    buffer = uv_buf_init(memcpy(request + 1, bytes + written, rest), (unsigned)rest);
-    if (uv_write(request, stream, &buffer, 1, on_written))
-        free(request);
+    count_bytes(sockets->meter.sent, size);
+    if (sockets->batch.to != c || size > sizeof sockets->batch.bytes - sockets->batch.size)
+        write_batch(sockets);
+    sockets->batch.to = c;
+    memcpy(sockets->batch.bytes + sockets->batch.size, bytes, size);
+    sockets->batch.size += size;
+    if (!sockets->reading)
+        write_batch(sockets);
     return true;
 }
 
 static void flush_and_close(void *context, void *socket)
 {
-    const directplay_sockets *sockets = context;
+    directplay_sockets *sockets = context;
     connection *c = socket;
+    write_batch(sockets);
     c->link = NULL;
-    if (c->connected && uv_stream_get_write_queue_size((uv_stream_t *)&c->tcp) > 0)
+    if (c->tcp.connected && c->tcp.queued > 0) {
         c->flush_deadline = uv_now(sockets->loop) + FLUSH_TIMEOUT_MS;
-    else
+        sockets->unsettled = true;
+    } else {
         close_connection(c);
+    }
 }
 
 static void send_datagram(void *context, dplay_address to, const uint8_t *bytes, size_t size)
@@ -245,7 +274,7 @@ static void on_connection(uv_stream_t *listener, int error)
     struct sockaddr_in from = {0};
     int size = sizeof from;
     if (!uv_accept(listener, (uv_stream_t *)&c->tcp) &&
-        !uv_tcp_getpeername(&c->tcp, (struct sockaddr *)&from, &size))
+        !uv_tcp_getpeername(&c->tcp.handle, (struct sockaddr *)&from, &size))
         c->link = dplay_node_accept(sockets->node, c, from_sockaddr(&from).ip, uv_now(sockets->loop));
     if (c->link)
         start_reading(c);
@@ -271,11 +300,15 @@ static void on_tick(uv_timer_t *timer)
 {
     directplay_sockets *sockets = timer->data;
     uint64_t now = uv_now(sockets->loop);
-    for (connection *c = sockets->connections; c; c = c->next) {
-        if (c->link && c->dial_error)
-            report_loss(c, c->dial_error);
+    connection *first = sockets->unsettled ? sockets->connections : NULL;
+    sockets->unsettled = false;
+    for (connection *c = first; c; c = c->next) {
+        if (c->link && c->error)
+            report_loss(c, c->error);
         else if (!c->link && now >= c->flush_deadline)
             close_connection(c);
+        else if (!c->link)
+            sockets->unsettled = true;
     }
     dplay_node_tick(sockets->node, now);
 }

@@ -1,19 +1,19 @@
 #include "server/net/sigs.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "server/net/stock_meter.h"
+#include "server/net/stock_tcp.h"
 
 enum { BACKLOG = 512, BUFFER_SIZE = 16384, TICK_MS = 250, LINGER_MS = 1000 };
 
 typedef struct connection {
-    uv_tcp_t tcp;
+    stock_tcp tcp;
     sigs_sockets *sockets;
     room_sigs_caller *caller;
-    bool writing, shut, woken;
+    bool shut, woken;
     uint64_t close_at; /* 0 while it has more to say. */
-    LIST_ENTRY(connection) link, among_woken, among_lingering;
+    LIST_ENTRY(connection) among_woken, among_lingering, link;
     uv_shutdown_t shutdown;
 } connection;
 
@@ -51,7 +51,7 @@ static void finish_if_idle(sigs_sockets *sockets)
 
 static void on_connection_closed(uv_handle_t *tcp)
 {
-    connection *c = tcp->data;
+    connection *c = (connection *)tcp;
     sigs_sockets *sockets = c->sockets;
     if (c->caller)
         room_sigs_hang_up(c->caller, uv_now(sockets->loop));
@@ -66,8 +66,7 @@ static void on_connection_closed(uv_handle_t *tcp)
 
 static void close_connection(connection *c)
 {
-    if (!uv_is_closing((uv_handle_t *)&c->tcp))
-        uv_close((uv_handle_t *)&c->tcp, on_connection_closed);
+    stock_tcp_close(&c->tcp, on_connection_closed);
 }
 
 /* Frames that came in one read thus go on in one write. */
@@ -79,36 +78,12 @@ static void wake(void *socket)
     c->woken = true;
 }
 
-static void on_written(uv_write_t *request, int error)
+static void on_written(stock_tcp *tcp, int error)
 {
-    connection *c = request->handle->data;
-    free(request);
-    c->writing = false;
     if (error)
-        close_connection(c);
+        close_connection((connection *)tcp);
     else
-        wake(c);
-}
-
-/* What the kernel has no room for waits here, and all after it in the session's backlog, which is bounded. */
-static bool write_out(connection *c, uint8_t *bytes, size_t size)
-{
-    c->sockets->meters->bytes[SERVER_SIGS].sent += size;
-    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)size);
-    int written = uv_try_write((uv_stream_t *)&c->tcp, &buffer, 1);
-    if (written == UV_EAGAIN)
-        written = 0;
-    if (written < 0 || (size_t)written == size)
-        return written >= 0;
-    size_t rest = size - (size_t)written;
-    uv_write_t *request = malloc(sizeof *request + rest);
-    if (!request)
-        return false;
-    buffer = uv_buf_init(memcpy(request + 1, bytes + written, rest), (unsigned)rest);
-    c->writing = uv_write(request, (uv_stream_t *)&c->tcp, &buffer, 1, on_written) == 0;
-    if (!c->writing)
-        free(request);
-    return c->writing;
+        wake(tcp);
 }
 
 /* False if the connection is to be closed now. Closing a socket with unread bytes resets it, which can wipe
@@ -117,19 +92,21 @@ static bool pump(connection *c)
 {
     sigs_sockets *sockets = c->sockets;
     uint64_t now = uv_now(sockets->loop);
-    if (uv_is_closing((uv_handle_t *)&c->tcp) || room_sigs_is_evicted(c->caller))
+    if (c->tcp.closing || room_sigs_is_evicted(c->caller))
         return false;
     if (!c->close_at && room_sigs_is_finished(c->caller)) {
         c->close_at = now + LINGER_MS;
         LIST_INSERT_HEAD(&sockets->lingering, c, among_lingering);
     }
-    while (!c->writing && !c->shut) {
+    /* While the kernel has no room, the rest waits in the session's backlog, which is bounded. */
+    while (!c->tcp.queued && !c->shut) {
         size_t size = room_sigs_pull(c->caller, sockets->unsent, sizeof sockets->unsent, now);
         if (size == 0) {
             c->shut = c->close_at != 0;
             return !c->shut || uv_shutdown(&c->shutdown, (uv_stream_t *)&c->tcp, NULL) == 0;
         }
-        if (!write_out(c, sockets->unsent, size))
+        sockets->meters->bytes[SERVER_SIGS].sent += size;
+        if (!stock_tcp_write(&c->tcp, sockets->unsent, size))
             return false;
     }
     return true;
@@ -153,12 +130,12 @@ static void flush_before_sleep(uv_prepare_t *before_sleep)
 static void lend_buffer(uv_handle_t *tcp, size_t suggested, uv_buf_t *buffer)
 {
     (void)suggested;
-    *buffer = uv_buf_init((char *)((connection *)tcp->data)->sockets->received, BUFFER_SIZE);
+    *buffer = uv_buf_init((char *)((connection *)tcp)->sockets->received, BUFFER_SIZE);
 }
 
 static void on_read(uv_stream_t *tcp, ssize_t size, const uv_buf_t *buffer)
 {
-    connection *c = tcp->data;
+    connection *c = (connection *)tcp;
     sigs_sockets *sockets = c->sockets;
     if (size < 0) {
         close_connection(c);
@@ -177,10 +154,11 @@ static bool take_call(connection *c)
     struct sockaddr_in peer;
     char address[SERVER_ADDRESS_MAX];
     if (uv_accept((uv_stream_t *)&c->sockets->listener, (uv_stream_t *)&c->tcp) != 0 ||
-        uv_tcp_getpeername(&c->tcp, (struct sockaddr *)&peer, &(int){sizeof peer}) != 0 ||
+        uv_tcp_getpeername(&c->tcp.handle, (struct sockaddr *)&peer, &(int){sizeof peer}) != 0 ||
         uv_ip4_name(&peer, address, sizeof address) != 0)
         return false;
-    uv_tcp_nodelay(&c->tcp, true);
+    uv_tcp_nodelay(&c->tcp.handle, true);
+    stock_tcp_connected(&c->tcp);
     c->caller = room_sigs_accept(c->sockets->rooms, c, address, uv_now(c->sockets->loop));
     return c->caller && uv_read_start((uv_stream_t *)&c->tcp, lend_buffer, on_read) == 0;
 }
@@ -192,8 +170,8 @@ static void on_call(uv_stream_t *listener, int error)
     if (!c)
         return;
     c->sockets = sockets;
-    uv_tcp_init(sockets->loop, &c->tcp);
-    c->tcp.data = c;
+    uv_tcp_init(sockets->loop, &c->tcp.handle);
+    c->tcp.written = on_written;
     LIST_INSERT_HEAD(&sockets->connections, c, link);
     if (!take_call(c))
         close_connection(c);

@@ -134,6 +134,9 @@ static void review_door(void *state, const server_ban *ban)
 
 static void hear(void *state, server_news news)
 {
+    const stock_listeners *listeners = state;
+    if (news == SERVER_RELOADED && listeners->directplay)
+        directplay_adopt_limits(listeners->directplay);
     if (news != SERVER_DRAINING)
         return;
     send_idle_games_away(state);

@@ -62,6 +62,7 @@ static void on_battle_began(void *context, stock_room *room)
     memcpy(info.players, room->names, sizeof info.players);
     stock_record_begin(&kept->replay, &info, &room->match);
     room_referee_begin(kept->room);
+    room->skips_stamps = !kept->room->games->referee; /* They are not recorded. */
 }
 
 static void on_battle_message(void *context, stock_room *room, int slot, const proto_msg *msg)

@@ -5,6 +5,7 @@
 #include "server/room/sigs_private.h"
 
 enum {
+    SWEEP_MS = 1000, /* How often every session is looked at. */
     /* Each match writes to the log. A game needs most of a second for one. */
     SEEK_COST_MS = 200,
     SEEK_BURST = 100,
@@ -88,6 +89,8 @@ static void expel(room_sigs_session *session, proto_code code, const char *sente
 void room_sigs_post(room_sigs_session *session, const sigs_record *record)
 {
     session->overflowed = session->overflowed || !sigs_link_post(&session->link, record);
+    if (session->overflowed)
+        session->rooms->next_sweep = 0;
     if (session->caller)
         session->rooms->wake(session->caller->socket);
 }
@@ -238,11 +241,8 @@ static void tick_session(room_sigs_session *session, uint64_t now)
     } else if (sigs_link_is_silent(&session->link, now)) {
         room_sigs_log(session, "sigs_lost", "its connection fell silent");
         room_sigs_finish(session->caller);
-    } else {
-        if (sigs_link_owes_receipt(&session->link, now))
-            session->rooms->wake(session->caller->socket);
-        if (session->seeking)
-            room_sigs_find_guest(session);
+    } else if (sigs_link_owes_receipt(&session->link, now)) {
+        session->rooms->wake(session->caller->socket);
     }
 }
 
@@ -256,6 +256,14 @@ void room_sigs_tick(room_sigs *rooms, uint64_t now)
             room_sigs_finish(caller);
         }
     }
+    for (room_sigs_session *seeker = TAILQ_FIRST(&rooms->seekers), *next; seeker; seeker = next) {
+        next = TAILQ_NEXT(seeker, queue);
+        if (seeker->caller)
+            room_sigs_find_guest(seeker);
+    }
+    if (now < rooms->next_sweep)
+        return;
+    rooms->next_sweep = now + SWEEP_MS;
     for (room_sigs_session *session = TAILQ_FIRST(&rooms->sessions), *next; session; session = next) {
         next = TAILQ_NEXT(session, all);
         tick_session(session, now);

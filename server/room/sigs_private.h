@@ -47,7 +47,7 @@ struct room_sigs {
     stock_relay *relay;
     struct room_cluster *cluster; /* NULL on a server that stands alone. */
     void (*wake)(void *socket);
-    uint64_t now;
+    uint64_t now, next_sweep;
     room_allowance refusal_lines;
     TAILQ_HEAD(, room_sigs_session) sessions, seekers; /* The seekers in order of arrival. */
     TAILQ_HEAD(, room_sigs_caller) strangers;          /* Callers with no session, oldest first. */

@@ -226,8 +226,11 @@ NetworkTest(directplay_node, searches_are_limited_by_source_and_overall_and_offe
 {
     fake_machine *server = add_server();
     script noisy = new_game(IP(10, 0, 0, 2));
-    for (noisy.me.tcp_port = DPLAY_LOWEST_PORT; noisy.me.tcp_port <= DPLAY_HIGHEST_PORT; noisy.me.tcp_port++)
+    noisy.machine->refuses = true;
+    for (int i = 0; i < 2 * DPLAY_SEARCH_BURST; i++) {
+        noisy.me.tcp_port = (uint16_t)(DPLAY_LOWEST_PORT + i % 100);
         search(&noisy, server);
+    }
     cr_assert_eq(noisy.machine->dials, DPLAY_SEARCH_BURST);
 
     int dials = noisy.machine->dials;
@@ -240,6 +243,65 @@ NetworkTest(directplay_node, searches_are_limited_by_source_and_overall_and_offe
     cr_assert_eq(server->open_sockets, DPLAY_MAX_OFFERS);
 
     fake_run(1000);
+    joined_game(IP(10, 0, 0, 3), server);
+    cr_assert_eq(server->joins, 1);
+}
+
+NetworkTest(directplay_node, a_game_whose_offer_a_flood_of_searches_has_pushed_out_still_joins)
+{
+    fake_machine *server = add_server();
+    script game = new_game(IP(10, 0, 0, 2));
+    find(&game, server);
+    for (uint32_t i = 0; i < DPLAY_ALL_SEARCH_BURST + 10; i++) {
+        script other = new_game(IP(10, 1, 0, 0) + i);
+        search(&other, server);
+    }
+    join(&game, server);
+    cr_assert(server->joins == 1 && game.machine->dials == 2);
+}
+
+NetworkTest(directplay_node, a_game_on_every_port_of_one_address_trips_no_limit)
+{
+    fake_machine *server = add_server();
+    script party[DPLAY_HIGHEST_PORT - DPLAY_LOWEST_PORT + 1] = {new_game(IP(10, 0, 0, 2))};
+    int count = sizeof party / sizeof *party;
+    for (int i = 0; i < count; i++) {
+        party[i] = party[0];
+        party[i].me.tcp_port = (uint16_t)(DPLAY_LOWEST_PORT + i);
+        party[i].machine->stream_size = party[i].machine->stream_read = 0;
+        find(&party[i], server);
+    }
+    for (int i = 0; i < count; i++) {
+        party[i].machine->stream_size = party[i].machine->stream_read = 0;
+        join(&party[i], server);
+    }
+    cr_assert(server->joins == count && !strstr(server->log, "ignored"), "%s", server->log);
+}
+
+static bool admits_odd(void *banning, uint32_t ip)
+{
+    return !*(const bool *)banning || ip % 2;
+}
+
+NetworkTest(directplay_node, an_address_that_the_gate_bars_is_neither_answered_nor_dialled_nor_kept)
+{
+    static bool banning;
+    dplay_options options = fake_options();
+    options.gate = (dplay_gate){.context = &banning, .admits = admits_odd};
+    fake_machine *server = fake_add_node(server_ip, &options);
+    script half_way = new_game(IP(10, 0, 0, 2));
+    find(&half_way, server);
+    ask_to_join(&half_way, server);
+    fake_dial(half_way.machine, server);
+    fake_run(0);
+    banning = true;
+    dplay_node_review_gate(server->node, 0);
+    cr_assert_eq(server->open_sockets, 0);
+
+    script barred = new_game(IP(10, 0, 0, 4));
+    search(&barred, server);
+    ask_to_join(&barred, server);
+    cr_assert(barred.machine->dials == 0 && fake_is_closed(barred.socket));
     joined_game(IP(10, 0, 0, 3), server);
     cr_assert_eq(server->joins, 1);
 }
@@ -275,11 +337,12 @@ NetworkTest(directplay_node, unfinished_joins_and_silent_connections_are_capped_
     for (uint32_t i = 0; i <= DPLAY_MAX_JOINING; i++) {
         script game = new_game(IP(10, 1, 0, 0) + i);
         ask_to_join(&game, server);
-        uint32_t result = expect(&game, DPLAY_REQUEST_PLAYER_REPLY).result;
-        cr_assert_eq(result, i < DPLAY_MAX_JOINING ? 0 : DPLAY_NO_NEW_PLAYERS);
+        cr_assert_eq(expect(&game, DPLAY_REQUEST_PLAYER_REPLY).result, 0);
     }
+    assert_logged(server, "closed a connection from 10.0.0.2: too many are open");
+    cr_assert_leq(server->open_sockets, 2 * DPLAY_MAX_JOINING + DPLAY_MAX_PER_ADDRESS + 1);
     fake_run(DPLAY_REPLY_TIMEOUT_MS + DPLAY_STRANGER_TIMEOUT_MS);
-    cr_assert_eq(server->open_sockets, 1, "only the offer to the refused game stays");
+    cr_assert_eq(server->open_sockets, 0);
     assert_logged(server, "failed after giving it a system id: no answer came in 5 s");
 }
 
@@ -495,15 +558,15 @@ NetworkTest(directplay_node, damaged_joins_leave_nothing_behind)
     cr_assert_eq(server->open_sockets, 0);
 }
 
-NetworkTest(directplay_node, a_full_server_answers_no_search_and_refuses_a_join)
+NetworkTest(directplay_node, a_full_server_says_so_in_its_name_and_refuses_a_join)
 {
     dplay_options options = fake_options();
     options.max_sessions = 1;
     fake_machine *server = fake_add_node(server_ip, &options);
     joined_game(IP(10, 0, 0, 2), server);
     script late = new_game(IP(10, 0, 0, 3));
-    search(&late, server);
-    expect(&late, 0);
+    find(&late, server);
+    cr_assert_eq(strncmp(late.session.name, "Full - ", 7), 0);
     ask_to_join(&late, server);
     cr_assert_eq(expect(&late, DPLAY_REQUEST_PLAYER_REPLY).result, DPLAY_NO_NEW_PLAYERS);
 }
