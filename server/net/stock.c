@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "server/net/directplay.h"
+#include "server/room/cluster.h"
+#include "server/room/room.h"
 #include "server/service.h"
 
 typedef struct {
@@ -185,6 +187,7 @@ static server_status open_listeners(server_state *server, void **state)
     server_status status = sigs_sockets_open(server, room_relay_core(listeners->relay), &listeners->sigs);
     if (status != SERVER_DONE)
         return status;
+    room_cluster_use_links(server->lobby->cluster, sigs_sockets_rooms(listeners->sigs));
     return directplay_open(server, listeners->relay, listeners->sigs, &listeners->directplay);
 }
 

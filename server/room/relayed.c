@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bridge/stock/record.h"
+#include "server/room/cluster_entry.h"
 #include "server/room/games.h"
 
 enum { LAST_FRAMES_SECONDS = 3 };
@@ -12,7 +13,7 @@ enum { LAST_FRAMES_SECONDS = 3 };
 struct room_relay {
     room_lobby *lobby;
     stock_relay *core;
-    uint64_t rooms_opened;
+    unsigned rooms_opened;
 };
 
 typedef struct {
@@ -27,9 +28,7 @@ static void on_room_opened(void *context, stock_room *room)
 {
     room_relay *relay = context;
     proto_room_name name;
-    do
-        snprintf(name, sizeof name, "relay-%llu", (unsigned long long)++relay->rooms_opened);
-    while (room_find(relay->lobby, name));
+    room_make_up_name(relay->lobby, "relay-", &relay->rooms_opened, name);
     relayed_room *kept = calloc(1, sizeof *kept);
     if (kept && (kept->room = room_games_open(relay->lobby, name, room, !room->locked)))
         room->user = kept;

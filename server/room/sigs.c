@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/room/cluster.h"
 #include "server/room/sigs_private.h"
 
 enum {
@@ -79,6 +80,8 @@ void room_sigs_end_session(room_sigs_session *session, const char *reason)
 
 static void expel(room_sigs_session *session, proto_code code, const char *sentence)
 {
+    if (code == PROTO_ERR_DRAINING && room_cluster_evacuates(session))
+        return;
     proto_fault why;
     proto_fail(&why, code, "%s", sentence);
     if (session->caller)
@@ -222,6 +225,7 @@ room_sigs_caller *room_sigs_accept(room_sigs *rooms, void *socket, const char *a
 void room_sigs_hang_up(room_sigs_caller *caller, uint64_t now)
 {
     caller->rooms->now = now;
+    room_cluster_forget(caller->rooms->cluster, caller);
     if (caller->session) {
         room_sigs_log(caller->session, "sigs_lost", "its connection closed");
         room_sigs_finish(caller);

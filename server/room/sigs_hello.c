@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/room/cluster.h"
 #include "server/room/sigs_private.h"
 
 static bool may_guess(const room_sigs_caller *caller, server_secret secret, proto_fault *fault)
@@ -136,8 +137,9 @@ static bool answer(room_sigs_caller *caller, const sigs_record *hello, proto_fau
             "This kit speaks version %u of the link, and the server speaks version %d. Download "
             "the kit from this server's web page.",
             hello->version, SIGS_VERSION);
-    return sodium_is_zero(hello->token, sizeof hello->token) ? begin_session(caller, &hello->wish, fault)
-                                                             : resume(caller, hello, fault);
+    if (!sodium_is_zero(hello->token, sizeof hello->token))
+        return resume(caller, hello, fault);
+    return room_cluster_takes_caller(caller, hello) || begin_session(caller, &hello->wish, fault);
 }
 
 void room_sigs_take_hello(room_sigs_caller *caller, const sigs_record *hello)
