@@ -95,7 +95,7 @@ dplay_node *dplay_node_create(const dplay_options *options, const dplay_network 
     node->options = *options;
     node->network = *network;
     node->listener = *listener;
-    snprintf(node->session_name, sizeof node->session_name, "%s", options->session_name);
+    dplay_node_adopt(node, options);
     node->me = (dplay_machine){.tcp_port = options->tcp_port, .udp_port = options->udp_port};
     node->now = now;
     node->next_missing_report = now + 2 * DPLAY_SEARCH_PERIOD_MS;
@@ -152,9 +152,10 @@ void dplay_node_tick(dplay_node *node, uint64_t now)
     free_ended(node);
 }
 
-void dplay_node_limit_sessions(dplay_node *node, int max_sessions)
+void dplay_node_adopt(dplay_node *node, const dplay_options *options)
 {
-    node->options.max_sessions = max_sessions;
+    snprintf(node->session_name, sizeof node->session_name, "%s", options->session_name);
+    node->options.max_sessions = options->max_sessions;
 }
 
 void dplay_node_review_gate(dplay_node *node, uint64_t now)

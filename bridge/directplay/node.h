@@ -105,8 +105,8 @@ void dplay_node_destroy(dplay_node *node);
 void dplay_node_tick(dplay_node *node, uint64_t now);
 const dplay_counters *dplay_node_counters(const dplay_node *node);
 
-/* Replaces the option. Sessions past it stay. */
-void dplay_node_limit_sessions(dplay_node *node, int max_sessions);
+/* Takes a new `session_name` and `max_sessions`, for sessions to come. */
+void dplay_node_adopt(dplay_node *node, const dplay_options *options);
 
 /* The gate admits fewer than it did. Ends every offer, join and connection of those that it no longer admits,
  * apart from the sessions of peers that have joined. */

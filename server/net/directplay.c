@@ -266,10 +266,10 @@ void directplay_review_door(directplay_listener *listener)
     dplay_node_review_gate(directplay_sockets_node(listener->sockets), now_of(listener));
 }
 
-void directplay_adopt_limits(directplay_listener *listener)
+void directplay_adopt_settings(directplay_listener *listener)
 {
-    dplay_node_limit_sessions(directplay_sockets_node(listener->sockets),
-                              directplay_max_sessions(listener->server->config));
+    if (directplay_read_settings(listener->server->config, &listener->settings) == SERVER_DONE)
+        dplay_node_adopt(directplay_sockets_node(listener->sockets), &listener->settings.options);
 }
 
 static void before_read(void *context)

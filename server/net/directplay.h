@@ -14,11 +14,6 @@ typedef struct {
     dplay_address hosts[SERVER_LIST_MAX];
 } directplay_settings;
 
-static inline int directplay_max_sessions(const server_config *config)
-{
-    return PROTO_SEATS * config->limits.rooms;
-}
-
 /* It has complained if they do not agree with each other. */
 server_status directplay_read_settings(const server_config *config, directplay_settings *settings);
 
@@ -41,7 +36,7 @@ bool directplay_kick(directplay_listener *listener, uint64_t id, const proto_fau
 void directplay_review_door(directplay_listener *listener);
 
 /* After a reload. */
-void directplay_adopt_limits(directplay_listener *listener);
+void directplay_adopt_settings(directplay_listener *listener);
 
 void directplay_measure(const directplay_listener *listener, proto_buffer *out);
 void directplay_log_totals(const directplay_listener *listener);

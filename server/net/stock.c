@@ -138,7 +138,7 @@ static void hear(void *state, server_news news)
 {
     const stock_listeners *listeners = state;
     if (news == SERVER_RELOADED && listeners->directplay)
-        directplay_adopt_limits(listeners->directplay);
+        directplay_adopt_settings(listeners->directplay);
     if (news != SERVER_DRAINING)
         return;
     send_idle_games_away(state);
