@@ -126,16 +126,27 @@ static void walk_body(cursor *c, sigs_record *r)
     }
 }
 
+static size_t put_header(sigs_type type, size_t size, uint8_t *out)
+{
+    out[0] = (uint8_t)type;
+    out[1] = (uint8_t)size;
+    out[2] = (uint8_t)(size >> 8);
+    return SIGS_HEADER_SIZE + size;
+}
+
 size_t sigs_write(const sigs_record *record, uint8_t out[SIGS_RECORD_MAX])
 {
     sigs_record copy = *record;
     cursor c = {.next = out + SIGS_HEADER_SIZE, .left = SIGS_RECORD_MAX - SIGS_HEADER_SIZE};
     walk_body(&c, &copy);
-    size_t size = SIGS_RECORD_MAX - SIGS_HEADER_SIZE - c.left;
-    out[0] = (uint8_t)record->type;
-    out[1] = (uint8_t)size;
-    out[2] = (uint8_t)(size >> 8);
-    return SIGS_HEADER_SIZE + size;
+    return put_header(record->type, SIGS_RECORD_MAX - SIGS_HEADER_SIZE - c.left, out);
+}
+
+size_t sigs_write_frame(bool addressed, const uint8_t *frame, size_t size, uint8_t out[SIGS_RECORD_MAX])
+{
+    out[SIGS_HEADER_SIZE] = addressed;
+    memcpy(out + SIGS_HEADER_SIZE + 1, frame, size);
+    return put_header(SIGS_FRAME, 1 + size, out);
 }
 
 size_t sigs_record_size(const uint8_t header[SIGS_HEADER_SIZE])
@@ -173,7 +184,11 @@ sigs_reading sigs_read(sigs_reader *reader, const uint8_t **bytes, size_t *size,
     if (!fill(reader, whole, bytes, size))
         return SIGS_READ_MORE;
     reader->count = 0;
-    *record = (sigs_record){.type = reader->held[0]};
+    /* A frame's own members are all set below. Frames are too many to clear the rest for each. */
+    if (reader->held[0] != SIGS_FRAME)
+        *record = (sigs_record){0};
+    record->type = reader->held[0];
+    record->addressed = false;
     cursor c = {.next = reader->held + SIGS_HEADER_SIZE, .left = whole - SIGS_HEADER_SIZE, .reading = true};
     walk_body(&c, record);
     return c.failed ? SIGS_READ_BROKEN : SIGS_READ_RECORD;

@@ -98,6 +98,9 @@ size_t sigs_record_size(const uint8_t header[SIGS_HEADER_SIZE]);
 /* `size` is at most SIGS_FRAME_MAX. */
 sigs_record sigs_frame_record(bool addressed, const uint8_t *frame, size_t size);
 
+/* As sigs_write() of that record, without the cost of making it. */
+size_t sigs_write_frame(bool addressed, const uint8_t *frame, size_t size, uint8_t out[SIGS_RECORD_MAX]);
+
 /* Cuts one connection's bytes into records. Start it zeroed. */
 typedef struct {
     uint8_t held[SIGS_RECORD_MAX];
