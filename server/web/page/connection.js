@@ -68,6 +68,10 @@ export class Connection {
         this.#handlers.set(op, [...(this.#handlers.get(op) ?? []), handler]);
     }
 
+    get name() {
+        return this.#name;
+    }
+
     /** Connects, or connects again if the name is new: a connection gives its name only once. @param {string} name */
     openAs(name) {
         if (name === this.#name) return;
@@ -106,7 +110,8 @@ export class Connection {
         const socket = new WebSocket(url);
         this.#socket = socket;
         this.#silentChecks = 0;
-        socket.onopen = () => socket.send(JSON.stringify({ op: "hello", version: PROTOCOL_VERSION, name: this.#name }));
+        socket.onopen = () =>
+            socket.send(JSON.stringify({ op: "hello", version: PROTOCOL_VERSION, name: this.#name, redirects: 1 }));
         socket.onclose = () => this.#lost();
         socket.onmessage = ({ data }) => {
             const message = JSON.parse(data);

@@ -2,9 +2,11 @@
 import { byId, fitText, toast } from "./dom.js";
 import { TEXT_LIMITS } from "./tables.js";
 
-/** @import { Entered } from "./protocol.js" */
+/** @import { Entered, Request } from "./protocol.js" */
 
 const OWN_MACHINE = /^(localhost|127\..*|\[::1\]|0\.0\.0\.0)$/;
+const ENTRIES = ["create_room", "join_room", "quick_match", "resume"];
+const SEQUELS = ["seat_bot"];
 
 /** The invitation in the address bar, which is then removed so that a reload does not offer it again. */
 export function takeInvitation() {
@@ -45,4 +47,38 @@ export async function showInvitation({ room, code }) {
     };
     byId("invite", HTMLDialogElement).showModal();
     link.select();
+}
+
+/**
+ * Follows a redirect. A page may connect only to its own server, so this opens the other node's page, with a link
+ * that holds the player's name and requests. False if `url` is no page's address.
+ * @param {string} url @param {string} name @param {Request[]} requests
+ */
+export function travel(url, name, requests) {
+    if (!/^https?:\/\//.test(url)) return false;
+    const target = Object.assign(document.createElement("a"), { href: url });
+    const samePage = target.href === location.href.split("#")[0];
+    target.hash = String(new URLSearchParams({ name, go: JSON.stringify(requests) }));
+    location.assign(target.href);
+    if (samePage) location.reload();
+    return true;
+}
+
+/**
+ * What another node's page has handed over, which is then removed from the address bar. Anyone can write such a
+ * link, so it can only lead into a room. @returns {{name: string, request: Request, sequels: Request[]} | null}
+ */
+export function takeArrival() {
+    const fields = new URLSearchParams(location.hash.slice(1));
+    if (!fields.has("go")) return null;
+    history.replaceState(null, "", location.pathname + location.search);
+    try {
+        const [request, sequel] = JSON.parse(fields.get("go") ?? "");
+        const name = fitText(fields.get("name") ?? "", TEXT_LIMITS.name);
+        return ENTRIES.includes(request.op)
+            ? { name, request, sequels: SEQUELS.includes(sequel?.op) ? [sequel] : [] }
+            : null;
+    } catch {
+        return null;
+    }
 }

@@ -1,7 +1,7 @@
 /** The lobby: the player's name, the ways into a room, and the lists of rooms and replays. */
 import { button, byId, clockText, fill, fitText, limitInput, make, setText, toast } from "./dom.js";
 import { liveryOf } from "./heraldry.js";
-import { takeInvitation } from "./invite.js";
+import { takeArrival, takeInvitation } from "./invite.js";
 import { Stored } from "./storage.js";
 import { PAGE_LENGTH, SOLDIER_TYPES, TEXT_LIMITS } from "./tables.js";
 import { troopIcon } from "./troop-art.js";
@@ -32,11 +32,14 @@ export class Lobby {
     /** @param {Session} session */
     constructor(session) {
         this.#session = session;
+        const arrival = takeArrival();
+        if (arrival?.name) this.#name.set(arrival.name);
         this.#wireName();
         this.#wireEntries();
         this.#wireLists();
         this.#parade();
         session.connection.openAs(this.#name.value);
+        if (arrival) session.enterAfresh(arrival.request, ...arrival.sequels);
         addEventListener("hashchange", () => this.#offerInvitation());
     }
 

@@ -39,6 +39,7 @@
  *     replay?: string, verified: boolean}} Result
  * @typedef {{replay: string, tick: number, length: number, playing: boolean, speed: number, seeking: boolean,
  *     result?: Result}} ReplayState
+ * @typedef {{url?: string, request: string, fields: Record<string, unknown>}} Redirect
  * @typedef {{code: string, message: string, refused?: string, fatal: boolean}} Refusal
  */
 
@@ -51,6 +52,7 @@
  * @property {{offset: number, total: number, replays: ReplayInfo[]}} replays
  * @property {Entered} entered
  * @property {object} left
+ * @property {Redirect} redirect
  * @property {RoomState} room_state
  * @property {Setup} setup_state
  * @property {Snapshot} preview

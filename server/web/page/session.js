@@ -4,10 +4,11 @@ import { toast } from "./dom.js";
 import { Field } from "./field.js";
 import { liveryOf } from "./heraldry.js";
 import { StrengthHistory } from "./history.js";
+import { travel } from "./invite.js";
 import { Stored } from "./storage.js";
 
 /**
- * @import { Entered, Refusal, ReplayState, Request, Result, RoomState, Setup, Side, TakeField } from "./protocol.js"
+ * @import { Entered, Redirect, Refusal, ReplayState, Request, Result, RoomState, Setup, Side, TakeField } from "./protocol.js"
  * @import { Liveries } from "./heraldry.js"
  */
 
@@ -59,6 +60,7 @@ export class Session {
         connection.on("error", (refusal) => this.#refused(refusal));
         connection.on("entered", (entered) => this.#enter(entered));
         connection.on("left", () => this.#forget());
+        connection.on("redirect", (redirect) => this.#follow(redirect));
         connection.on("room_state", (room) => {
             this.room = room;
             this.holdEndsAt = performance.now() + room.hold_ms;
@@ -99,6 +101,12 @@ export class Session {
         this.#entering = true;
         this.#onArrival = onArrival;
         this.send(request);
+    }
+
+    /** The same, in place of wherever this tab was before. @param {Request} request @param {Request[]} onArrival */
+    enterAfresh(request, ...onArrival) {
+        this.#forget();
+        this.enter(request, ...onArrival);
     }
 
     leave() {
@@ -196,6 +204,13 @@ export class Session {
         this.#entering = false;
         this.#wayBack.set(wayBack);
         for (const request of this.#onArrival.splice(0)) this.send(request);
+    }
+
+    /** @param {Redirect} redirect */
+    #follow({ url, request, fields }) {
+        this.#forget();
+        this.#entering = travel(url ?? "", this.connection.name, [{ ...fields, op: request }, ...this.#onArrival]);
+        if (!this.#entering) toast("That room is on another server, which has no page.");
     }
 
     #comeBack() {
