@@ -33,9 +33,11 @@ static span whole(const char *text)
 
 static offer *find(offers *list, span word)
 {
-    for (offer *o = list->items; o < list->items + list->count; o++)
-        if (o->word.length == word.length && memcmp(o->word.at, word.at, (size_t)word.length) == 0)
-            return o;
+    for (int i = 0; i < list->count; i++) {
+        span known = list->items[i].word;
+        if (known.length == word.length && memcmp(known.at, word.at, (size_t)word.length) == 0)
+            return &list->items[i];
+    }
     return NULL;
 }
 
