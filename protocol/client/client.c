@@ -9,7 +9,7 @@
 #include "protocol/stream.h"
 
 enum { QUERY_RETRY_MS = 250, GOODBYE_MS = 1000, SILENCE_LEAST_MS = 5000, SILENCE_MOST_MS = 15000 };
-enum { REDIRECT_MS = 3500, SEQUEL_MAX = 16 * 1024 };
+enum { RESEND_MS = 50, REDIRECT_MS = 3500, SEQUEL_MAX = 16 * 1024 };
 
 struct proto_client {
     ENetHost *host;
@@ -35,6 +35,13 @@ static uint32_t time_left(uint32_t deadline)
 {
     int32_t left = (int32_t)(deadline - proto_client_clock());
     return left > 0 ? (uint32_t)left : 0;
+}
+
+/* ENet resends only as a call begins, or when a datagram comes, so no call may sleep for long. */
+static int service(proto_client *client, ENetEvent *event, uint32_t deadline)
+{
+    uint32_t left = time_left(deadline);
+    return enet_host_service(client->host, event, left < RESEND_MS ? left : RESEND_MS);
 }
 
 static bool await_reply(proto_client *client, uint32_t nonce, uint32_t deadline, proto_query_reply *reply)
@@ -75,7 +82,7 @@ static bool open_connection(proto_client *client, const ENetAddress *address, ui
     ENetEvent event;
     ENetPeer *server = enet_host_connect(client->host, address, 1, cookie);
     while (server && time_left(deadline)) {
-        if (enet_host_service(client->host, &event, time_left(deadline)) <= 0)
+        if (service(client, &event, deadline) <= 0)
             continue;
         if (event.type != ENET_EVENT_TYPE_CONNECT)
             break;
@@ -211,7 +218,7 @@ static proto_client_status next_message(proto_client *client, uint32_t deadline)
 {
     while (client->server) {
         ENetEvent event;
-        if (enet_host_service(client->host, &event, time_left(deadline)) <= 0) {
+        if (service(client, &event, deadline) <= 0) {
             if (!time_left(deadline))
                 return PROTO_CLIENT_TIMEOUT;
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
