@@ -5,6 +5,8 @@ tiltyard_library(tiltyard_server GLOBS *.c */*.c EXCLUDE cli/main.c
 target_compile_definitions(tiltyard_server PUBLIC _GNU_SOURCE TILTYARD_VERSION="${PROJECT_VERSION}")
 tiltyard_embed(tiltyard_server web_page_files server/web/page.h ${CMAKE_CURRENT_SOURCE_DIR}/web/page
                *.html *.js *.css *.svg)
+tiltyard_embed(tiltyard_server admin_page_files server/admin/page.h ${CMAKE_CURRENT_SOURCE_DIR}/admin/page
+               *.html *.js *.css)
 
 # Lists every `const TYPE name = ...` that starts a line of the files that match GLOBS in the array `LIST`.
 function(register globs header type list)

@@ -1,5 +1,6 @@
 #include "server/meters.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,10 +40,24 @@ __attribute__((format(printf, 2, 3))) static void put_line(proto_buffer *out, co
     proto_buffer_append(out, "\n", 1);
 }
 
+static void put_family(proto_buffer *out, const char *prefix, const char *name, const char *type,
+                       const char *help)
+{
+    put_line(out, "# HELP %s_%s %s", prefix, name, help);
+    put_line(out, "# TYPE %s_%s %s", prefix, name, type);
+}
+
+static void put_single(proto_buffer *out, const char *prefix, const char *name, const char *help,
+                       double value)
+{
+    const char *suffix = strrchr(name, '_');
+    put_family(out, prefix, name, suffix && strcmp(suffix, "_total") == 0 ? "counter" : "gauge", help);
+    put_line(out, "%s_%s %.15g", prefix, name, value);
+}
+
 void server_metric_family(proto_buffer *out, const char *name, const char *type, const char *help)
 {
-    put_line(out, "# HELP tiltyard_%s %s", name, help);
-    put_line(out, "# TYPE tiltyard_%s %s", name, type);
+    put_family(out, "tiltyard", name, type, help);
 }
 
 void server_metric_sample(proto_buffer *out, const char *name, const char *labels, double value)
@@ -52,7 +67,26 @@ void server_metric_sample(proto_buffer *out, const char *name, const char *label
 
 void server_metric(proto_buffer *out, const char *name, const char *help, double value)
 {
-    const char *suffix = strrchr(name, '_');
-    server_metric_family(out, name, suffix && strcmp(suffix, "_total") == 0 ? "counter" : "gauge", help);
-    server_metric_sample(out, name, "", value);
+    put_single(out, "tiltyard", name, help, value);
+}
+
+void server_process_metric(proto_buffer *out, const char *name, const char *help, double value)
+{
+    put_single(out, "process", name, help, value);
+}
+
+void server_metric_histogram(proto_buffer *out, const char *name, const char *help,
+                             const server_histogram *histogram)
+{
+    server_metric_family(out, name, "histogram", help);
+    uint64_t count = 0;
+    for (size_t i = 0; i < SERVER_HISTOGRAM_BOUNDS; i++) {
+        count += histogram->counts[i];
+        put_line(out, "tiltyard_%s_bucket{le=\"%g\"} %" PRIu64, name,
+                 (double)server_histogram_bounds[i] / ROOM_SECOND, count);
+    }
+    count += histogram->counts[SERVER_HISTOGRAM_BOUNDS];
+    put_line(out, "tiltyard_%s_bucket{le=\"+Inf\"} %" PRIu64, name, count);
+    put_line(out, "tiltyard_%s_sum %.15g", name, (double)histogram->sum / ROOM_SECOND);
+    put_line(out, "tiltyard_%s_count %" PRIu64, name, count);
 }

@@ -43,3 +43,10 @@ void server_metric_sample(proto_buffer *out, const char *name, const char *label
 
 /* A family with one sample and no labels. It is a counter if its name ends in "_total", or else a gauge. */
 void server_metric(proto_buffer *out, const char *name, const char *help, double value);
+
+/* The same with the prefix "process_", for the figures that every Prometheus client gives. */
+void server_process_metric(proto_buffer *out, const char *name, const char *help, double value);
+
+/* A whole family, in seconds. */
+void server_metric_histogram(proto_buffer *out, const char *name, const char *help,
+                             const server_histogram *histogram);

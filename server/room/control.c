@@ -1,4 +1,8 @@
-/* What an operator asks of the lobby: who is there, sending someone away, and the drain. */
+/* What an operator asks of the lobby: who is there, sending someone away, announcements, and the drain. */
+#include "server/room/control.h"
+
+#include <stdio.h>
+
 #include "server/room/games.h"
 
 void room_lobby_each_player(const room_lobby *lobby, server_player_visit *visit, void *context)
@@ -24,6 +28,46 @@ bool room_lobby_kick(room_lobby *lobby, uint64_t id, const proto_fault *why, roo
         room_remove(client, false);
     room_client_dismiss(client, why->code, why->sentence);
     return true;
+}
+
+void room_lobby_each_room(const room_lobby *lobby, room_visit *visit, void *context)
+{
+    for (const room_hosted *room = TAILQ_FIRST(&lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby)) {
+        proto_room_info info = {0};
+        room->listing.describe(room, &info);
+        visit(context, &info, !room->listed);
+    }
+}
+
+bool room_lobby_close(room_lobby *lobby, const char *name, const proto_fault *why, room_time now)
+{
+    lobby->now = now;
+    room_hosted *room = room_find(lobby, name);
+    if (!room)
+        return false;
+    if (room->phase == PROTO_PHASE_BATTLE && room->kind != PROTO_ROOM_RELAYED)
+        room_battle_abandon(room);
+    /* They are taken out here, so that the room does not close itself as the last one goes. */
+    for (room_client *member; (member = TAILQ_FIRST(&room->members));) {
+        TAILQ_REMOVE(&room->members, member, in_room);
+        member->room = NULL;
+        room_client_dismiss(member, why->code, why->sentence);
+    }
+    room->spectators = 0;
+    if (!room->games)
+        room_close(room);
+    else if (room->kind == PROTO_ROOM_MIXED)
+        *room_seat_of(room, room_other_slot(room->games->game.slot)) = (room_seat){0};
+    return true;
+}
+
+void room_lobby_announce(room_lobby *lobby, const char *text, room_time now)
+{
+    lobby->now = now;
+    proto_msg line = {.id = PROTO_CHAT, .chat.name = "Server"};
+    snprintf(line.chat.text, sizeof line.chat.text, "%s", text);
+    for (room_client *client = TAILQ_FIRST(&lobby->clients); client; client = TAILQ_NEXT(client, in_lobby))
+        room_send(client, &line);
 }
 
 size_t room_lobby_running(const room_lobby *lobby)

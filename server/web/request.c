@@ -67,6 +67,13 @@ bool web_request_read(web_connection *connection, web_request *request)
            (!*request->prefix || *request->prefix == '/');
 }
 
+void web_host_name(const char *host, char name[WEB_HOST_MAX])
+{
+    bool bracketed = *host == '[';
+    host += bracketed;
+    snprintf(name, WEB_HOST_MAX, "%.*s", (int)strcspn(host, bracketed ? "]" : ":"), host);
+}
+
 /* Whether `url` is `origin`, or an address within it. */
 static bool has_origin(const char *url, const char *origin)
 {

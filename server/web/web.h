@@ -126,6 +126,8 @@ typedef struct {
 
 /* Also sets the connection's client. False if a header is not valid. */
 bool web_request_read(web_connection *connection, web_request *request);
+/* A request's host without its port or brackets. */
+void web_host_name(const char *host, char name[WEB_HOST_MAX]);
 bool web_request_origin_allowed(const web_connection *connection, const web_request *request);
 
 /* http.c: the routes. Both return what the libwebsockets callback should. */

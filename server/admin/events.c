@@ -1,0 +1,92 @@
+/* The live event stream: the log as JSON, one event a line. */
+#include "server/admin/admin.h"
+#include "sim/names.h"
+
+enum { STREAMS_MAX = 16, HEARTBEAT_SECONDS = 5, STALL_SECONDS = 60 };
+
+static admin_call *stream_of(const web_connection *connection)
+{
+    admin_call *call = connection->user;
+    return call && call->tap ? call : NULL;
+}
+
+static void on_line(void *events_waiting)
+{
+    uv_async_send(events_waiting);
+}
+
+web_answer admin_get_events(admin_call *call)
+{
+    char space[ADMIN_QUERY_MAX];
+    int level = sim_name_index(server_log_level_names, admin_query(call, "level", "info", space));
+    if (level < 0)
+        return admin_refuse(call, HTTP_STATUS_BAD_REQUEST, "The level is %s.",
+                            sim_name_choices(server_log_level_names, space, sizeof space));
+    size_t streams = 0;
+    for (web_connection *each = LIST_FIRST(&call->admin->web.connections); each; each = LIST_NEXT(each, link))
+        streams += stream_of(each) != NULL;
+    if (streams >= STREAMS_MAX)
+        return admin_refuse(call, HTTP_STATUS_SERVICE_UNAVAILABLE,
+                            "At most %d readers can follow the events.", STREAMS_MAX);
+    call->tap = server_log_tap_open(call->server->log, (server_log_level)level, on_line,
+                                    &call->admin->events_waiting);
+    if (!call->tap)
+        return web_out_of_memory();
+    if (!web_begin_stream(call->connection, "application/x-ndjson"))
+        web_connection_cut(call->connection);
+    SERVER_LOG(call->server->log, SERVER_INFO, "events_followed", LOG_TEXT("address", call->address));
+    return (web_answer){0};
+}
+
+static void drop(admin_call *call)
+{
+    server_log_tap_close(call->tap);
+    call->tap = NULL;
+    web_connection_cut(call->connection);
+    SERVER_LOG(call->server->log, SERVER_WARN, "events_reader_dropped", LOG_TEXT("address", call->address));
+}
+
+void admin_events_wake(uv_async_t *events_waiting)
+{
+    const admin_server *admin = events_waiting->data;
+    for (web_connection *each = LIST_FIRST(&admin->web.connections); each; each = LIST_NEXT(each, link)) {
+        admin_call *call = stream_of(each);
+        if (call && server_log_tap_overflowed(call->tap))
+            drop(call);
+        else if (call)
+            lws_callback_on_writable(each->wsi);
+    }
+}
+
+void admin_events_tend(admin_call *call, room_time now)
+{
+    if (now >= call->next_heartbeat)
+        lws_callback_on_writable(call->connection->wsi);
+}
+
+/* libwebsockets keeps what the socket does not take, and calls again only once that has gone. An empty line
+ * tells the reader of a quiet server that it is still there. */
+bool admin_events_write(admin_call *call)
+{
+    room_time now = server_now();
+    bool closing = call->admin->web.closing;
+    proto_buffer lines = server_log_tap_take(call->tap);
+    if (!lines.size && now >= call->next_heartbeat)
+        proto_buffer_append(&lines, "\n", 1);
+    bool sent = !lines.size || lws_write(call->connection->wsi, lines.bytes, lines.size, LWS_WRITE_HTTP) >= 0;
+    if (lines.size && !closing) {
+        call->next_heartbeat = now + HEARTBEAT_SECONDS * ROOM_SECOND;
+        call->connection->deadline = now + STALL_SECONDS * ROOM_SECOND;
+    }
+    proto_buffer_free(&lines);
+    return sent && !closing;
+}
+
+void admin_events_end(admin_server *admin)
+{
+    for (web_connection *each = LIST_FIRST(&admin->web.connections); each; each = LIST_NEXT(each, link))
+        if (stream_of(each))
+            server_log_tap_shut(stream_of(each)->tap);
+    admin_events_wake(&admin->events_waiting);
+    uv_close((uv_handle_t *)&admin->events_waiting, NULL);
+}

@@ -1,0 +1,147 @@
+/* /metrics, as docs/metrics.md describes it. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "server/admin/admin.h"
+#include "server/service.h"
+#include "server/store/files.h"
+
+/* Anyone who can reach the port may ask, and each answer takes time from the battles. */
+enum { SCRAPES_PER_SECOND = 200, SCRAPE_BURST_SECONDS = 5 };
+enum { LABELS_MAX = 128, STATM_MAX = 256 };
+
+static void sample(proto_buffer *out, const char *name, const char *key, const char *text,
+                   const char *second_key, const char *second_text, uint64_t value)
+{
+    char labels[LABELS_MAX];
+    snprintf(labels, sizeof labels, "%s=\"%s\",%s=\"%s\"", key, text, second_key, second_text);
+    server_metric_sample(out, name, labels, (double)value);
+}
+
+static void write_census(proto_buffer *out, const server_state *server)
+{
+    admin_census census = admin_take_census(server);
+    server_metric_family(out, "rooms", "gauge", "Rooms on this server, with the private ones.");
+    for (int kind = 0; kind < ADMIN_ROOM_KINDS; kind++)
+        for (int phase = 0; phase < ADMIN_PHASES; phase++)
+            sample(out, "rooms", "kind", proto_room_kind_names[kind], "phase", proto_phase_names[phase],
+                   census.rooms[kind][phase]);
+    server_metric_family(out, "players", "gauge", "Clients and stock games that are connected.");
+    for (int transport = 0; transport < SERVER_TRANSPORTS; transport++)
+        for (int role = 0; role < SERVER_ROLES; role++)
+            sample(out, "players", "transport", server_transport_names[transport], "role",
+                   admin_role_names[role], census.players[transport][role]);
+    server_metric(out, "bans", "Bans in force.", (double)census.bans);
+    server_metric(out, "running_matches", "Matches that a drain would wait for.",
+                  (double)server_running_matches(server));
+    server_metric(out, "draining", "1 once the server begins no new matches.",
+                  server_door_draining(server->door));
+    server_metric(out, "client_limit", "The setting limits.clients.", server->config->limits.clients);
+    server_metric(out, "room_limit", "The setting limits.rooms.", server->config->limits.rooms);
+}
+
+static void write_meters(proto_buffer *out, const server_meters *meters)
+{
+    server_metric_histogram(out, "tick_lateness_seconds", "From when a hosted tick was due to when it ran.",
+                            &meters->tick_lateness);
+    server_metric_histogram(out, "relay_delay_seconds", "From reading a stock frame to having passed it on.",
+                            &meters->relay_delay);
+    server_metric_family(out, "bytes_total", "counter", "Bytes to and from players.");
+    for (int transport = 0; transport < SERVER_TRANSPORTS; transport++) {
+        const char *name = server_transport_names[transport];
+        sample(out, "bytes_total", "transport", name, "direction", "received",
+               meters->bytes[transport].received);
+        sample(out, "bytes_total", "transport", name, "direction", "sent", meters->bytes[transport].sent);
+    }
+    /* Zeros too: increase() would miss the first refusal of a series that began with it. */
+    server_metric_family(out, "refusals_total", "counter", "Messages and connections that were refused.");
+    for (int transport = 0; transport < SERVER_TRANSPORTS; transport++)
+        for (int code = PROTO_OK + 1; code < PROTO_CODE_COUNT; code++)
+            sample(out, "refusals_total", "transport", server_transport_names[transport], "reason",
+                   proto_code_names[code], meters->refusals[transport][code]);
+    server_metric_family(out, "disk_faults_total", "counter", "Writes that failed, or that were too slow.");
+    for (int store = 0; store < SERVER_STORES; store++) {
+        char labels[LABELS_MAX];
+        snprintf(labels, sizeof labels, "store=\"%s\"", server_store_names[store]);
+        server_metric_sample(out, "disk_faults_total", labels, (double)meters->disk_faults[store]);
+    }
+}
+
+/* /proc is not a disk, and makes nobody wait. Where it is hidden, its figures are left out. */
+static void write_memory(proto_buffer *out)
+{
+    proto_buffer statm = {0};
+    int error = store_read_file("/proc/self/statm", STATM_MAX, &statm);
+    proto_buffer_append(&statm, "", 1);
+    if (!error && !statm.failed) {
+        double page = (double)sysconf(_SC_PAGESIZE);
+        char *rest;
+        server_process_metric(out, "virtual_memory_bytes", "Virtual memory size.",
+                              page * strtod((char *)statm.bytes, &rest));
+        server_process_metric(out, "resident_memory_bytes", "Resident memory size.",
+                              page * strtod(rest, NULL));
+    }
+    proto_buffer_free(&statm);
+}
+
+static void write_descriptors(proto_buffer *out)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        server_process_metric(out, "max_fds", "The most file descriptors that may be open.",
+                              (double)limit.rlim_cur);
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return;
+    int count = -1; /* One is the folder's own. */
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        count += *entry->d_name != '.';
+    closedir(folder);
+    server_process_metric(out, "open_fds", "Open file descriptors.", count);
+}
+
+static void write_process(proto_buffer *out, const server_state *server)
+{
+    struct timespec spent;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &spent);
+    server_process_metric(out, "cpu_seconds_total", "User and system CPU time spent.",
+                          (double)spent.tv_sec + (double)spent.tv_nsec / 1e9);
+    server_process_metric(out, "start_time_seconds", "When the server started, since 1970.",
+                          (double)server->started);
+    write_memory(out);
+    write_descriptors(out);
+}
+
+web_answer admin_get_metrics(admin_call *call)
+{
+    const server_state *server = call->server;
+    if (!room_allowance_spend(&call->admin->scrapes, server_now(), ROOM_SECOND / SCRAPES_PER_SECOND,
+                              SCRAPE_BURST_SECONDS * ROOM_SECOND))
+        return admin_error(HTTP_TOO_MANY_REQUESTS, "The metrics are being asked for too fast.");
+    proto_buffer out = {0};
+    server_metric_family(&out, "build_info", "gauge", "Always 1. The label gives the version.");
+    server_metric_sample(&out, "build_info", "version=\"" TILTYARD_VERSION "\"", 1);
+    write_census(&out, server);
+    write_meters(&out, &server->meters);
+    server_metric(&out, "admin_wrong_tokens_total", "Wrong admin tokens that were tried.",
+                  (double)call->admin->wrong_tokens);
+    void *state;
+    size_t cursor = 0;
+    for (const server_service *service; (service = server_next_service(server, &cursor, &state));)
+        if (service->measure)
+            service->measure(state, &out);
+    write_process(&out, server);
+    if (out.failed) {
+        proto_buffer_free(&out);
+        return web_out_of_memory();
+    }
+    return (web_answer){.status = HTTP_STATUS_OK,
+                        .type = "text/plain; version=0.0.4; charset=utf-8",
+                        .body = (char *)out.bytes,
+                        .size = out.size,
+                        .owned = (char *)out.bytes};
+}

@@ -1,0 +1,256 @@
+/* A request to the admin port: its route, its body and its answer. A connection carries one. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/admin/admin.h"
+#include "server/admin/page.h"
+#include "server/web/page.h"
+#include "sim/utf8.h"
+
+#define API "/api/"
+
+enum { PATH_LENGTH_MAX = 256, BODY_READ_MAX = 64 * 1024 };
+
+struct admin_route {
+    const char *name; /* What follows API. */
+    admin_handler *handle;
+    bool acts; /* It takes a POST, and is audited. */
+};
+
+static const admin_route routes[] = {
+    {"status", admin_get_status, false},
+    {"rooms", admin_get_rooms, false},
+    {"players", admin_get_players, false},
+    {"bans", admin_get_bans, false},
+    {"audit", admin_get_audit, false},
+    {"events", admin_get_events, false},
+    {"kick", admin_kick, true},
+    {"ban", admin_ban, true},
+    {"unban", admin_unban, true},
+    {"close", admin_close, true},
+    {"pair", admin_pair, true},
+    {"announce", admin_announce, true},
+    {"drain", admin_drain, true},
+    {"reload", admin_reload, true},
+};
+
+static const struct {
+    unsigned status;
+    const char *code;
+} error_codes[] = {
+    {HTTP_STATUS_BAD_REQUEST, "bad_request"},
+    {HTTP_STATUS_UNAUTHORIZED, "wrong_token"},
+    {HTTP_STATUS_FORBIDDEN, "wrong_site"},
+    {HTTP_STATUS_NOT_FOUND, "not_found"},
+    {HTTP_STATUS_METHOD_NOT_ALLOWED, "wrong_method"},
+    {HTTP_STATUS_CONFLICT, "refused"},
+    {HTTP_STATUS_LENGTH_REQUIRED, "length_required"},
+    {HTTP_STATUS_REQ_ENTITY_TOO_LARGE, "too_large"},
+    {HTTP_TOO_MANY_REQUESTS, "too_fast"},
+};
+
+web_answer admin_error(unsigned status, const char *sentence)
+{
+    const char *code = "unavailable";
+    for (size_t i = 0; i < sizeof error_codes / sizeof *error_codes; i++)
+        if (error_codes[i].status == status)
+            code = error_codes[i].code;
+    char printable[sizeof(server_config_error)];
+    sim_utf8_copy(printable, sizeof printable, sentence);
+    web_answer reply = web_json(json_pack("{ss ss}", "error", code, "message", printable));
+    if (reply.status == HTTP_STATUS_OK)
+        reply.status = status;
+    return reply;
+}
+
+web_answer admin_refuse(admin_call *call, unsigned status, const char *format, ...)
+{
+    char sentence[sizeof call->detail + SIM_UTF8_MOST_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    sim_utf8_copy(call->detail, sizeof call->detail, sentence);
+    return admin_error(status, call->detail);
+}
+
+const char *admin_query(const admin_call *call, const char *name, const char *fallback,
+                        char space[ADMIN_QUERY_MAX])
+{
+    char key[ADMIN_QUERY_MAX];
+    snprintf(key, sizeof key, "%s=", name);
+    const char *value = lws_get_urlarg_by_name(call->connection->wsi, key, space, ADMIN_QUERY_MAX);
+    return value ? value : fallback;
+}
+
+/* No answer means that the method is the right one. */
+static web_answer check_method(const admin_call *call, bool post)
+{
+    if (web_has_header(call->connection, post ? WSI_TOKEN_POST_URI : WSI_TOKEN_GET_URI) ||
+        (!call->route && web_has_header(call->connection, WSI_TOKEN_HEAD_URI)))
+        return (web_answer){0};
+    web_answer refusal =
+        admin_error(HTTP_STATUS_METHOD_NOT_ALLOWED, post ? "This takes a POST." : "This takes a GET.");
+    refusal.header = "allow:";
+    refusal.value = post ? "POST" : "GET";
+    return refusal;
+}
+
+/* What needs no token. The page is in the style of the game's, and borrows files from it. */
+static web_answer get_public(admin_call *call, const char *path)
+{
+    static const char *const borrowed[] = {"/base.css", "/dom.js", "/icon.svg"};
+    if (strcmp(path, "/metrics") == 0)
+        return admin_get_metrics(call);
+    for (size_t i = 0; i < sizeof borrowed / sizeof *borrowed; i++)
+        if (strcmp(path, borrowed[i]) == 0)
+            return web_file(web_page_files, path + 1);
+    return *path == '/' ? web_file(admin_page_files, path[1] ? path + 1 : "index.html") : web_not_found();
+}
+
+/* No answer means that the call has its route, and may go on. */
+static web_answer screen(admin_call *call, const char *path)
+{
+    web_answer refusal = admin_check_site(call);
+    if (refusal.status)
+        return refusal;
+    if (strncmp(path, API, strlen(API)) != 0) {
+        refusal = check_method(call, false);
+        return refusal.status ? refusal : get_public(call, path);
+    }
+    refusal = admin_check_token(call);
+    if (refusal.status)
+        return refusal;
+    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++)
+        if (strcmp(path + strlen(API), routes[i].name) == 0)
+            call->route = &routes[i];
+    return call->route ? check_method(call, call->route->acts)
+                       : admin_error(HTTP_STATUS_NOT_FOUND, "The admin API has no such route.");
+}
+
+static web_answer act(admin_call *call)
+{
+    json_error_t error;
+    call->fields = call->body_size ? json_loadb(call->body, call->body_size, JSON_REJECT_DUPLICATES, &error)
+                                   : json_object();
+    web_answer reply = json_is_object(call->fields)
+                           ? call->route->handle(call)
+                           : admin_refuse(call, HTTP_STATUS_BAD_REQUEST, "The body must be a JSON object.");
+    if (reply.status)
+        admin_record(call->server, call->address, call->route->name, call->target, call->detail,
+                     reply.status == HTTP_STATUS_OK);
+    return reply;
+}
+
+static int finish(admin_call *call)
+{
+    web_answer reply = call->refusal;
+    call->refusal = (web_answer){0};
+    call->awaits_body = false;
+    if (!reply.status && call->admin->web.closing)
+        reply = admin_error(HTTP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping.");
+    else if (!reply.status && call->body_size > ADMIN_BODY_MAX)
+        reply = admin_refuse(call, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, "A body may have at most %d bytes.",
+                             ADMIN_BODY_MAX);
+    else if (!reply.status)
+        reply = call->route->acts ? act(call) : call->route->handle(call);
+    return reply.status ? web_send(call->connection, reply, true) : 0;
+}
+
+/* No answer means that `*size` is what the request declares. */
+static web_answer read_body_size(const admin_call *call, size_t *size)
+{
+    char text[24] = "";
+    int64_t declared = 0;
+    if (web_has_header(call->connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING))
+        return admin_error(HTTP_STATUS_LENGTH_REQUIRED, "Send the body with a Content-Length.");
+    if (lws_hdr_copy(call->connection->wsi, text, sizeof text, WSI_TOKEN_HTTP_CONTENT_LENGTH) < 0 ||
+        (*text && !sim_text_integer(text, 0, INT32_MAX, &declared)))
+        return admin_error(HTTP_STATUS_BAD_REQUEST, "The Content-Length is not valid.");
+    *size = (size_t)declared;
+    return (web_answer){0};
+}
+
+static int begin(web_connection *connection, const char *path)
+{
+    admin_call *call = connection->user || connection->web->closing ? NULL : calloc(1, sizeof *call);
+    if (!call)
+        return -1;
+    connection->user = call;
+    call->connection = connection;
+    call->admin = (admin_server *)connection->web;
+    call->server = connection->web->server;
+    server_ip_text(&connection->client, call->address);
+
+    size_t declared = 0;
+    call->refusal = screen(call, path);
+    if (!call->refusal.status)
+        call->refusal = read_body_size(call, &declared);
+    else
+        free(read_body_size(call, &declared).owned);
+    /* Even a refusal waits for a body of fair size: closing over one would reset the connection. */
+    call->awaits_body =
+        declared > 0 && declared <= BODY_READ_MAX && web_has_header(connection, WSI_TOKEN_POST_URI);
+    if (call->awaits_body)
+        return 0;
+    call->body_size = declared > BODY_READ_MAX ? declared : 0;
+    return finish(call);
+}
+
+/* Some HTTP libraries offer HTTP/2 with every request. */
+static int decline_upgrade(web_connection *connection)
+{
+    char path[PATH_LENGTH_MAX];
+    if (lws_hdr_copy(connection->wsi, path, sizeof path, WSI_TOKEN_GET_URI) > 0 &&
+        strcmp(path, "/metrics") == 0)
+        begin(connection, path);
+    else
+        web_send(connection, admin_error(HTTP_STATUS_BAD_REQUEST, "Use HTTP/1.1, with no Upgrade header."),
+                 true);
+    return -1;
+}
+
+static void take_body(admin_call *call, const void *bytes, size_t size)
+{
+    if (size && call->body_size + size <= sizeof call->body)
+        memcpy(call->body + call->body_size, bytes, size);
+    call->body_size += size;
+}
+
+static void end_call(admin_call *call)
+{
+    server_log_tap_close(call->tap);
+    json_decref(call->fields);
+    free(call->refusal.owned);
+    free(call);
+}
+
+int admin_hear(web_connection *connection, enum lws_callback_reasons reason, void *in, size_t size)
+{
+    admin_call *call = connection->user;
+    if (reason == LWS_CALLBACK_HTTP)
+        return begin(connection, in);
+    if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE)
+        return decline_upgrade(connection);
+    if (!call)
+        return 0;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP_BODY:
+        if (!call->awaits_body)
+            return -1;
+        take_body(call, in, size);
+        return 0;
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
+        return call->awaits_body ? finish(call) : 0;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return !call->tap || admin_events_write(call) ? 0 : -1;
+    case LWS_CALLBACK_WSI_DESTROY:
+        end_call(call);
+        connection->user = NULL;
+        return 0;
+    default:
+        return 0;
+    }
+}
