@@ -14,12 +14,40 @@ enum {
     SEND_BUFFER_BYTES = 128 * 1024, /* The kernel would hold megabytes for a client that does not read. */
 };
 
+/* NULL for `client` stands for everyone. */
+static bool counts_against(const web_connection *connection, const struct in6_addr *client)
+{
+    return !connection->cut &&
+           (!client || memcmp(&connection->client, client, server_ip_owner_bytes(client)) == 0);
+}
+
+static size_t count_connections(const web_server *web, const struct in6_addr *client)
+{
+    size_t count = 0;
+    for (const web_connection *other = LIST_FIRST(&web->connections); other; other = LIST_NEXT(other, link))
+        count += counts_against(other, client);
+    return count;
+}
+
 bool web_address_crowded(const web_server *web, const struct in6_addr *client, size_t extra)
 {
-    size_t count = extra;
-    for (const web_connection *other = LIST_FIRST(&web->connections); other; other = LIST_NEXT(other, link))
-        count += memcmp(&other->client, client, server_ip_owner_bytes(client)) == 0;
-    return count > (size_t)web->server->config->limits.clients_per_address + SPARE_PER_ADDRESS;
+    return count_connections(web, client) + extra >
+           (size_t)web->server->config->limits.clients_per_address + SPARE_PER_ADDRESS;
+}
+
+/* Cuts the oldest connection that is no player's, so that those who never finish cannot keep a newcomer out.
+ */
+static bool make_room(web_server *web, const struct in6_addr *client)
+{
+    web_connection *oldest = NULL;
+    for (web_connection *other = LIST_FIRST(&web->connections); other; other = LIST_NEXT(other, link))
+        if (counts_against(other, client) && !other->greeted)
+            oldest = other;
+    if (!oldest)
+        return false;
+    server_count_refusal(web->meters, SERVER_WEB, PROTO_ERR_TIMED_OUT);
+    web_connection_cut(oldest);
+    return true;
 }
 
 bool web_address_spend(web_server *web, const struct in6_addr *client)
@@ -57,9 +85,11 @@ bool web_connection_within_limits(web_connection *connection)
     const server_config *config = web->server->config;
     const struct in6_addr *peer = &connection->client;
     connection->from_proxy = web_ip_within(&config->web.proxies, peer);
-    return web->connection_count < (size_t)config->limits.clients + SPARE_CONNECTIONS &&
-           (connection->from_proxy ||
-            (!web_address_crowded(web, peer, 1) && (!web->tls || web_address_spend(web, peer))));
+    if (!connection->from_proxy && ((web->tls && !web_address_spend(web, peer)) ||
+                                    (web_address_crowded(web, peer, 1) && !make_room(web, peer))))
+        return false;
+    size_t most = (size_t)config->limits.clients + SPARE_CONNECTIONS;
+    return web->connection_count < most || count_connections(web, NULL) < most || make_room(web, NULL);
 }
 
 void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer)
@@ -88,6 +118,7 @@ void web_connection_open(web_server *web, int descriptor, const struct in6_addr 
 /* libwebsockets then reads the end of the stream, and tidies up by its usual path. */
 void web_connection_cut(web_connection *connection)
 {
+    connection->cut = true;
     shutdown(connection->descriptor, SHUT_RDWR);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/web/received.h"
 #include "server/web/web.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     INCOMING_MAX = 64 * 1024,
     UNSENT_BYTES_MAX = 1024 * 1024,
     PINGS_PER_TIMEOUT = 3,
+    BYTES_PER_SECOND_MAX = 512 * 1024,
 };
 
 typedef struct queued_message {
@@ -23,7 +25,8 @@ struct web_socket {
     bool form_known, ping_due;
     bool closing; /* It ends once the queue is empty. */
     bool ended;   /* Nothing more is sent. */
-    room_time next_ping;
+    room_time next_ping, audited_at;
+    uint64_t audited_bytes;
     STAILQ_HEAD(, queued_message) queue;
     size_t unsent_bytes;
     size_t incoming_size;
@@ -36,6 +39,7 @@ static void link_send(void *link, room_outgoing *outgoing)
     web_socket *socket = connection->socket;
     if (socket->ended)
         return;
+    connection->greeted |= outgoing->msg->id == PROTO_GREETING;
     const proto_buffer *bytes = room_outgoing_bytes(outgoing, socket->form);
     bool room_for_it = !bytes->failed && socket->unsent_bytes < UNSENT_BYTES_MAX;
     queued_message *message = room_for_it ? malloc(sizeof *message + LWS_PRE + bytes->size) : NULL;
@@ -78,6 +82,7 @@ bool web_socket_open(web_connection *connection)
         return false;
     }
     socket->form = PROTO_JSON;
+    socket->audited_at = server_now();
     STAILQ_INIT(&socket->queue);
     connection->socket = socket;
     web_socket_heard(connection);
@@ -150,13 +155,31 @@ bool web_socket_write(web_connection *connection)
     return true;
 }
 
+/* libwebsockets deals with pings and empty fragments unseen, so only the kernel can count all that arrives.
+ */
+static bool floods(const web_connection *connection, room_time now)
+{
+    web_socket *socket = connection->socket;
+    room_time elapsed = now - socket->audited_at;
+    if (elapsed < ROOM_SECOND)
+        return false;
+    uint64_t received = web_bytes_received(connection->descriptor) - socket->audited_bytes;
+    socket->audited_at = now;
+    socket->audited_bytes += received;
+    return received > elapsed * BYTES_PER_SECOND_MAX / ROOM_SECOND;
+}
+
 void web_socket_tend(web_connection *connection, room_time now)
 {
     web_socket *socket = connection->socket;
     struct lws *wsi = connection->wsi;
     if (socket->ended)
         return;
-    if (socket->closing && !has_unsent(socket) && !lws_partial_buffered(wsi)) {
+    if (floods(connection, now)) {
+        server_count_refusal(connection->web->meters, SERVER_WEB, PROTO_ERR_TOO_FAST);
+        socket->ended = true;
+        web_connection_cut(connection);
+    } else if (socket->closing && !has_unsent(socket) && !lws_partial_buffered(wsi)) {
         /* Asked to close from its writable callback, libwebsockets on libuv sends no close frame. */
         socket->ended = true;
         lws_close_reason(wsi, connection->web->closing ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_NORMAL,

@@ -20,6 +20,8 @@ typedef struct web_connection {
     struct lws *wsi;
     int descriptor;
     bool from_proxy;
+    bool greeted; /* It is a WebSocket whose hello was accepted. */
+    bool cut;
     /* Whom it counts against: the peer, or the client that a proxy named. IPv4 is mapped. */
     struct in6_addr client;
     room_time deadline;
@@ -96,7 +98,7 @@ void web_listen_close(web_server *web);
 /* connection.c: who may connect, and for how long. */
 /* Takes over the descriptor, and may refuse it. */
 void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer);
-/* The web port's limits on connections. */
+/* The web port's limits on connections. It may cut an older one to make room. */
 bool web_connection_within_limits(web_connection *connection);
 /* Ends it on a later turn of the loop, without a goodbye. */
 void web_connection_cut(web_connection *connection);

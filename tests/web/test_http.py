@@ -204,20 +204,31 @@ class Limits(WebTest):
             wait_for(lambda: slow.send(b"a") and select.select([slow], [], [], 0)[0])
         self.assertEqual([read_to_end(stream)[-3:] for stream in (silent, idle, slow)], [b"", b"ok\n", b""])
 
-    def test_one_address_cannot_take_every_connection(self):
+    def test_one_address_makes_room_only_among_its_own_connections(self):
         server = self.serve("limits.clients_per_address=1")
-        held = [server.connect() for _ in range(33)]
-        self.assertRegex(read_to_end(server.connect()), rb"(?s)^HTTP/1.1 503 .*length: 37\r\n\r\n(?=.{37}\Z)The server is full")
-        self.assertEqual(server.request("/healthz", source="127.0.0.2").status, 200)
-        held[0].sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
-        self.assertIn(b"ok\n", read_to_end(held[0]))
+        other, player = server.connect(source="127.0.0.2"), server.player()
+        held = [server.connect() for _ in range(40)]
         self.assertEqual(server.request("/healthz").status, 200)
+        self.assertEqual([read_to_end(stream) for stream in held[:9]], [b""] * 9)
+        for stream in (other, held[9]):
+            stream.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+            self.assertIn(b"ok\n", read_to_end(stream))
+        player.send("list_rooms")
+        player.expect("rooms")
 
-    def test_connections_are_capped_in_all(self):
-        server = self.serve("limits.clients=1")
-        for _ in range(257):
-            server.connect()
-        self.assertIn(b"The server is full", read_to_end(server.connect(source="127.0.0.2")))
+    def test_a_player_joins_past_more_unfinished_handshakes_than_there_are_slots(self):
+        server = self.serve("limits.clients=2")
+        first = server.player()
+        held = []
+        for i in range(450):
+            source = f"127.0.1.{i % 200 + 1}"
+            held.append(server.socket(source=source).stream if i % 3 == 0 else server.connect(source=source))
+            if i % 3 == 1:
+                held[-1].sendall(b"GET /ws HTTP/1.1\r\nHost: ")
+        server.player().start_battle()
+        self.assertEqual([read_to_end(stream) for stream in held[:3]], [b""] * 3)
+        first.send("list_rooms")
+        first.expect("rooms")
 
     def test_requests_are_limited_by_address(self):
         server = self.serve("web.requests_per_second=1")

@@ -162,6 +162,14 @@ class Lifetime(WebTest):
         read_to_end(client.stream)
         server.player()
 
+    def test_a_flood_of_control_frames_ends_only_its_own_connection(self):
+        server = self.serve("web.timeout_seconds=60")
+        quiet, loud = server.player(), server.player()
+        with self.assertRaises(ConnectionError):
+            wait_for(lambda: loud.stream.sendall(frame(PONG, bytes(125)) * 2000))
+        quiet.send("list_rooms")
+        quiet.expect("rooms")
+
     def test_shutdown_says_goodbye_whatever_the_clients_are_doing(self):
         server = self.serve()
         fighter, arriving = server.player(), server.socket()
