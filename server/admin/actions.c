@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/admin/admin.h"
+#include "server/net/stock.h"
 #include "sim/utf8.h"
 
 #define BAN_SECONDS_MAX ((json_int_t)100 * 365 * 24 * 60 * 60)
@@ -218,8 +219,8 @@ typedef struct {
 static void note_if_stock_game(void *context, const server_player *player)
 {
     game_search *search = context;
-    bool stock = player->transport == SERVER_SIGS || player->transport == SERVER_DIRECTPLAY;
-    if (stock && strcmp(player->room, search->room) == 0 && search->count < PROTO_SEATS)
+    if (player->role != SERVER_IN_LOBBY && strcmp(player->room, search->room) == 0 &&
+        search->count < PROTO_SEATS)
         search->ids[search->count++] = player->id;
 }
 
@@ -232,10 +233,12 @@ web_answer admin_close(admin_call *call)
         return refusal_of(call);
     sim_utf8_copy(call->target, sizeof call->target, games.room);
     proto_fault why = dismissal("The operator has closed the room.", reason);
-    if (!room_lobby_close(call->server->lobby, games.room, &why, server_now()))
+    room_closing outcome = room_lobby_close(call->server->lobby, games.room, &why, server_now());
+    if (outcome == ROOM_NOT_FOUND)
         return admin_refuse(call, HTTP_STATUS_NOT_FOUND, "This server has no room named \"%s\".",
                             call->target);
-    server_each_player(call->server, note_if_stock_game, &games);
+    if (outcome == ROOM_HOLDS_GAMES)
+        server_each_player(call->server, note_if_stock_game, &games);
     for (size_t i = 0; i < games.count; i++)
         server_kick(call->server, games.ids[i], &why);
     return web_json(json_pack("{ss}", "room", games.room));
@@ -264,6 +267,7 @@ web_answer admin_announce(admin_call *call)
     if (!*text)
         return admin_refuse(call, HTTP_STATUS_BAD_REQUEST, "The text is empty.");
     room_lobby_announce(call->server->lobby, text, server_now());
+    server_announce_to_stock(call->server, text);
     return web_json(json_pack("{ss}", "text", text));
 }
 

@@ -10,7 +10,8 @@ void admin_record(server_state *server, const char *actor, const char *action, c
     SERVER_LOG(server->log, SERVER_INFO, done ? "admin_action" : "admin_action_refused",
                LOG_TEXT("actor", actor), LOG_TEXT("action", action), LOG_TEXT("target", target),
                LOG_TEXT("detail", detail));
-    store_history_audit(server->history, actor, action, target, detail, done);
+    if (!server->stopping) /* A reload may end after the history has closed. */
+        store_history_audit(server->history, actor, action, target, detail, done);
 }
 
 static void on_read(void *promise, const store_audit_entry *entries, size_t count, const char *failure)

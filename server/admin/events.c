@@ -54,14 +54,17 @@ void admin_events_wake(uv_async_t *events_waiting)
         if (call && server_log_tap_overflowed(call->tap))
             drop(call);
         else if (call)
-            lws_callback_on_writable(each->wsi);
+            web_connection_rouse(each);
     }
 }
 
 void admin_events_tend(admin_call *call, room_time now)
 {
-    if (now >= call->next_heartbeat)
-        lws_callback_on_writable(call->connection->wsi);
+    /* The connection is not read, and a reader has nothing more to say: so this is its leaving. */
+    if (recv(call->connection->descriptor, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) >= 0)
+        web_connection_cut(call->connection);
+    else if (now >= call->next_heartbeat)
+        web_connection_rouse(call->connection);
 }
 
 /* libwebsockets keeps what the socket does not take, and calls again only once that has gone. An empty line
@@ -70,6 +73,8 @@ bool admin_events_write(admin_call *call)
 {
     room_time now = server_now();
     bool closing = call->admin->web.closing;
+    if (lws_partial_buffered(call->connection->wsi))
+        return true;
     proto_buffer lines = server_log_tap_take(call->tap);
     if (!lines.size && now >= call->next_heartbeat)
         proto_buffer_append(&lines, "\n", 1);
@@ -79,6 +84,10 @@ bool admin_events_write(admin_call *call)
         call->connection->deadline = now + STALL_SECONDS * ROOM_SECOND;
     }
     proto_buffer_free(&lines);
+    if (lws_partial_buffered(call->connection->wsi))
+        web_connection_rouse(call->connection);
+    else
+        web_connection_rest(call->connection);
     return sent && !closing;
 }
 

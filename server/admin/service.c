@@ -16,7 +16,7 @@ static bool admits(web_connection *arrival)
     size_t strangers = 1;
     for (web_connection *each = LIST_FIRST(&arrival->web->connections); each; each = LIST_NEXT(each, link)) {
         const admin_call *call = each->user;
-        if (!(call && call->trusted) && ++strangers > STRANGERS_MAX)
+        if (!each->cut && !(call && call->trusted) && ++strangers > STRANGERS_MAX)
             web_connection_cut(each);
     }
     return arrival->web->connection_count < CONNECTIONS_MAX;

@@ -39,12 +39,12 @@ void room_lobby_each_room(const room_lobby *lobby, room_visit *visit, void *cont
     }
 }
 
-bool room_lobby_close(room_lobby *lobby, const char *name, const proto_fault *why, room_time now)
+room_closing room_lobby_close(room_lobby *lobby, const char *name, const proto_fault *why, room_time now)
 {
     lobby->now = now;
     room_hosted *room = room_find(lobby, name);
     if (!room)
-        return false;
+        return ROOM_NOT_FOUND;
     if (room->phase == PROTO_PHASE_BATTLE && room->kind != PROTO_ROOM_RELAYED)
         room_battle_abandon(room);
     /* They are taken out here, so that the room does not close itself as the last one goes. */
@@ -54,11 +54,13 @@ bool room_lobby_close(room_lobby *lobby, const char *name, const proto_fault *wh
         room_client_dismiss(member, why->code, why->sentence);
     }
     room->spectators = 0;
-    if (!room->games)
+    if (!room->games) {
         room_close(room);
-    else if (room->kind == PROTO_ROOM_MIXED)
+        return ROOM_CLOSED;
+    }
+    if (room->kind == PROTO_ROOM_MIXED)
         *room_seat_of(room, room_other_slot(room->games->game.slot)) = (room_seat){0};
-    return true;
+    return ROOM_HOLDS_GAMES;
 }
 
 void room_lobby_announce(room_lobby *lobby, const char *text, room_time now)
@@ -89,7 +91,7 @@ void room_lobby_drain(room_lobby *lobby, room_time now)
         if (running && room->kind != PROTO_ROOM_RELAYED && room->battle->pause_until == ROOM_NEVER) {
             room->battle->pause_until =
                 now + (room_time)lobby->host.config->match.pause_seconds * ROOM_SECOND;
-            room_wake_by(lobby, now);
+            room_advance_by(room, now);
         }
     }
 }

@@ -131,9 +131,11 @@ int web_send(web_connection *connection, web_answer reply, bool last)
 
 bool web_begin_stream(web_connection *connection, const char *type)
 {
+    web_connection_rest(connection);
+    lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
     return write_head(connection, &(web_answer){.status = HTTP_STATUS_OK, .type = type},
                       LWS_ILLEGAL_HTTP_CONTENT_LEN, true) &&
-           lws_http_mark_sse(connection->wsi) == 0; /* That lifts libwebsockets' own time-outs. */
+           lws_http_mark_sse(connection->wsi) == 0; /* That frees the request's headers. */
 }
 
 web_promise *web_answer_later(web_connection *connection)
@@ -143,6 +145,7 @@ web_promise *web_answer_later(web_connection *connection)
         return NULL;
     promise->connection = connection;
     connection->promise = promise;
+    web_connection_rest(connection);
     connection->deadline = server_now() + web_timeout(connection->web);
     return promise;
 }
@@ -151,7 +154,7 @@ void web_promise_keep(web_promise *promise, web_answer reply)
 {
     if (promise->connection) {
         promise->reply = reply;
-        lws_callback_on_writable(promise->connection->wsi);
+        web_connection_rouse(promise->connection);
     } else {
         free(reply.owned);
         free(promise);

@@ -37,7 +37,7 @@ bool web_has_header(const web_connection *connection, enum lws_token_indexes tok
 /* Sends it, and returns what the libwebsockets callback should. If `last`, the connection then ends. */
 int web_send(web_connection *connection, web_answer reply, bool last);
 
-/* Sends the head of a body that lasts for as long as the connection. */
+/* Sends the head of a body that lasts for as long as the connection, which then rests. */
 bool web_begin_stream(web_connection *connection, const char *type);
 
 /* For an answer that a later turn of the loop will give. The callback returns 0 meanwhile, and the connection

@@ -115,7 +115,20 @@ void web_connection_open(web_server *web, int descriptor, const struct in6_addr 
     web->connection_count++;
 }
 
-/* libwebsockets then reads the end of the stream, and tidies up by its usual path. */
+void web_connection_rest(web_connection *connection)
+{
+    connection->has_rested = true;
+    lws_rx_flow_control(connection->wsi, 0);
+}
+
+void web_connection_rouse(web_connection *connection)
+{
+    lws_rx_flow_control(connection->wsi, 1);
+    lws_callback_on_writable(connection->wsi);
+}
+
+/* libwebsockets then reads the end of the stream, and tidies up by its usual path. The sweep ends one that
+ * has rested. */
 void web_connection_cut(web_connection *connection)
 {
     connection->cut = true;

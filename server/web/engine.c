@@ -42,7 +42,9 @@ static void sweep(uv_timer_t *timer)
     room_time now = server_now();
     for (web_connection *each = LIST_FIRST(&web->connections), *next; each; each = next) {
         next = LIST_NEXT(each, link);
-        if (now >= each->deadline)
+        if (each->cut && each->has_rested)
+            lws_set_timeout(each->wsi, PENDING_TIMEOUT_KILLED_BY_PARENT, LWS_TO_KILL_SYNC);
+        else if (now >= each->deadline)
             web_connection_cut(each);
         else
             web->site->tend(each, now);

@@ -122,8 +122,10 @@ bool web_socket_receive(web_connection *connection, const void *bytes, size_t si
     return true;
 }
 
-static bool write_next(web_socket *socket, struct lws *wsi)
+static bool write_next(web_connection *connection)
 {
+    web_socket *socket = connection->socket;
+    struct lws *wsi = connection->wsi;
     if (socket->ping_due) {
         uint8_t ping[LWS_PRE + 1] = {0}; /* libwebsockets does not report an empty pong. */
         socket->ping_due = false;
@@ -134,6 +136,7 @@ static bool write_next(web_socket *socket, struct lws *wsi)
     socket->unsent_bytes -= message->size;
     int written = lws_write(wsi, message->bytes + LWS_PRE, message->size,
                             socket->form == PROTO_JSON ? LWS_WRITE_TEXT : LWS_WRITE_BINARY);
+    web_count_bytes(connection->web, 0, message->size);
     free(message);
     return written >= 0;
 }
@@ -148,7 +151,7 @@ bool web_socket_write(web_connection *connection)
     web_socket *socket = connection->socket;
     struct lws *wsi = connection->wsi;
     while (has_unsent(socket) && !lws_partial_buffered(wsi))
-        if (!write_next(socket, wsi))
+        if (!write_next(connection))
             return false;
     if (has_unsent(socket))
         lws_callback_on_writable(wsi);

@@ -22,6 +22,7 @@ typedef struct web_connection {
     bool from_proxy;
     bool greeted; /* It is a WebSocket whose hello was accepted. */
     bool cut;
+    bool has_rested; /* libwebsockets may then miss the end of its stream. */
     /* Whom it counts against: the peer, or the client that a proxy named. IPv4 is mapped. */
     struct in6_addr client;
     room_time deadline;
@@ -100,6 +101,10 @@ void web_listen_close(web_server *web);
 void web_connection_open(web_server *web, int descriptor, const struct in6_addr *peer);
 /* The web port's limits on connections. It may cut an older one to make room. */
 bool web_connection_within_limits(web_connection *connection);
+/* For one whose answer is not ready: libwebsockets would spin on any bytes that follow the request. It
+ * neither reads nor writes until it is roused, which also asks for a writable callback. */
+void web_connection_rest(web_connection *connection);
+void web_connection_rouse(web_connection *connection);
 /* Ends it on a later turn of the loop, without a goodbye. */
 void web_connection_cut(web_connection *connection);
 void web_connection_free(web_connection *connection);

@@ -120,10 +120,10 @@ class Port(AdminTest):
                 *((400, "/api/ban", {"address": "192.0.2.1", "seconds": bad}) for bad in [0, -1, 1.5, "5", 2 ** 62]),
                 (400, "/api/ban", {"address": "192.0.2.1", "reason": "é" * 61}), (400, "/api/ban", {"address": "é" * 99}),
                 (404, "/api/unban", {"address": "192.0.2.1"}), (404, "/api/kick", {"player": 9}),
-                (400, "/api/kick", {"player": []}), (404, "/api/close", {"room": "é" * 999}),
+                (400, "/api/kick", {"player": []}), (404, "/api/close", {"room": "é" * 200}),
                 (404, "/api/pair", {"first": 1, "second": 2}), (400, "/api/announce", {"text": ""}),
                 (400, "/api/announce", {"text": "\x1b[2J"}), (400, "/api/announce", {"text": "x" * 241}),
-                (400, "/api/events?level=loud", None)]:
+                (400, "/api/events?level=loud", None), (400, "/api/audit?limit=1001", None), (400, "/api/audit?before=x", None)]:
             found, answer = server.ask(path, body)
             self.assertEqual((found, sorted(answer)), (status, ["error", "message"]), (path, body, answer))
         for status, headers in [(411, {"Transfer-Encoding": "chunked"}), (413, {"Content-Length": "999999"}),
