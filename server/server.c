@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "server/admin/signals.h"
 #include "server/service.h"
 #include "server/store/files.h"
 #include "server/store/maps.h"
@@ -118,9 +119,9 @@ static void on_signal(uv_signal_t *handle, int number)
 {
     runner *r = handle->data;
     if (number == SIGHUP) {
-        server_reload(&r->shared, NULL, NULL);
+        admin_reload_by_signal(&r->shared);
     } else if (number == SIGUSR1) {
-        server_drain(&r->shared);
+        admin_drain_by_signal(&r->shared);
     } else {
         SERVER_LOG(r->shared.log, SERVER_INFO, "stopping",
                    LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
