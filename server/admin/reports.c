@@ -3,6 +3,7 @@
 
 #include "protocol/json.h"
 #include "server/admin/admin.h"
+#include "server/cluster/node.h"
 
 const char *const admin_role_names[SERVER_ROLES] = {"lobby", "waiting", "playing", "watching"};
 
@@ -62,7 +63,7 @@ web_answer admin_get_status(admin_call *call)
         (json_int_t)(server_unix_ms() / 1000 - server->started), "draining",
         server_door_draining(server->door), "running_matches", (json_int_t)server_running_matches(server),
         "rooms", rooms, "rooms_by_kind", by_kind, "players", players, "players_by_transport", by_transport,
-        "bans", (json_int_t)census.bans, "ports", ports, "cluster", NULL));
+        "bans", (json_int_t)census.bans, "ports", ports, "cluster", cluster_describe(server->cluster)));
 }
 
 static void list_room(void *list, const proto_room_info *room, bool private)

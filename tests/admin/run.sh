@@ -3,4 +3,21 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 "$TILTYARD_BUILD_DIR/test_admin"
-PYTHONPATH=../web python3 -B -m unittest discover --pattern 'test_*.py' --verbose 2>&1 | grep -v ' \.\.\. ok$'
+
+# They mostly wait, so the files run side by side.
+run_file() {
+    local report status=0
+    report=$(PYTHONPATH=../web python3 -B -m unittest --verbose "$1" 2>&1) || status=$?
+    grep -v ' \.\.\. ok$' <<<"$report"
+    return "$status"
+}
+jobs=()
+for file in test_*.py; do
+    run_file "$file" &
+    jobs+=($!)
+done
+status=0
+for job in "${jobs[@]}"; do
+    wait "$job" || status=1
+done
+exit "$status"

@@ -1,0 +1,36 @@
+/* One request to the admin port, through libwebsockets' client. It blocks. */
+#pragma once
+
+#include "bridge/sigs/settings.h"
+#include "protocol/buffer.h"
+#include "server/admin/token.h"
+
+enum { CTL_PATIENCE_SECONDS = 30, CTL_ANSWER_MAX = 64 * 1024 * 1024 };
+
+typedef struct {
+    sigs_endpoint address;
+    admin_token token;
+} ctl_server;
+
+typedef struct {
+    const char *path;
+    const char *body; /* NULL for a GET. */
+    /* If set, it is given each line of a successful answer as that comes, and may end the request with false.
+     */
+    bool (*take_line)(void *context, const char *line, size_t size);
+    void *context;
+} ctl_request;
+
+typedef enum {
+    CTL_ANSWERED,
+    CTL_UNREACHABLE, /* The connection was refused, or ended with no answer. */
+    CTL_SILENT,      /* Nothing came for CTL_PATIENCE_SECONDS. */
+} ctl_outcome;
+
+typedef struct {
+    ctl_outcome outcome;
+    unsigned status;
+    proto_buffer body; /* The caller frees it. */
+} ctl_answer;
+
+ctl_answer ctl_exchange(const ctl_server *server, const ctl_request *request);
