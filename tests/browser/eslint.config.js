@@ -21,6 +21,6 @@ export default [
             ],
         },
     },
-    { files: ["server/web/page/**", "tests/browser/**"], languageOptions: { globals: globals.browser } },
-    { ignores: ["server/web/page/**"], languageOptions: { globals: globals.node } },
+    { files: ["server/*/page/**", "tests/browser/**"], languageOptions: { globals: globals.browser } },
+    { ignores: ["server/*/page/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,0 +1,214 @@
+/** The operator's page: signs in, and keeps its lists up to date. */
+import * as actions from "./actions.js";
+import { WrongToken, followEvents, forgetToken, get, hasToken, sentenceOf, useToken } from "./api.js";
+import { button, byId, fill, make, setText } from "./dom.js";
+
+/** @import { AuditEntry, Ban, Player, Room, ServerEvent, Status } from "./api.js" */
+
+const REFRESH_MS = 2000;
+const MOST_ROWS = 200;
+const AUDIT_PAGE = 50;
+
+const filter = byId("filter", HTMLInputElement);
+/** The id below which the audit trail is shown; 0 for the newest. */
+let auditBefore = 0;
+let refreshes = 0;
+/** @type {AbortController | null} */
+let stream = null;
+
+/** @param {number} time */
+const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "medium" });
+
+/** @param {...(HTMLElement | false)} items */
+const buttons = (...items) => make("div", { className: "actions" }, ...items.filter((item) => item !== false));
+
+/**
+ * @template Row
+ * @param {string} id @param {Row[]} rows @param {string} ifEmpty
+ * @param {Record<string, (row: Row) => string | number | HTMLElement>} columns by title
+ */
+function showTable(id, rows, ifEmpty, columns) {
+    /** @param {string | number | HTMLElement} value */
+    const cell = (value) => make("td", {}, value instanceof HTMLElement ? value : make("bdi", {}, String(value)));
+    /** @param {Row} row */
+    const line = (row) => make("tr", {}, ...Object.values(columns).map((show) => cell(show(row))));
+    fill(byId(id), rows, () => {
+        const heading = make("tr", {}, ...Object.keys(columns).map((title) => make("th", {}, title)));
+        const more = rows.length > MOST_ROWS ? `${rows.length - MOST_ROWS} more are not shown. Use the filter.` : "";
+        return rows.length ? [make("table", {}, heading, ...rows.slice(0, MOST_ROWS).map(line)), more] : [ifEmpty];
+    });
+}
+
+/** @template {object} Row @param {Row[]} rows */
+const filtered = (rows) =>
+    rows.filter((row) => Object.values(row).join(" ").toLowerCase().includes(filter.value.toLowerCase()));
+
+/** @param {Status} status */
+function showStatus({ name, version, started, draining, players, rooms, running_matches: matches, cluster }) {
+    setText(byId("server-name"), draining ? `${name} (draining)` : name);
+    setText(
+        byId("summary"),
+        `Players ${players} · rooms ${rooms} · matches running ${matches} · version ${version}, up since ${moment(started)}`,
+    );
+    byId("drain", HTMLButtonElement).disabled = draining;
+    byId("cluster").hidden = !cluster;
+    if (!cluster) return;
+    setText(byId("cluster-title"), `Cluster ${cluster.name}${cluster.connected ? "" : " (NATS is out of reach)"}`);
+    showTable("nodes", cluster.nodes, "No nodes are known.", {
+        Node: (node) => node.node,
+        Address: (node) => node.address,
+        Rooms: (node) => node.rooms,
+        Clients: (node) => node.clients,
+        State: (node) => (node.draining ? "draining" : "serving"),
+    });
+}
+
+/** @type {Player[]} */
+let waiting = [];
+
+/** @param {Player[]} players */
+function showPlayers(players) {
+    waiting = players.filter(({ role }) => role === "waiting");
+    showTable("players", filtered(players), filter.value ? "Nobody matches." : "Nobody is connected.", {
+        Id: (player) => player.id,
+        Name: (player) => player.name,
+        Address: (player) => player.address,
+        Transport: (player) => player.transport,
+        Role: (player) => player.role,
+        Room: (player) => player.room,
+        "": (player) =>
+            buttons(
+                player.role === "waiting" &&
+                    button("Pair", () =>
+                        actions.pair(
+                            player,
+                            waiting.filter(({ id }) => id !== player.id),
+                        ),
+                    ),
+                button("Kick", () => actions.kick(player)),
+                button("Ban", () => actions.ban(player)),
+            ),
+    });
+}
+
+/** @param {Room[]} rooms */
+function showRooms(rooms) {
+    showTable("rooms", filtered(rooms), filter.value ? "No room matches." : "There are no rooms.", {
+        Room: (room) => room.name,
+        Kind: (room) => (room.private ? `${room.kind}, private` : room.kind),
+        Phase: (room) => room.phase,
+        Players: (room) => room.players.filter(Boolean).join(", "),
+        Watching: (room) => room.spectators,
+        "": (room) => buttons(button("Close", () => actions.close(room))),
+    });
+}
+
+/** @param {Ban[]} bans */
+function showBans(bans) {
+    showTable("bans", filtered(bans), filter.value ? "No ban matches." : "There are no bans.", {
+        Address: (ban) => ban.address,
+        Ends: (ban) => (ban.until ? moment(ban.until) : "never"),
+        Reason: (ban) => ban.reason,
+        "": (ban) => buttons(button("Lift", () => actions.unban(ban))),
+    });
+}
+
+/** @param {AuditEntry[]} entries */
+function showAudit(entries) {
+    showTable("audit", entries, "There are no entries.", {
+        Time: (entry) => moment(entry.time),
+        By: (entry) => entry.actor,
+        Action: (entry) => (entry.done ? entry.action : `${entry.action} (refused)`),
+        Target: (entry) => entry.target,
+        Detail: (entry) => entry.detail,
+    });
+    byId("audit-newest").hidden = !auditBefore;
+    byId("audit-older").hidden = entries.length < AUDIT_PAGE;
+    byId("audit-older").onclick = () => turnAuditTo(entries[entries.length - 1].id);
+}
+
+/** @param {number} before */
+function turnAuditTo(before) {
+    auditBefore = before;
+    refresh();
+}
+
+/** @param {ServerEvent} event */
+function showEvent({ time, level, event, ...fields }) {
+    const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
+    const list = byId("events");
+    list.prepend(make("li", { className: level }, `${new Date(time).toLocaleTimeString()} ${event}`, ...details));
+    if (list.childElementCount > MOST_ROWS) list.lastElementChild?.remove();
+}
+
+/** If the stream ends, the next refresh follows again. */
+function follow() {
+    if (stream) return;
+    stream = new AbortController();
+    followEvents(showEvent, stream.signal)
+        .catch((error) => showEvent({ time: new Date().toISOString(), level: "warn", event: sentenceOf(error) }))
+        .finally(() => (stream = null));
+}
+
+/** @param {string} refusal */
+function signOut(refusal) {
+    forgetToken();
+    refreshes++;
+    stream?.abort();
+    byId("desk").hidden = byId("trouble").hidden = true;
+    byId("sign-in").hidden = false;
+    setText(byId("sign-in-refusal"), refusal);
+}
+
+async function refresh() {
+    if (!hasToken()) return;
+    const turn = ++refreshes;
+    let trouble = "";
+    try {
+        // By itself first, so that a wrong token counts as one guess.
+        const status = await get("status");
+        const [players, rooms, bans] = await Promise.all(["players", "rooms", "bans"].map(get));
+        if (turn !== refreshes) return;
+        byId("sign-in").hidden = true;
+        byId("desk").hidden = false;
+        showStatus(status);
+        showPlayers(players);
+        showRooms(rooms);
+        showBans(bans);
+        follow();
+        // Last, since it alone waits for the disk.
+        showAudit(await get(`audit?limit=${AUDIT_PAGE}${auditBefore ? `&before=${auditBefore}` : ""}`));
+    } catch (error) {
+        if (error instanceof WrongToken) return signOut(error.message);
+        trouble = sentenceOf(error);
+    }
+    setText(byId("trouble"), trouble);
+    byId("trouble").hidden = !trouble;
+}
+
+async function keepRefreshing() {
+    if (!document.hidden) await refresh();
+    setTimeout(keepRefreshing, REFRESH_MS);
+}
+
+byId("sign-in").onsubmit = (event) => {
+    event.preventDefault();
+    const field = byId("token", HTMLInputElement);
+    try {
+        useToken(field.value.trim());
+        refresh();
+    } catch (error) {
+        signOut(sentenceOf(error));
+    }
+    field.value = "";
+};
+byId("sign-out").onclick = () => signOut("");
+byId("announce").onclick = actions.announce;
+byId("reload").onclick = actions.reload;
+byId("drain").onclick = actions.drain;
+byId("ban").onclick = () => actions.ban();
+byId("audit-newest").onclick = () => turnAuditTo(0);
+byId("ask").addEventListener("close", refresh);
+filter.oninput = refresh;
+if (!hasToken()) signOut("");
+keepRefreshing();
