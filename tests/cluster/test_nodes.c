@@ -1,0 +1,180 @@
+/* Three real nodes and a real nats-server. */
+#include <criterion/criterion.h>
+#include <signal.h>
+#include <string.h>
+
+#include "tests/cluster/nodes.h"
+#include "tests/support/support.h"
+
+enum { A, B, C };
+
+static test_server nodes[3];
+
+static test_process start_bot(const test_server *node, const char *room)
+{
+    return test_spawn(
+        ARGS("bot", "--server", node_address(node, "enet"), "--json", room ? "--room" : NULL, room));
+}
+
+static void expect_one_battle(test_process first, test_process second)
+{
+    test_outcome a = test_wait(first);
+    test_outcome b = test_wait(second);
+    cr_assert(a.status == 0 && b.status == 0, "%s%s", a.err, b.err);
+    cr_expect(json_equal(json_object_get(a.json, "hash"), json_object_get(b.json, "hash")));
+}
+
+Test(nodes, players_who_arrive_at_different_nodes_meet)
+{
+    nodes_start(nodes, ARGS("match.ticks_per_second=5000"));
+    expect_one_battle(start_bot(&nodes[A], "bots"), start_bot(&nodes[B], "bots"));
+
+    visitor *pairs[6][2];
+    for (int i = 0; i < 12; i++)
+        pairs[i / 2][i % 2] = visit(&nodes[i % 3], NULL);
+    for (int i = 0; i < 12; i++)
+        proto_client_send(pairs[i / 2][i % 2]->client,
+                          i < 2 ? MSG(PROTO_QUICK_MATCH) : join_request(test_format("room-%d", i / 2)));
+    for (int i = 0; i < 6; i++)
+        UNTIL(visitors_together(pairs[i][0], pairs[i][1]));
+    for (int i = 0; i < 15; i++)
+        UNTIL(node_lists(&nodes[i % 3], pairs[1 + i / 3][0]->entered.room));
+
+    /* A program that sends on without waiting, and resumes where it first connected, notices nothing. */
+    test_server fresh = node_start("d", NULL);
+    test_server_await_log(&nodes[A], "cluster_node_up", 3);
+    visitor *hasty = visit(&nodes[A], MSG(PROTO_CREATE_ROOM));
+    proto_client_send(hasty->client, MSG(PROTO_SEAT_BOT, .choice.bot = PROTO_BOT_CLASSIC));
+    UNTIL(hasty->state.seats.count == 2);
+    cr_expect(visitor_is_at(hasty, &fresh) && !*hasty->error.code);
+    proto_msg resume = {.id = PROTO_RESUME};
+    memcpy(resume.entry.token, hasty->entered.token, sizeof resume.entry.token);
+    visitor *again = visit(&nodes[A], &resume);
+    UNTIL(again->entered.slot == 1 && hasty->closed);
+
+    test_server_stop(&fresh);
+    for (int n = A; n <= C; n++) {
+        test_server_await_log(&nodes[n], "cluster_node_stopped", 1);
+        const char *log = test_server_stop(&nodes[n]);
+        cr_expect(!strstr(log, "cluster_bad_record") && !strstr(log, NATS_PASSWORD), "%s", log);
+    }
+}
+
+/* Two players who stand still, so that their battle lasts. With every hop spent, they are served where they
+ * ask. */
+static visitor *begin_battle(const test_server *node, const char *room, visitor **opponent)
+{
+    proto_msg join = *join_request(room);
+    join.entry.hops = PROTO_MOST_HOPS;
+    visitor *first = visit(node, &join);
+    *opponent = visit(node, &join);
+    UNTIL(visitors_together(first, *opponent));
+    proto_client_send(first->client, MSG(PROTO_READY));
+    proto_client_send((*opponent)->client, MSG(PROTO_READY));
+    UNTIL(first->tick > 0);
+    return first;
+}
+
+static void expect_undisturbed(visitor *v)
+{
+    proto_int tick = v->tick;
+    UNTIL(v->tick > tick);
+    cr_expect(!v->closed && !v->finished && !v->holds && !*v->error.code, "in %s", v->entered.room);
+}
+
+Test(nodes, one_is_drained_and_one_killed_and_no_match_on_the_others_is_disturbed)
+{
+    enum { EACH = 4 };
+    nodes_start(nodes, NULL);
+    visitor *players[3][EACH];
+    visitor *opponents[3][EACH];
+    for (int i = 0; i < 3 * EACH; i++)
+        players[i % 3][i / 3] =
+            begin_battle(&nodes[i % 3], test_format("battle-%d", i), &opponents[i % 3][i / 3]);
+    UNTIL(node_lists(&nodes[A], "battle-11") && node_lists(&nodes[B], "battle-11"));
+
+    kill(nodes[B].process.pid, SIGUSR1);
+    kill(nodes[C].process.pid, SIGKILL);
+    test_wait(nodes[C].process);
+    test_server_await_log(&nodes[B], "draining", 1);
+    UNTIL(!node_lists(&nodes[A], "battle-11") && !node_lists(&nodes[B], "battle-11"));
+    visitor *newcomers[] = {visit(&nodes[B], join_request("new")), visit(&nodes[A], join_request("new")),
+                            visit(&nodes[B], MSG(PROTO_QUICK_MATCH)),
+                            visit(&nodes[B], MSG(PROTO_QUICK_MATCH))};
+    UNTIL(visitors_together(newcomers[0], newcomers[1]) && visitors_together(newcomers[2], newcomers[3]));
+    cr_expect(visitor_is_at(newcomers[0], &nodes[A]) && visitor_is_at(newcomers[2], &nodes[A]));
+
+    for (int i = 0; i < EACH; i++) {
+        expect_undisturbed(players[B][i]);
+        proto_client_send(opponents[B][i]->client, MSG(PROTO_RETREAT));
+        UNTIL(players[B][i]->finished);
+    }
+    cr_expect_eq(test_wait(nodes[B].process).status, 0);
+
+    /* The dead node's battles are back under their names, and their seats are found from any node. */
+    test_server back = node_start("c", ARGS(test_format("server.data_dir=%s", nodes[C].data_dir)));
+    UNTIL(node_lists(&nodes[A], "battle-2"));
+    proto_msg resume = {.id = PROTO_RESUME};
+    memcpy(resume.entry.token, players[C][0]->entered.token, sizeof resume.entry.token);
+    visitor *resumed = visit(&nodes[A], &resume);
+    UNTIL(resumed->entered.slot || *resumed->error.code);
+    cr_expect(visitor_is_at(resumed, &back) && strcmp(resumed->entered.room, "battle-2") == 0);
+
+    for (int i = 0; i < EACH; i++)
+        expect_undisturbed(players[A][i]);
+    test_server_stop(&back);
+    test_server_stop(&nodes[A]);
+}
+
+static void expect_alone_then_joined(const char *room, void (*bring_back)(void))
+{
+    visitor *first = visit(&nodes[A], join_request(room));
+    visitor *second = visit(&nodes[A], join_request(room));
+    UNTIL(visitors_together(first, second));
+    UNTIL(!node_lists(&nodes[B], "battle"));
+    bring_back();
+    UNTIL(node_lists(&nodes[B], room) && node_lists(&nodes[B], "battle"));
+}
+
+static void thaw(void)
+{
+    nats_signal(SIGCONT);
+}
+
+Test(nodes, each_serves_by_itself_while_nats_is_absent_dead_or_hanging)
+{
+    visitor *opponent;
+    nats_start();
+    nats_kill();
+    nodes[A] = node_start("a", NULL);
+    nodes[B] = node_start("b", NULL);
+    visitor *player = begin_battle(&nodes[A], "battle", &opponent);
+    expect_alone_then_joined("absent", nats_start);
+    nats_kill();
+    expect_alone_then_joined("dead", nats_start);
+    nats_signal(SIGSTOP);
+    expect_alone_then_joined("hanging", thaw);
+    expect_undisturbed(player);
+
+    visitor *first = visit(&nodes[A], MSG(PROTO_QUICK_MATCH));
+    visitor *second = visit(&nodes[B], MSG(PROTO_QUICK_MATCH));
+    UNTIL(visitors_together(first, second));
+    test_server_stop(&nodes[B]);
+    const char *log = test_server_stop(&nodes[A]);
+    cr_expect(strstr(log, "cluster_alone") && !strstr(log, NATS_PASSWORD), "%s", log);
+}
+
+Test(nodes, a_client_that_is_sent_to_a_wrong_address_is_served_where_it_asked)
+{
+    nats_start();
+    nodes[A] = node_start("a", ARGS("log.level=debug"));
+    visitor *first = visit(&nodes[A], join_request("first"));
+    UNTIL(first->entered.slot);
+    nodes[B] = node_start("b", ARGS("server.public_address=127.0.0.2")); /* It listens on 127.0.0.1. */
+    test_server_await_log(&nodes[A], "cluster_node_up", 1);
+    visitor *second = visit(&nodes[A], join_request("second"));
+    UNTIL(second->entered.slot);
+    cr_expect(visitor_is_at(second, &nodes[A]));
+    test_server_stop(&nodes[B]);
+    cr_expect(strstr(test_server_stop(&nodes[A]), "cluster_redirect"));
+}
