@@ -50,7 +50,7 @@ struct cluster_kv {
     uv_mutex_t lock; /* For the rest. */
     uv_cond_t work;
     queue jobs[JOB_QUEUES], news;
-    bool closing;
+    bool loop_runs, closing;
     char cause[CLUSTER_CAUSE_MAX + 1]; /* Of a loss that the loop is to hear of, after the news. */
 };
 
@@ -203,6 +203,13 @@ static void run(void *context)
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
+    uv_mutex_lock(&kv->lock);
+    while (!kv->loop_runs && !kv->closing)
+        uv_cond_wait(&kv->work, &kv->lock);
+    bool wanted = !kv->closing;
+    uv_mutex_unlock(&kv->lock);
+    if (!wanted)
+        return;
     do {
         if (cluster_nats_open(&nats, &kv->config))
             converse(kv, &nats);
@@ -245,6 +252,14 @@ static void on_news(uv_async_t *doorbell)
     uv_async_send(doorbell);
 }
 
+void cluster_kv_start(cluster_kv *kv)
+{
+    uv_mutex_lock(&kv->lock);
+    kv->loop_runs = true;
+    uv_cond_signal(&kv->work);
+    uv_mutex_unlock(&kv->lock);
+}
+
 static void destroy(cluster_kv *kv)
 {
     empty(&kv->news);
@@ -265,17 +280,13 @@ cluster_kv *cluster_kv_open(uv_loop_t *loop, const server_config *config, const 
     STAILQ_INIT(&kv->news.letters);
     for (int i = 0; i < JOB_QUEUES; i++)
         STAILQ_INIT(&kv->jobs[i].letters);
-    /* The thread rings only with the lock, so not before there is a bell. */
-    uv_mutex_lock(&kv->lock);
-    bool started = uv_thread_create(&kv->thread, run, kv) == 0;
-    if (started)
-        uv_async_init(loop, &kv->doorbell, on_news);
+    if (uv_thread_create(&kv->thread, run, kv) != 0) {
+        destroy(kv);
+        return NULL;
+    }
+    uv_async_init(loop, &kv->doorbell, on_news);
     kv->doorbell.data = kv;
-    uv_mutex_unlock(&kv->lock);
-    if (started)
-        return kv;
-    destroy(kv);
-    return NULL;
+    return kv;
 }
 
 void cluster_kv_close(cluster_kv *kv)

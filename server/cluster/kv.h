@@ -31,6 +31,9 @@ typedef struct {
 cluster_kv *cluster_kv_open(uv_loop_t *loop, const server_config *config,
                             const cluster_kv_listener *listener);
 
+/* It connects only from now on, so that no news grows stale while the server starts. */
+void cluster_kv_start(cluster_kv *kv);
+
 /* The listener hears no more. Bans, and what is urgent, are still written. */
 void cluster_kv_close(cluster_kv *kv);
 

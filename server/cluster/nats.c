@@ -165,7 +165,8 @@ static cluster_nats_answer lend(const cluster_nats *nats, room_cluster_entry *en
     return CLUSTER_NATS_ENTRY;
 }
 
-/* A lost race has no status of its own. It is told from other errors by the key having moved on. */
+/* A lost race has only the generic status. If that stands for another error, the next put will meet it too.
+ */
 cluster_nats_answer cluster_nats_swap(cluster_nats *nats, const room_cluster_entry *wanted,
                                       room_cluster_entry *held)
 {
@@ -180,15 +181,10 @@ cluster_nats_answer cluster_nats_swap(cluster_nats *nats, const room_cluster_ent
     if (written != NATS_ERR)
         return went_well(nats, written, "write") ? CLUSTER_NATS_NOTHING : CLUSTER_NATS_FAILED;
     natsStatus status = kvStore_Get(&nats->lent, live, wanted->key);
-    if (status == NATS_NOT_FOUND)
-        *held = (room_cluster_entry){.key = wanted->key};
-    else if (went_well(nats, status, "read"))
-        lend(nats, held);
-    else
-        return CLUSTER_NATS_FAILED;
-    return !wanted->size || held->revision != wanted->revision || went_well(nats, written, "write")
-               ? CLUSTER_NATS_ENTRY
-               : CLUSTER_NATS_FAILED;
+    if (status != NATS_NOT_FOUND)
+        return went_well(nats, status, "read") ? lend(nats, held) : CLUSTER_NATS_FAILED;
+    *held = (room_cluster_entry){.key = wanted->key};
+    return CLUSTER_NATS_ENTRY;
 }
 
 cluster_nats_answer cluster_nats_next(cluster_nats *nats, cluster_bucket bucket, room_cluster_entry *entry)

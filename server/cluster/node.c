@@ -96,6 +96,7 @@ static void hear(void *state, server_news news)
     if (news == SERVER_READY) {
         cluster_find_name(node->server, node->name);
         introduce(node);
+        cluster_kv_start(node->kv);
         uv_timer_start(&node->timer, on_tick, ROOM_CLUSTER_TICK_MS, ROOM_CLUSTER_TICK_MS);
     } else if (news == SERVER_RELOADED) {
         introduce(node);
@@ -149,7 +150,7 @@ json_t *cluster_describe(const cluster_node *node)
                      "connected", node->joined, "nodes", nodes);
 }
 
-/* It opens before the listeners, which look for it. The loop hears from NATS only once all are open. */
+/* It opens before the listeners, which look for it. */
 static server_status open_node(server_state *server, void **state)
 {
     const server_config *config = server->config;

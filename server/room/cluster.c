@@ -128,6 +128,7 @@ static void publish_rooms(room_cluster *cluster)
         place.place = room_place(ROOM_PLACE_ROOM, room->name);
         if (room->listed)
             room->listing.describe(room->listing.owner, &place.room);
+        place.room.open &= !cluster->nodes[0].beat.draining;
         room_cluster_publish(cluster, &place);
     }
 }

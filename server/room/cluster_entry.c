@@ -96,23 +96,28 @@ static bool send_to_least_loaded(room_client *client, const proto_msg *request)
     return node != cluster->nodes;
 }
 
-static bool take_named(room_client *client, const proto_msg *request, bool stuck)
+/* No seat can be taken at a node that drains, so to whoever would make the room anew, it is not there. */
+static bool take_named(room_client *client, const proto_msg *request, bool draining)
 {
+    room_cluster *cluster = client->lobby->cluster;
     const proto_entry *entry = &request->entry;
-    if (room_find(client->lobby, entry->room))
+    bool renews = request->id == PROTO_JOIN_ROOM && room_join_may_create(entry);
+    if (room_find(client->lobby, entry->room) && !(draining && renews))
         return false;
     proto_int place = room_place(ROOM_PLACE_ROOM, entry->room);
-    const room_node *holder = room_cluster_holder(client->lobby->cluster, place, true);
+    const room_node *holder = room_cluster_holder(cluster, place, false);
+    if (!holder && !renews)
+        holder = room_cluster_holder(cluster, place, true);
     if (holder && request->id == PROTO_CREATE_ROOM)
         return false;
     if (holder) {
         send_to(client, request, holder, PROTO_ERR_NO_SUCH_ROOM);
         return true;
     }
-    if (request->id != PROTO_CREATE_ROOM && !room_join_may_create(entry))
+    if (request->id == PROTO_JOIN_ROOM && !renews)
         return ask_store(client, request, ROOM_ERRAND_FIND, place);
-    return stuck ? send_to_least_loaded(client, request)
-                 : ask_store(client, request, ROOM_ERRAND_CLAIM, place);
+    return draining && !client->follows_redirects ? send_to_least_loaded(client, request)
+                                                  : ask_store(client, request, ROOM_ERRAND_CLAIM, place);
 }
 
 bool room_cluster_takes_request(room_client *client, const proto_msg *msg)
@@ -121,10 +126,9 @@ bool room_cluster_takes_request(room_client *client, const proto_msg *msg)
     if (!lobby->cluster || !lobby->cluster->joined || msg->entry.hops >= PROTO_MOST_HOPS)
         return false;
     bool draining = server_door_draining(lobby->host.door);
-    bool stuck = draining && !client->follows_redirects;
     if (*msg->entry.room)
-        return take_named(client, msg, stuck);
-    if (stuck)
+        return take_named(client, msg, draining);
+    if (draining && !client->follows_redirects)
         return send_to_least_loaded(client, msg);
     if (msg->id == PROTO_QUICK_MATCH)
         return (draining || !msg->entry.hops) &&
@@ -135,7 +139,7 @@ bool room_cluster_takes_request(room_client *client, const proto_msg *msg)
     proto_msg named = *msg;
     named.entry.hops += !named.entry.hops;
     room_make_up_name(lobby, ROOM_NAME_STEM, &lobby->rooms_made, named.entry.room);
-    return take_named(client, &named, false);
+    return take_named(client, &named, draining);
 }
 
 bool room_cluster_holds_message(room_client *client, const void *bytes, size_t size, proto_form form)
@@ -187,10 +191,16 @@ bool room_cluster_knows_room(room_cluster *cluster, const char *name)
     return cluster && room_cluster_holder(cluster, room_place(ROOM_PLACE_ROOM, name), true);
 }
 
+static room_client *lone_player(room_hosted *room)
+{
+    int slot = room_free_slot(room);
+    return slot ? room_seat_of(room, room_other_slot(slot))->client : NULL;
+}
+
 static room_client *waiting_client(const room_lobby *lobby)
 {
     room_hosted *room = room_quick_room(lobby);
-    return room ? room_seat_of(room, room_other_slot(room_free_slot(room)))->client : NULL;
+    return room ? lone_player(room) : NULL;
 }
 
 /* Nobody is taken away from spectators, or from the result of a battle. */
@@ -208,8 +218,30 @@ static void on_reminded(room_cluster *cluster, room_errand *errand, const room_n
     redirect(client, &(proto_msg){.id = PROTO_QUICK_MATCH}, node);
 }
 
+/* Whoever waits alone in a public room opens it anew at another node. A private room would lose its code. */
+static void move_waiting_rooms(room_cluster *cluster)
+{
+    for (room_hosted *room = TAILQ_FIRST(&cluster->lobby->rooms), *next; room; room = next) {
+        next = TAILQ_NEXT(room, in_lobby);
+        room_client *client = lone_player(room);
+        if (!client || !room->listed || room->quick || room->games || !can_move(client))
+            continue;
+        const room_node *node = room_cluster_holder(cluster, room_place(ROOM_PLACE_ROOM, room->name), false);
+        node = node ? node : room_cluster_choose(cluster, false);
+        if (node == cluster->nodes)
+            return;
+        proto_msg join = {.id = PROTO_JOIN_ROOM, .entry.create = true};
+        memcpy(join.entry.room, room->name, sizeof room->name);
+        room_remove(client, false);
+        redirect(client, &join, node);
+    }
+}
+
 void room_cluster_remind_of_clients(room_cluster *cluster)
 {
+    /* Only once the others have been told of the drain, or they would send the player back. */
+    if (cluster->told.draining)
+        move_waiting_rooms(cluster);
     const room_client *client = waiting_client(cluster->lobby);
     room_errand_remind(cluster, ROOM_QUEUE_QUICK,
                        client ? (room_waiter){client->id, can_move(client)} : (room_waiter){0}, on_reminded);

@@ -159,15 +159,14 @@ bool visitors_together(const visitor *a, const visitor *b)
            strcmp(a->entered.room, b->entered.room) == 0;
 }
 
-bool node_lists(const test_server *node, const char *room)
+static const char *ask(const test_server *node, const char *port, const char *request)
 {
-    static const char request[] = "GET /api/rooms HTTP/1.0\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n";
-    static char answer[64 * 1024];
+    static char answer[256 * 1024];
     struct sockaddr_in address = {
-        AF_INET, htons(test_server_port(node, "web")), {htonl(INADDR_LOOPBACK)}, {0}};
+        AF_INET, htons(test_server_port(node, port)), {htonl(INADDR_LOOPBACK)}, {0}};
+    struct timeval patience = {.tv_sec = PATIENCE_MS / 1000};
     int stream = socket(AF_INET, SOCK_STREAM, 0);
-    setsockopt(stream, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = PATIENCE_MS / 1000},
-               sizeof(struct timeval));
+    setsockopt(stream, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     cr_assert(connect(stream, (struct sockaddr *)&address, sizeof address) == 0 &&
               write(stream, request, strlen(request)) > 0);
     ssize_t size = recv(stream, answer, sizeof answer - 1, MSG_WAITALL);
@@ -175,5 +174,23 @@ bool node_lists(const test_server *node, const char *room)
     cr_assert_gt(size, 0);
     answer[size] = '\0';
     cr_assert(strstr(answer, " 200 "), "%s", answer);
-    return strstr(answer, test_format("\"%s\"", room)) != NULL;
+    return strstr(answer, "\r\n\r\n");
+}
+
+#define HEADERS " HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n"
+
+bool node_lists(const test_server *node, const char *room)
+{
+    return strstr(ask(node, "web", "GET /api/rooms" HEADERS "\r\n"), test_format("\"%s\"", room)) != NULL;
+}
+
+const char *node_admin(const test_server *node, const char *path, const char *json)
+{
+    const char *token = test_keep(test_read_file(test_format("%s/admin.token", node->data_dir), NULL));
+    const char *head =
+        test_format("%s" HEADERS "Authorization: Bearer %.*s\r\n", path, (int)strcspn(token, "\n"), token);
+    return ask(node, "admin",
+               json ? test_format("POST %sContent-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
+                                  head, strlen(json), json)
+                    : test_format("GET %s\r\n", head));
 }

@@ -46,3 +46,7 @@ bool visitors_together(const visitor *a, const visitor *b);
 
 /* Whether the node's /api/rooms has a room of that name. */
 bool node_lists(const test_server *node, const char *room);
+
+/* The body of the admin port's answer to a POST of `json`, or to a GET if that is NULL. It lasts until the
+ * next. */
+const char *node_admin(const test_server *node, const char *path, const char *json);

@@ -164,6 +164,20 @@ Test(meeting, a_drain_moves_whoever_waits_for_a_quick_match)
     cr_expect(p->entered.slot && p->node != A);
 }
 
+Test(meeting, a_public_room_of_a_node_that_drains_is_opened_anew_elsewhere)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        model_start(seed);
+        model_player *first = model_ask(A, true, JOIN, "r");
+        model_wait(SETTLE_MS + MODEL_STEP_MS * model_random(100));
+        server_door_drain(model_nodes[A].door);
+        model_wait(MODEL_STEP_MS * model_random(150));
+        model_player *second = model_ask(model_random(MODEL_NODES), true, JOIN, "r");
+        model_wait(4000);
+        cr_assert(model_together(first, second) && first->node != A, "seed %d", (int)seed);
+    }
+}
+
 Test(meeting, when_all_drain_the_refusal_stands)
 {
     model_start(1);

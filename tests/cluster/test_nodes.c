@@ -178,3 +178,46 @@ Test(nodes, a_client_that_is_sent_to_a_wrong_address_is_served_where_it_asked)
     test_server_stop(&nodes[B]);
     cr_expect(strstr(test_server_stop(&nodes[A]), "cluster_redirect"));
 }
+
+static bool holds_ban(const test_server *node, const char *range)
+{
+    return strstr(node_admin(node, "/api/bans", NULL), test_format("\"%s\"", range)) != NULL;
+}
+
+static void order(const test_server *node, const char *path, const char *range)
+{
+    node_admin(node, path, test_format("{\"address\": \"%s\"}", range));
+}
+
+Test(nodes, a_ban_on_one_holds_on_all)
+{
+    enum { MANY = 200 }; /* More than can wait for NATS at once. */
+    nodes_start(nodes, NULL);
+    cr_expect(strstr(node_admin(&nodes[A], "/metrics", NULL), "\ntiltyard_cluster_nodes 3\n"));
+    visitor *guests[] = {visit(&nodes[B], NULL), visit(&nodes[C], NULL)};
+    node_admin(&nodes[A], "/api/ban", "{\"address\": \"127.0.0.1\", \"seconds\": 600, \"reason\": \"Rude\"}");
+    for (int i = 0; i < 2; i++) {
+        UNTIL(guests[i]->closed);
+        cr_expect(strcmp(guests[i]->error.code, "banned") == 0 && strstr(guests[i]->error.message, "Rude"));
+    }
+    test_outcome bot = test_wait(start_bot(&nodes[C], NULL));
+    cr_expect(bot.status == 1 && strstr(bot.err, "(banned)"), "%s", bot.err);
+
+    /* While NATS is away, one node lifts that ban and another makes more. NATS comes back with nothing. */
+    nats_kill();
+    order(&nodes[B], "/api/unban", "127.0.0.1");
+    for (int i = 0; i < MANY; i++)
+        order(&nodes[C], "/api/ban", test_format("2001:db8:%x::/48", i + 1));
+    nats_start();
+    const char *last = test_format("2001:db8:%x::/48", MANY);
+    for (int n = A; n <= C; n++)
+        UNTIL(holds_ban(&nodes[n], last) && !holds_ban(&nodes[n], "127.0.0.1"));
+
+    order(&nodes[A], "/api/ban", "192.0.2.0/24");
+    for (int n = A; n <= C; n++)
+        test_server_stop(&nodes[n]);
+    test_server late = node_start("d", NULL);
+    UNTIL(holds_ban(&late, "2001:db8:1::/48") && holds_ban(&late, last) && holds_ban(&late, "192.0.2.0/24"));
+    cr_expect(!holds_ban(&late, "127.0.0.1"));
+    test_server_stop(&late);
+}
