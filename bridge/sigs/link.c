@@ -9,13 +9,18 @@ void sigs_link_free(sigs_link *link)
     sigs_queue_clear(&link->backlog);
 }
 
-bool sigs_link_post(sigs_link *link, const sigs_record *record)
+bool sigs_link_post_bytes(sigs_link *link, const uint8_t *record, size_t size)
 {
-    uint8_t bytes[SIGS_RECORD_MAX];
-    if (!sigs_queue_add(&link->backlog, bytes, sigs_write(record, bytes), SIGS_BACKLOG_MAX))
+    if (!sigs_queue_add(&link->backlog, record, size, SIGS_BACKLOG_MAX))
         return false;
     link->posted++;
     return true;
+}
+
+bool sigs_link_post(sigs_link *link, const sigs_record *record)
+{
+    uint8_t bytes[SIGS_RECORD_MAX];
+    return sigs_link_post_bytes(link, bytes, sigs_write(record, bytes));
 }
 
 static bool confirm(sigs_link *link, uint64_t received)

@@ -30,6 +30,9 @@ void sigs_link_free(sigs_link *link);
 /* Queues a counted record. False if the backlog is full, which the session cannot survive. */
 bool sigs_link_post(sigs_link *link, const sigs_record *record);
 
+/* The same, for one that has been written already. */
+bool sigs_link_post_bytes(sigs_link *link, const uint8_t *record, size_t size);
+
 /* A connection has been greeted, and the other end has `received` of our records. False, with nothing
  * changed, if it cannot have that many or that few. */
 bool sigs_link_attach(sigs_link *link, uint64_t received, uint64_t now);

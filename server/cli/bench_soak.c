@@ -316,6 +316,7 @@ static bool report(const soak *s, bool json)
     if (json)
         return print_json(s, checks, passed) == SERVER_DONE && passed;
     print_text(s, checks);
+    fflush(stdout);
     return passed;
 }
 

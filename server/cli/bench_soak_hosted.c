@@ -25,7 +25,7 @@ typedef struct {
     bench_client *client; /* At most one of these two is set. */
     bench_browser *browser;
     proto_msg request; /* Follows its hello. */
-    bool entered, on_field, has_result, has_left;
+    bool entered, on_field, has_charged, has_result, has_left;
     uint64_t back_at; /* While it has dropped; else 0. */
     proto_entered seat;
     proto_result result;
@@ -68,7 +68,7 @@ static void on_connected(void *owner)
     say(m, m->request);
 }
 
-/* A deed may cross the end of its battle, or repeat what can be done only once. */
+/* A deed may cross the end of its battle, name a figure that has gone, or be one pause too many. */
 static bool is_expected(const proto_error *error)
 {
     static const proto_code codes[] = {PROTO_ERR_WRONG_PHASE, PROTO_ERR_BAD_ORDER, PROTO_ERR_NO_PAUSES_LEFT,
@@ -172,7 +172,7 @@ static bool all_present(const visit *v)
 static void get_ready(visit *v)
 {
     for (int i = 0; i < v->players; i++) {
-        v->members[i].on_field = v->members[i].has_result = false;
+        v->members[i].on_field = v->members[i].has_charged = v->members[i].has_result = false;
         say(&v->members[i], (proto_msg){.id = PROTO_READY});
     }
     v->stage = STARTING;
@@ -203,13 +203,23 @@ static void gather(visit *v)
     }
 }
 
+static void charge(member *m)
+{
+    if (!m->has_charged)
+        say(m, (proto_msg){.id = PROTO_CHARGE});
+    m->has_charged = true;
+}
+
 static void give_order(visit *v, member *m)
 {
     proto_msg order = {.id = PROTO_ORDER};
     order.order.x = soak_roll(&v->dice, SIM_FIELD_SIZE);
     order.order.y = soak_roll(&v->dice, SIM_FIELD_SIZE);
     sim_select(&order.order.figures, 1); /* The attacker's figures come first. */
-    say(m, m->seat.slot == v->attacker_slot ? order : (proto_msg){.id = PROTO_CHARGE});
+    if (m->seat.slot == v->attacker_slot)
+        say(m, order);
+    else
+        charge(m);
 }
 
 static void chat(visit *v, member *m)
@@ -244,12 +254,6 @@ static void bring_or_lose_spectator(visit *v, member *m)
     }
 }
 
-static void tell_all(visit *v, proto_id id)
-{
-    for (int i = 0; i < v->players; i++)
-        say(&v->members[i], (proto_msg){.id = id});
-}
-
 static void bring_to_an_end(visit *v, member *m)
 {
     enum { RETREAT, AUTO_RESOLVE, CHARGE, WALK_OUT, ENDINGS };
@@ -263,7 +267,12 @@ static void bring_to_an_end(visit *v, member *m)
         v->leaver = m;
         say(m, (proto_msg){.id = PROTO_LEAVE_ROOM});
     } else {
-        tell_all(v, ending == CHARGE ? PROTO_CHARGE : PROTO_AUTO_RESOLVE);
+        for (member *each = v->members; each < v->members + v->players; each++) {
+            if (ending == CHARGE)
+                charge(each);
+            else
+                say(each, (proto_msg){.id = PROTO_AUTO_RESOLVE});
+        }
     }
 }
 

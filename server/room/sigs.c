@@ -89,13 +89,25 @@ static void expel(room_sigs_session *session, proto_code code, const char *sente
     room_sigs_end_session(session, sentence);
 }
 
-void room_sigs_post(room_sigs_session *session, const sigs_record *record)
+static void post_bytes(room_sigs_session *session, const uint8_t *record, size_t size)
 {
-    session->overflowed = session->overflowed || !sigs_link_post(&session->link, record);
+    session->overflowed = session->overflowed || !sigs_link_post_bytes(&session->link, record, size);
     if (session->overflowed)
         session->rooms->next_sweep = 0;
     if (session->caller)
         session->rooms->wake(session->caller->socket);
+}
+
+void room_sigs_post(room_sigs_session *session, const sigs_record *record)
+{
+    uint8_t bytes[SIGS_RECORD_MAX];
+    post_bytes(session, bytes, sigs_write(record, bytes));
+}
+
+void room_sigs_post_frame(void *session, bool addressed, const uint8_t *frame, size_t size)
+{
+    uint8_t bytes[SIGS_RECORD_MAX];
+    post_bytes(session, bytes, sigs_write_frame(addressed, frame, size, bytes));
 }
 
 void room_sigs_welcome(room_sigs_caller *caller, room_sigs_session *session)

@@ -9,12 +9,6 @@
 /* A SIGS game's player id is its number plus 1. */
 enum { CREATOR_ID = 1, GUEST_ID = 2 };
 
-static void send_frame(void *session, bool addressed, const uint8_t *frame, size_t size)
-{
-    sigs_record record = sigs_frame_record(addressed, frame, size);
-    room_sigs_post(session, &record);
-}
-
 static void dismiss(void *context)
 {
     room_sigs_session *session = context;
@@ -37,7 +31,8 @@ static void stop_seeking(room_sigs_session *session)
 /* Tells a seeker its seat, and returns what the relay needs of it. */
 static stock_link seat(room_sigs_session *seeker, sigs_role role)
 {
-    stock_link link = {.session = seeker, .send = send_frame, .dismiss = dismiss, .ids = seeker->ids};
+    stock_link link = {
+        .session = seeker, .send = room_sigs_post_frame, .dismiss = dismiss, .ids = seeker->ids};
     if (seeker->role == SIGS_EITHER)
         link.ids =
             role == SIGS_CREATOR ? (stock_ids){CREATOR_ID, GUEST_ID} : (stock_ids){GUEST_ID, CREATOR_ID};

@@ -56,6 +56,7 @@ struct room_sigs {
 /* sigs.c */
 void room_sigs_log(const room_sigs_session *session, const char *event, const char *detail);
 void room_sigs_post(room_sigs_session *session, const sigs_record *record);
+void room_sigs_post_frame(void *session, bool addressed, const uint8_t *frame, size_t size);
 /* Joins a caller to a session, which any other caller loses. */
 void room_sigs_welcome(room_sigs_caller *caller, room_sigs_session *session);
 /* Parts a caller from its session, if it has one. The session stays. */
