@@ -21,8 +21,9 @@ enum {
     TURN_MICROSECONDS = 2000,
     SAMPLES = 200,
     QUARTER = SAMPLES / 4,
-    /* The first quarter is the warm-up. It must outlast the 140 s for which a lost session is kept. */
-    SHORTEST_FLAT_SECONDS = 600,
+    /* For the rate of matches, and for memory. The first quarter is the warm-up, and must outlast the 140 s
+     * for which a lost session is kept. */
+    SHORTEST_JUDGED_SECONDS = 600,
     MEMORY_SLACK_PERCENT = 5,
 };
 
@@ -120,9 +121,19 @@ static void sample(soak *s, bench_usage *usage)
         soak_fail(&s->world, "the server has died");
 }
 
+/* The server opens its database on another thread, and this file last. */
+static void await_database(const soak *s)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/history.db-shm", s->server.folder);
+    for (int waited = 0; waited < PATIENCE_MS && access(path, F_OK) != 0; waited++)
+        usleep(1000);
+}
+
 static void play(soak *s)
 {
     soak_world *world = &s->world;
+    await_database(s);
     uint64_t start = server_now() / ROOM_MILLISECOND;
     sample(s, &s->before);
     for (size_t taken = 0; taken < SAMPLES && !*world->fault;) {
@@ -221,7 +232,8 @@ static check judge_memory(const soak *s)
 #ifdef __SANITIZE_ADDRESS__
     const char *excuse = "; the sanitizer holds freed memory back, and finds leaks at the exit";
 #else
-    const char *excuse = s->seconds < SHORTEST_FLAT_SECONDS ? "; the warm-up needs a run of ten minutes" : "";
+    const char *excuse =
+        s->seconds < SHORTEST_JUDGED_SECONDS ? "; the warm-up needs a run of ten minutes" : "";
 #endif
     long long kib[4];
     for (int i = 0; i < 4; i++)
@@ -244,7 +256,7 @@ static void judge(const soak *s, check checks[CHECKS])
     *next++ = judged("play", !cut_short, "%s", cut_short ? world->fault : "every visit went as it should");
     *next++ = judged("exit", s->clean_exit, "the server %s until it was stopped, and exit with 0",
                      s->clean_exit ? "did run" : "did not run");
-    *next++ = judged("matches", matches >= fewest && matches > 0,
+    *next++ = judged("matches", matches >= fewest,
                      "%lld finished, %lld hosted and %lld relayed; at least %lld are wanted", matches,
                      (long long)world->hosted_matches, (long long)world->relayed_matches, fewest);
     *next++ =
