@@ -1,0 +1,126 @@
+#!/usr/bin/env bash
+# Builds and runs the fuzzers. The default is every target.
+#
+#   tests/fuzz/fuzz.sh brief [TARGET]...          a fixed number of runs from the seeds alone, the same each time
+#   tests/fuzz/fuzz.sh long SECONDS [TARGET]...   goes on until each has had that much CPU time, over all calls
+#   tests/fuzz/fuzz.sh report [TARGET]...         what the long runs have come to
+#   tests/fuzz/fuzz.sh coverage [TARGET]...       the edges of each source file that their corpora reach
+#
+# TILTYARD_FUZZ_DIR names the folder for corpora and findings. TILTYARD_FUZZER names a fuzzer that is built already.
+set -euo pipefail
+# shellcheck source=deploy/prepare.sh
+source "$(dirname "$0")/../../deploy/prepare.sh"
+
+build=$TILTYARD_ROOT/build-fuzz
+work=${TILTYARD_FUZZ_DIR:-$build/work}
+fuzzer=${TILTYARD_FUZZER:-$build/fuzzer}
+export UBSAN_OPTIONS=print_stacktrace=1
+
+# fuzz TARGET FOLDER OPTION...: one session on FOLDER/corpus. Its output is shown only if it finds something.
+fuzz() {
+    local target=$1 folder=$2 longest
+    shift 2
+    read -r _ longest _ < <("$fuzzer" --list | grep "^$target ")
+    mkdir -p "$folder/corpus" "$work/findings"
+    "$fuzzer" --target="$target" --sow="$folder/corpus" >/dev/null || return
+    if ! "$fuzzer" --target="$target" -max_len="$longest" -len_control=0 -reload=0 -timeout=300 -print_final_stats=1 \
+        -artifact_prefix="$work/findings/$target-" "$@" "$folder/corpus" >"$folder/log" 2>&1; then
+        { grep -v -E '^(#[0-9]|INFO:|stat::|Base64:|0x|\s+NEW_FUNC)' "$folder/log" | cut -c -300 | tail -n 80; } >&3
+        echo "$target: FAILED. To repeat it: $fuzzer --target=$target FILE" >&3
+        return 1
+    fi
+}
+exec 3>&2
+
+# The executions of a session, and the edges that its corpus covers.
+figures() {
+    awk '/ cov: / { for (i = 1; i < NF; i++) if ($i == "cov:") edges = $(i + 1) }
+         /^stat::number_of_executed_units/ { runs = $2 } END { print runs + 0, edges + 0 }' "$1/log"
+}
+
+brief() {
+    local target=$1 folder=$work/brief/$1 more runs edges
+    rm -rf "$folder"
+    mkdir -p "$folder/corpus"
+    read -r _ _ more < <("$fuzzer" --list | grep "^$target ")
+    runs=$(("$("$fuzzer" --target="$target" --sow="$folder/corpus")" + more))
+    # Comparisons of pointers would feed the mutator with addresses, which differ from run to run.
+    fuzz "$target" "$folder" -seed=1 -runs="$runs" -use_cmp=0 || return
+    read -r runs edges < <(figures "$folder")
+    echo "$target: $runs runs, $edges edges"
+}
+
+# Each line of a ledger is one session: user and system seconds, executions and edges.
+totals() {
+    mkdir -p "$work/$1"
+    touch "$work/$1/ledger"
+    awk '{ cpu += $1 + $2; runs += $3; edges = $4 } END { printf "%d %d %d\n", cpu, runs, edges }' "$work/$1/ledger"
+}
+
+report() {
+    local cpu runs edges
+    read -r cpu runs edges < <(totals "$1")
+    echo "$1: $cpu s of CPU, $runs runs, $edges edges"
+}
+
+long() {
+    local target=$1 folder=$work/$1 cpu status=0 TIMEFORMAT='%U %S' LC_ALL=C
+    while read -r cpu _ < <(totals "$target") && [ "$cpu" -lt "$seconds" ] && [ "$status" -eq 0 ]; do
+        { time fuzz "$target" "$folder" -entropic_scale_per_exec_time=1 -max_total_time=$((seconds - cpu + 5)); } 2>"$folder/time" || status=$?
+        echo "$(tail -n 1 "$folder/time") $(figures "$folder")" >>"$folder/ledger"
+    done
+    report "$target"
+    return "$status"
+}
+
+coverage() {
+    fuzz "$1" "$work/$1" -runs=0 -print_coverage=1 || return
+    awk -v target="$1" '$1 ~ /^(UN)?COVERED_FUNC:$/ && match($NF, /(sim|protocol|bridge|server)\/[a-z0-9_\/]*\.c/) {
+            file = substr($NF, RSTART, RLENGTH); split($5, edges, "/"); hit[file] += edges[1]; all[file] += edges[2] }
+        END { for (file in all) if (hit[file]) printf "%s: %s %d/%d\n", target, file, hit[file], all[file] }' \
+        "$work/$1/log" | sort
+}
+
+usage() {
+    sed -n '2,9s/^# \?//p' "$0" >&2
+    exit 2
+}
+
+mode=${1:-}
+[[ $mode =~ ^(brief|long|report|coverage)$ ]] || usage
+shift
+if [ "$mode" = long ]; then
+    [[ ${1:-} =~ ^[1-9][0-9]*$ ]] || usage
+    seconds=$1
+    shift
+fi
+if [ -z "${TILTYARD_FUZZER:-}" ]; then
+    need_packages clang libclang-rt-dev llvm
+    build_in "$build" -DTILTYARD_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+fi
+known=$("$fuzzer" --list | cut -d ' ' -f 1)
+targets=("$@")
+[ $# -gt 0 ] || mapfile -t targets <<<"$known"
+for target in "${targets[@]}"; do
+    if ! grep -q -x -F -e "$target" <<<"$known"; then
+        echo "There is no target \"$target\". There are: ${known//$'\n'/ }" >&2
+        exit 2
+    fi
+done
+
+jobs=$(nproc)
+[[ $mode =~ ^(brief|long)$ ]] || jobs=1
+running=0
+failed=0
+for target in "${targets[@]}"; do
+    if [ "$running" -eq "$jobs" ]; then
+        wait -n || failed=1
+        running=$((running - 1))
+    fi
+    "$mode" "$target" &
+    running=$((running + 1))
+done
+for (( ; running > 0; running--)); do
+    wait -n || failed=1
+done
+exit "$failed"
