@@ -4,15 +4,21 @@
 #   tests/fuzz/fuzz.sh brief [TARGET]...          a fixed number of runs from the seeds alone, the same each time
 #   tests/fuzz/fuzz.sh long SECONDS [TARGET]...   goes on until each has had that much CPU time, over all calls
 #   tests/fuzz/fuzz.sh report [TARGET]...         what the long runs have come to
-#   tests/fuzz/fuzz.sh coverage [TARGET]...       the edges of each source file that their corpora reach
+#   tests/fuzz/fuzz.sh coverage [TARGET]...       the lines of each source file that their corpora reach
 #
 # TILTYARD_FUZZ_DIR names the folder for corpora and findings. TILTYARD_FUZZER names a fuzzer that is built already.
 set -euo pipefail
 # shellcheck source=deploy/prepare.sh
 source "$(dirname "$0")/../../deploy/prepare.sh"
 
+mode=${1:-}
 build=$TILTYARD_ROOT/build-fuzz
 work=${TILTYARD_FUZZ_DIR:-$build/work}
+flags=-O1
+if [ "$mode" = coverage ]; then
+    build+=-coverage
+    flags="-O0 -fprofile-instr-generate -fcoverage-mapping"
+fi
 fuzzer=${TILTYARD_FUZZER:-$build/fuzzer}
 export UBSAN_OPTIONS=print_stacktrace=1
 
@@ -74,11 +80,11 @@ long() {
 }
 
 coverage() {
-    fuzz "$1" "$work/$1" -runs=0 -print_coverage=1 || return
-    awk -v target="$1" '$1 ~ /^(UN)?COVERED_FUNC:$/ && match($NF, /(sim|protocol|bridge|server)\/[a-z0-9_\/]*\.c/) {
-            file = substr($NF, RSTART, RLENGTH); split($5, edges, "/"); hit[file] += edges[1]; all[file] += edges[2] }
-        END { for (file in all) if (hit[file]) printf "%s: %s %d/%d\n", target, file, hit[file], all[file] }' \
-        "$work/$1/log" | sort
+    local folder=$work/$1
+    LLVM_PROFILE_FILE=$folder/profile.raw fuzz "$1" "$folder" -runs=0 || return
+    llvm-profdata merge -o "$folder/profile" "$folder/profile.raw"
+    llvm-cov report "$fuzzer" -instr-profile="$folder/profile" -ignore-filename-regex='/tests/|/usr/|\.h$' |
+        awk -v target="$1" '$1 ~ /\.c$/ && $8 > $9 { printf "%s: %s %d/%d\n", target, $1, $8 - $9, $8 }'
 }
 
 usage() {
@@ -86,7 +92,6 @@ usage() {
     exit 2
 }
 
-mode=${1:-}
 [[ $mode =~ ^(brief|long|report|coverage)$ ]] || usage
 shift
 if [ "$mode" = long ]; then
@@ -96,7 +101,7 @@ if [ "$mode" = long ]; then
 fi
 if [ -z "${TILTYARD_FUZZER:-}" ]; then
     need_packages clang libclang-rt-dev llvm
-    build_in "$build" -DTILTYARD_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+    build_in "$build" -DTILTYARD_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="$flags"
 fi
 known=$("$fuzzer" --list | cut -d ' ' -f 1)
 targets=("$@")
