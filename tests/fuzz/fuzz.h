@@ -28,8 +28,8 @@ typedef struct {
     size_t packed_at; /* If not 0, inputs hold MessagePack objects from this offset on. */
 } fuzz_target;
 
-extern const fuzz_target fuzz_native, fuzz_replay, fuzz_text, fuzz_game_files, fuzz_capture, fuzz_sim,
-    fuzz_room, fuzz_stock, fuzz_link, fuzz_directplay;
+extern const fuzz_target fuzz_native, fuzz_replay, fuzz_journal, fuzz_text, fuzz_game_files, fuzz_capture,
+    fuzz_sim, fuzz_room, fuzz_stock, fuzz_link, fuzz_directplay;
 
 /* Ends with NULL. */
 extern const fuzz_target *const fuzz_targets[];

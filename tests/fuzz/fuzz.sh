@@ -21,17 +21,32 @@ if [ "$mode" = coverage ]; then
 fi
 fuzzer=${TILTYARD_FUZZER:-$build/fuzzer}
 export UBSAN_OPTIONS=print_stacktrace=1
+# One run frees far less than this. With ASan's default, much of the time goes on page faults.
+export ASAN_OPTIONS=quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:malloc_context_size=8
 
-# fuzz TARGET FOLDER OPTION...: one session on FOLDER/corpus. Its output is shown only if it finds something.
+# stop_after PID SECONDS: libFuzzer's own limit is of the clock, which says little on a busy machine.
+stop_after() {
+    local stat limit=$(($2 * $(getconf CLK_TCK)))
+    while read -r -a stat 2>/dev/null <"/proc/$1/stat"; do
+        [ $((stat[13] + stat[14])) -lt "$limit" ] || kill -USR1 "$1" 2>/dev/null || true
+        sleep 1
+    done
+}
+
+# fuzz TARGET FOLDER OPTION...: one session on FOLDER/corpus, of $cpu_limit seconds if that is set. Its output is
+# shown only if it finds something.
 fuzz() {
-    local target=$1 folder=$2 longest
+    local target=$1 folder=$2 longest session
     shift 2
     read -r _ longest _ < <("$fuzzer" --list | grep "^$target ")
     mkdir -p "$folder/corpus" "$work/findings"
-    "$fuzzer" --target="$target" --sow="$folder/corpus" >/dev/null || return
-    if ! "$fuzzer" --target="$target" -max_len="$longest" -len_control=0 -reload=0 -timeout=300 -print_final_stats=1 \
-        -artifact_prefix="$work/findings/$target-" "$@" "$folder/corpus" >"$folder/log" 2>&1; then
-        { grep -v -E '^(#[0-9]|INFO:|stat::|Base64:|0x|\s+NEW_FUNC)' "$folder/log" | cut -c -300 | tail -n 80; } >&3
+    "$fuzzer" --target="$target" --sow="$folder/corpus" >/dev/null 2>&3 || return
+    "$fuzzer" --target="$target" -max_len="$longest" -len_control=0 -reload=0 -timeout=300 -print_final_stats=1 \
+        -artifact_prefix="$work/findings/$target-" "$@" "$folder/corpus" >"$folder/log" 2>&1 &
+    session=$!
+    [ -z "${cpu_limit:-}" ] || stop_after "$session" "$cpu_limit"
+    if ! wait "$session"; then
+        grep -v -E '^(#[0-9]|INFO:|stat::|Base64:|0x|\s+NEW_FUNC)' "$folder/log" | cut -c -300 | tail -n 80 >&3
         echo "$target: FAILED. To repeat it: $fuzzer --target=$target FILE" >&3
         return 1
     fi
@@ -71,10 +86,12 @@ report() {
 
 long() {
     local target=$1 folder=$work/$1 cpu status=0 TIMEFORMAT='%U %S' LC_ALL=C
-    while read -r cpu _ < <(totals "$target") && [ "$cpu" -lt "$seconds" ] && [ "$status" -eq 0 ]; do
-        { time fuzz "$target" "$folder" -entropic_scale_per_exec_time=1 -max_total_time=$((seconds - cpu + 5)); } 2>"$folder/time" || status=$?
+    read -r cpu _ < <(totals "$target")
+    if [ "$cpu" -lt "$seconds" ]; then
+        local cpu_limit=$((seconds - cpu))
+        { time fuzz "$target" "$folder" -entropic_scale_per_exec_time=1; } 2>"$folder/time" || status=$?
         echo "$(tail -n 1 "$folder/time") $(figures "$folder")" >>"$folder/ledger"
-    done
+    fi
     report "$target"
     return "$status"
 }

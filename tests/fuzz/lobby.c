@@ -4,35 +4,24 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "protocol/orders.h"
-#include "protocol/stream.h"
+#include "server/room/journal.h"
 #include "tests/fuzz/battles.h"
-#include "tests/fuzz/messages.h"
+#include "tests/fuzz/clients.h"
 #include "tests/support/battles.h"
 #include "tests/support/support.h"
 
-enum { MOST_WAKES = 200, WAKES_A_WAIT = 4, BATTLES_A_SET = 2 };
-
-typedef struct {
-    room_client *client; /* NULL while it is not connected. */
-    proto_form form;
-    bool closed;
-    int refusals;
-    sim_view view;
-} visitor;
+enum { MOST_WAKES = 200, WAKES_A_WAIT = 4, BATTLES_A_SET = 2, MOST_LOADS = 256, MOST_TICKS_RECOVERED = 1000 };
 
 fuzz_server_state fuzz_server;
 
 static struct {
     room_relay *relay;
-    server_door *door;
-    visitor visitors[FUZZ_CLIENTS];
+    room_journal journal;
     uint64_t random;
-    int wakes, messages; /* The messages leave out refusals. */
-    proto_entered entered;
+    int wakes;
     proto_buffer replay; /* The latest. */
     bool listing_wanted;
-    room_viewer *loading[FUZZ_CLIENTS];
+    room_viewer *loading[MOST_LOADS];
     size_t loading_count;
 } world;
 
@@ -101,7 +90,7 @@ static bool load_replay(void *context, const char *name, room_viewer *viewer)
 {
     (void)context;
     (void)name;
-    FUZZ_CHECK(world.loading_count < FUZZ_CLIENTS);
+    FUZZ_CHECK(world.loading_count < MOST_LOADS);
     world.loading[world.loading_count++] = viewer;
     return true;
 }
@@ -140,25 +129,47 @@ void fuzz_server_open(uint8_t variant)
     static randombytes_implementation source = {.random = random_word, .buf = random_bytes};
     FUZZ_CHECK(randombytes_set_implementation(&source) == 0 && sodium_init() >= 0);
     memset(&world, 0, sizeof world);
+    world.random = variant;
     fuzz_server.now = 1000 * ROOM_SECOND;
     choose_settings(&fuzz_server.config, variant);
-    world.door = server_door_create(unix_milliseconds);
+    fuzz_server.door = variant / 32 == 6 ? server_door_create(unix_milliseconds) : NULL;
     fuzz_server.lobby = room_lobby_create(&(room_host){.config = &fuzz_server.config,
                                                        .catalog = small_battles(),
                                                        .save_replay = save_replay,
                                                        .unix_time = unix_time,
-                                                       .door = world.door});
+                                                       .door = fuzz_server.door});
+    room_lobby_use_journal(fuzz_server.lobby, &world.journal);
     room_lobby_use_archive(fuzz_server.lobby, &(room_archive){NULL, list_replays, load_replay});
     world.relay = room_relay_open(fuzz_server.lobby);
     fuzz_server.relay = room_relay_core(world.relay);
 }
 
-static void drop(visitor *v)
+proto_buffer fuzz_server_journal(void)
 {
-    v->closed = true;
-    if (v->client)
-        room_client_destroy(v->client, fuzz_server.now);
-    v->client = NULL;
+    proto_buffer file = {0};
+    room_journal_progress(fuzz_server.lobby, false);
+    proto_journal_begin(&file);
+    proto_journal_add_batch(&file, &world.journal.entries);
+    return file;
+}
+
+bool fuzz_server_recover(const proto_journal *journal, proto_fault *fault)
+{
+    static proto_journal_contents contents;
+    bool all = true;
+    room_lobby_advance(fuzz_server.lobby, fuzz_server.now);
+    for (const proto_journal_battle *battle = journal->latest; battle; battle = battle->earlier) {
+        bool opened = proto_journal_open(battle, &contents, fault);
+        if (!opened || (contents.replay->result.tick <= MOST_TICKS_RECOVERED &&
+                        !room_recover(fuzz_server.lobby, battle, &contents, fault))) {
+            fuzz_check_fault(fault);
+            all = false;
+        }
+        if (opened)
+            proto_replay_free(contents.replay);
+    }
+    room_await_players(fuzz_server.lobby, fuzz_server.now);
+    return all;
 }
 
 void fuzz_server_close_relay(void)
@@ -174,14 +185,13 @@ void fuzz_server_close(void)
     room_lobby_shut_down(lobby, fuzz_server.now);
     fuzz_server_close_relay();
     answer_for_archive();
-    for (visitor *v = world.visitors; v < world.visitors + FUZZ_CLIENTS; v++) {
-        FUZZ_CHECK(!v->client || v->closed);
-        drop(v);
-    }
+    fuzz_clients_leave();
     FUZZ_CHECK(TAILQ_EMPTY(&lobby->rooms) && lobby->room_count == 0 && lobby->listing_count == 0);
     FUZZ_CHECK(lobby->client_count == 0 && lobby->viewer_count == 0);
     room_lobby_destroy(lobby);
-    server_door_destroy(world.door);
+    if (fuzz_server.door)
+        server_door_destroy(fuzz_server.door);
+    room_journal_free(&world.journal);
     proto_buffer_free(&world.replay);
 }
 
@@ -198,6 +208,7 @@ void fuzz_server_wait(room_time duration)
         room_lobby_advance(fuzz_server.lobby, fuzz_server.now);
     }
     fuzz_server.now = end;
+    room_journal_progress(fuzz_server.lobby, false);
     stock_relay_tick(fuzz_server.relay, fuzz_milliseconds());
 }
 
@@ -206,211 +217,4 @@ room_time fuzz_duration(fuzz_input *input)
     static const room_time milliseconds[] = {100,  1,    12,   50,    100,   300,   600,
                                              1000, 2500, 6000, 12000, 70000, 150000};
     return FUZZ_PICK(input, milliseconds) * ROOM_MILLISECOND;
-}
-
-/* A snapshot may be of an earlier update, so it is the next delta that proves it right. */
-static void check_view(visitor *v, const proto_msg *frame)
-{
-    static sim_view actual;
-    FUZZ_CHECK(proto_apply_frame(&v->view, frame));
-    if (frame->id != PROTO_DELTA || !v->client->room)
-        return;
-    sim_view_capture(&actual, &v->client->room->battle->sim);
-    FUZZ_CHECK(sim_view_equal(&v->view, &actual));
-}
-
-static void on_send(void *link, room_outgoing *outgoing)
-{
-    static proto_scratch scratch;
-    static sim_view preview;
-    visitor *v = link;
-    proto_msg msg;
-    proto_fault fault;
-    const proto_buffer *bytes = room_outgoing_bytes(outgoing, v->form);
-    FUZZ_CHECK(!v->closed && !bytes->failed);
-    FUZZ_CHECK(v->form == PROTO_JSON || bytes->size <= PROTO_SERVER_MESSAGE_MAX);
-    FUZZ_CHECK_WITH(proto_decode(bytes->bytes, bytes->size, v->form, &scratch, &msg, &fault), fault.sentence);
-    bool refusal = msg.id == PROTO_ERROR && !msg.error.fatal;
-    v->refusals += refusal;
-    world.messages += !refusal;
-    if (msg.id == PROTO_ERROR)
-        FUZZ_CHECK_WITH(strcmp(msg.error.code, proto_code_names[PROTO_ERR_INTERNAL]) != 0, msg.error.message);
-    if (msg.id == PROTO_SNAPSHOT || msg.id == PROTO_DELTA)
-        check_view(v, &msg);
-    if (msg.id == PROTO_PREVIEW)
-        FUZZ_CHECK(proto_apply_frame(&preview, &msg));
-    if (msg.id == PROTO_ENTERED && msg.entered.slot)
-        world.entered = msg.entered;
-}
-
-static void on_close(void *link)
-{
-    visitor *v = link;
-    FUZZ_CHECK(!v->closed);
-    v->closed = true;
-}
-
-/* What a refused message must leave as it was. */
-static proto_buffer describe_rooms(void)
-{
-    proto_buffer out = {0};
-    proto_buffer_append(&out, &world.messages, sizeof world.messages);
-    for (room_hosted *room = TAILQ_FIRST(&fuzz_server.lobby->rooms); room;
-         room = TAILQ_NEXT(room, in_lobby)) {
-        const int64_t facts[] = {room->kind,
-                                 room->phase,
-                                 room->spectators,
-                                 room->battle ? room->battle->sim.tick : 0,
-                                 room->battle ? (int64_t)room->battle->queue_length : 0,
-                                 room->battle ? room->battle->hold : 0};
-        proto_buffer_append(&out, facts, sizeof facts);
-        proto_buffer_append(&out, &room->setup, sizeof room->setup);
-        for (int slot = 1; slot <= PROTO_SEATS; slot++) {
-            const room_seat *seat = room_seat_of(room, slot);
-            const int held[] = {seat->taken,  seat->client != NULL, seat->bot,
-                                seat->shield, seat->ready,          seat->assist};
-            proto_buffer_append(&out, held, sizeof held);
-            if (room->battle)
-                proto_buffer_append(&out, room_fighter_of(room, slot), sizeof(room_fighter));
-        }
-    }
-    return out;
-}
-
-static bool deliver(visitor *v, const proto_msg *msg)
-{
-    proto_buffer bytes = {0};
-    proto_buffer before = describe_rooms();
-    int refusals = v->refusals;
-    FUZZ_CHECK(proto_encode(msg, v->form, &bytes));
-    room_client_receive(v->client, bytes.bytes, bytes.size, v->form, fuzz_server.now);
-    bool refused = v->refusals != refusals;
-    if (refused && !v->closed) {
-        proto_buffer after = describe_rooms();
-        FUZZ_CHECK_WITH(after.size == before.size && memcmp(after.bytes, before.bytes, after.size) == 0,
-                        proto_op_name(msg->id));
-        proto_buffer_free(&after);
-    }
-    proto_buffer_free(&before);
-    proto_buffer_free(&bytes);
-    return !refused && !v->closed;
-}
-
-bool fuzz_client_send(int client, const proto_msg *msg)
-{
-    static const room_link_ops ops = {.send = on_send, .close = on_close};
-    visitor *v = &world.visitors[client];
-    if (v->closed)
-        drop(v);
-    if (!v->client) {
-        /* JSON is slow, and differs only in the codec. */
-        *v = (visitor){.form = client == FUZZ_CLIENTS - 1 ? PROTO_JSON : PROTO_MSGPACK};
-        v->client = room_client_create(fuzz_server.lobby, &ops, v, client ? "192.0.2.1" : "192.0.2.2",
-                                       fuzz_server.now);
-        if (msg->id != PROTO_HELLO &&
-            !deliver(v, &(proto_msg){.id = PROTO_HELLO, .hello = {PROTO_VERSION, "Ann"}}))
-            return false;
-    }
-    if (world.loading_count == FUZZ_CLIENTS)
-        answer_for_archive();
-    return deliver(v, msg);
-}
-
-/* Few orders that are made from the table alone would name the right figures. */
-static proto_msg fitting_order(const room_client *client, fuzz_input *input)
-{
-    uint64_t random = (uint64_t)fuzz_number(input, 0, UINT16_MAX);
-    sim_order order;
-    for (int tries = 0; tries < 8; tries++)
-        if ((order = test_random_order(&random, &client->room->battle->sim)).side ==
-            room_side_of(client->room, client->slot))
-            break;
-    proto_msg msg = proto_order_message(&order);
-    if (msg.id == PROTO_ORDER && random % 4 == 0)
-        msg.order.due = client->room->battle->sim.tick + fuzz_byte(input);
-    return msg;
-}
-
-void fuzz_client_step(fuzz_input *input)
-{
-    enum { DROP = PROTO_ID_COUNT, WAIT, FITTING_ORDER, ANY_MESSAGE, WITH_DEFAULTS, OPERATOR };
-    static const int deeds[] = {WAIT,
-                                WAIT,
-                                WAIT,
-                                WAIT,
-                                WAIT,
-                                DROP,
-                                FITTING_ORDER,
-                                FITTING_ORDER,
-                                FITTING_ORDER,
-                                ANY_MESSAGE,
-                                WITH_DEFAULTS,
-                                WITH_DEFAULTS,
-                                OPERATOR,
-                                PROTO_HELLO,
-                                PROTO_LIST_ROOMS,
-                                PROTO_LIST_BATTLES,
-                                PROTO_CREATE_ROOM,
-                                PROTO_JOIN_ROOM,
-                                PROTO_JOIN_ROOM,
-                                PROTO_QUICK_MATCH,
-                                PROTO_RESUME,
-                                PROTO_LEAVE_ROOM,
-                                PROTO_CHAT,
-                                PROTO_GET_PREVIEW,
-                                PROTO_LIST_REPLAYS,
-                                PROTO_WATCH_REPLAY,
-                                PROTO_REPLAY_CONTROL,
-                                PROTO_SETUP_ENTER,
-                                PROTO_READY,
-                                PROTO_SETUP_CLICK,
-                                PROTO_CHOOSE_BATTLE,
-                                PROTO_CHOOSE_RULES,
-                                PROTO_TIERS,
-                                PROTO_CUSTOM_ARMIES,
-                                PROTO_ARMY,
-                                PROTO_SHIELD_REQUEST,
-                                PROTO_SEAT_BOT,
-                                PROTO_SEAT_OPTIONS,
-                                PROTO_SELECT,
-                                PROTO_ORDER,
-                                PROTO_REGROUP,
-                                PROTO_CHARGE,
-                                PROTO_DRAWBRIDGE,
-                                PROTO_RETREAT,
-                                PROTO_PAUSE,
-                                PROTO_AUTO_RESOLVE};
-    const char *const words[] = {"",
-                                 "r",
-                                 "relay-1",
-                                 "small-4",
-                                 "small-7",
-                                 world.entered.room,
-                                 world.entered.code,
-                                 world.entered.token,
-                                 NULL};
-    int deed = FUZZ_PICK(input, deeds);
-    int client = fuzz_byte(input) % FUZZ_CLIENTS;
-    visitor *v = &world.visitors[client];
-    const room_client *known = v->closed ? NULL : v->client;
-    proto_msg msg;
-    if (deed == WAIT) {
-        fuzz_server_wait(fuzz_duration(input));
-    } else if (deed == DROP) {
-        drop(v);
-    } else if (deed == OPERATOR && fuzz_byte(input) % 4 == 1) {
-        server_door_drain(world.door);
-        room_lobby_drain(fuzz_server.lobby, fuzz_server.now);
-    } else if (deed == OPERATOR) {
-        room_lobby_kick(fuzz_server.lobby, (uint64_t)client + 1, &(proto_fault){PROTO_ERR_NOT_ALLOWED, "Go."},
-                        fuzz_server.now);
-    } else if (deed == FITTING_ORDER && known && known->slot && known->room && known->room->battle) {
-        msg = fitting_order(known, input);
-        fuzz_client_send(client, &msg);
-    } else {
-        uint8_t any = deed == ANY_MESSAGE ? fuzz_byte(input) : 0;
-        proto_id id = deed < PROTO_ID_COUNT ? deed : proto_type_of(any) ? any : PROTO_READY;
-        msg = fuzz_message(deed == WITH_DEFAULTS ? &(fuzz_input){input->bytes, 0} : input, id, words);
-        fuzz_client_send(client, &msg);
-    }
 }

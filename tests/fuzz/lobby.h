@@ -1,18 +1,17 @@
-/* A whole server in memory, without its sockets: the lobby, the relay, and native clients that an input
- * drives. It checks everything that those clients are sent, and every replay that is saved. Its battles are
- * small, and its secrets are the same in every run. */
+/* A whole server in memory, without its sockets: the lobby, the relay and the journal. It checks every replay
+ * that is saved. Its battles are small, and its secrets are the same in every run. */
 #pragma once
 
+#include "protocol/journal.h"
 #include "server/room/games.h"
 #include "server/room/relayed.h"
 #include "tests/fuzz/fuzz.h"
-
-enum { FUZZ_CLIENTS = 4 };
 
 typedef struct {
     server_config config;
     room_lobby *lobby;
     stock_relay *relay;
+    server_door *door; /* NULL in most variants, since it is slow to make. */
     room_time now;
 } fuzz_server_state;
 extern fuzz_server_state fuzz_server;
@@ -25,6 +24,12 @@ static inline uint64_t fuzz_milliseconds(void)
 /* `variant` chooses among settings; with 0 no limit is tight. */
 void fuzz_server_open(uint8_t variant);
 
+/* The journal as it would be on the disk after a crash. Release it with proto_buffer_free(). */
+proto_buffer fuzz_server_journal(void);
+
+/* Rebuilds the rooms of a journal, apart from those that would take long. False if any is refused. */
+bool fuzz_server_recover(const proto_journal *journal, proto_fault *fault);
+
 /* Dismisses the stock games. */
 void fuzz_server_close_relay(void);
 
@@ -36,9 +41,3 @@ void fuzz_server_wait(room_time duration);
 
 /* From a few milliseconds to longer than any time-out. */
 room_time fuzz_duration(fuzz_input *input);
-
-/* Connects the client first, if need be. False if the message was refused, which must change nothing. */
-bool fuzz_client_send(int client, const proto_msg *msg);
-
-/* One client does one thing. */
-void fuzz_client_step(fuzz_input *input);

@@ -170,10 +170,10 @@ void fuzz_spoil_frame(fuzz_input *input, stock_frame *frame)
     fuzz_spoil(input, frame->bytes, frame->size);
     if (how > WIDE_NUMBER)
         return;
-    frame->bytes[STOCK_SIZE_AT] = (uint8_t)(frame->size - PROTO_STOCK_HEADER_SIZE);
-    frame->bytes[STOCK_CHECKSUM_AT] = 0;
+    frame->bytes[PROTO_STOCK_SIZE_AT] = (uint8_t)(frame->size - PROTO_STOCK_HEADER_SIZE);
+    frame->bytes[PROTO_STOCK_CHECKSUM_AT] = 0;
     for (size_t i = PROTO_STOCK_HEADER_SIZE; i < frame->size; i++)
-        frame->bytes[STOCK_CHECKSUM_AT] += frame->bytes[i];
+        frame->bytes[PROTO_STOCK_CHECKSUM_AT] += frame->bytes[i];
 }
 
 void fuzz_check_frame(const uint8_t *frame, size_t size)
@@ -186,7 +186,7 @@ void fuzz_check_frame(const uint8_t *frame, size_t size)
         fuzz_check_fault(&fault);
     if (verdict == PROTO_STOCK_BROKEN)
         return;
-    FUZZ_CHECK(stock_is_well_formed(frame, size));
+    FUZZ_CHECK(proto_stock_is_well_formed(frame, size));
     json_t *fields = proto_stock_fields_json(&msg);
     FUZZ_CHECK(fields);
     json_decref(fields);

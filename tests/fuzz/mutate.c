@@ -6,7 +6,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/support.h"
 
-enum { MOST_OBJECTS = 1024, GROWTH = 64, ZONE_CHUNK_SIZE = 8192 };
+enum { MOST_OBJECTS = 1024, GROWTH = 256, ZONE_CHUNK_SIZE = 8192 };
 
 typedef struct {
     uint64_t random;
@@ -49,12 +49,15 @@ static msgpack_object other_type(mutation *m)
     return others[below(m, FUZZ_COUNT(others))];
 }
 
-static void change_text(mutation *m, const char **text, uint32_t *size)
+/* Bytes may hold MessagePack in their turn, as a journal holds a replay. */
+static void change_text(mutation *m, const char **text, uint32_t *size, bool may_nest)
 {
     uint8_t *copy = msgpack_zone_malloc(&m->zone, *size + GROWTH);
     if (*size)
         memcpy(copy, *text, *size);
-    *size = (uint32_t)m->mutate(copy, *size, *size + GROWTH);
+    size_t packed =
+        may_nest && below(m, 4) ? fuzz_mutate_packed(copy, *size, *size + GROWTH, m->random, m->mutate) : 0;
+    *size = (uint32_t)(packed ? packed : m->mutate(copy, *size, *size + GROWTH));
     *text = (const char *)copy;
 }
 
@@ -81,8 +84,8 @@ static void change(mutation *m, msgpack_object *object, bool may_retype)
     if (may_retype && below(m, 32) == 0) {
         *object = other_type(m);
     } else if (object->type == MSGPACK_OBJECT_ARRAY && array->size) {
-        /* A pair is most often a tag and its fields, and there is more to find in the fields. */
-        uint32_t index = array->size == 2 && below(m, 4) ? 1 : below(m, array->size);
+        /* A short array is most often a tag and then its fields, and there is more to find in the fields. */
+        uint32_t index = array->size <= 3 && below(m, 4) ? array->size - 1 : below(m, array->size);
         if (here)
             array->ptr = resize(m, array->ptr, &array->size, sizeof *array->ptr);
         else
@@ -93,9 +96,9 @@ static void change(mutation *m, msgpack_object *object, bool may_retype)
         else
             change(m, &map->ptr[below(m, map->size)].val, true);
     } else if (object->type == MSGPACK_OBJECT_STR) {
-        change_text(m, &object->via.str.ptr, &object->via.str.size);
+        change_text(m, &object->via.str.ptr, &object->via.str.size, false);
     } else if (object->type == MSGPACK_OBJECT_BIN) {
-        change_text(m, &object->via.bin.ptr, &object->via.bin.size);
+        change_text(m, &object->via.bin.ptr, &object->via.bin.size, true);
     } else if (object->type == MSGPACK_OBJECT_BOOLEAN) {
         object->via.boolean = !object->via.boolean;
     } else {
@@ -105,7 +108,7 @@ static void change(mutation *m, msgpack_object *object, bool may_retype)
 
 size_t fuzz_mutate_packed(uint8_t *bytes, size_t size, size_t capacity, uint64_t seed, fuzz_mutator *mutate)
 {
-    static msgpack_object objects[MOST_OBJECTS];
+    msgpack_object objects[MOST_OBJECTS];
     mutation m = {.random = seed, .mutate = mutate};
     msgpack_object run = {MSGPACK_OBJECT_ARRAY, {.array = {0, objects}}};
     msgpack_object_array *array = &run.via.array;

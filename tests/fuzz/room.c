@@ -1,4 +1,5 @@
 /* Hosted rooms and replay viewers, under any sequence of messages that the table allows, drops and waits. */
+#include "tests/fuzz/clients.h"
 #include "tests/fuzz/lobby.h"
 
 enum { EMPTY, SEATED, IN_BATTLE, AGAINST_BOT, WATCHING_REPLAY, OPENINGS };
@@ -30,13 +31,48 @@ static void play_opening(int opening)
     must_send(1, (proto_msg){.id = PROTO_WATCH_REPLAY, .replay_state.replay = "r"});
 }
 
-static void run(fuzz_input *input)
+static void take_steps(fuzz_input *input)
 {
-    int opening = fuzz_byte(input) % OPENINGS;
-    fuzz_server_open(fuzz_byte(input));
-    play_opening(opening);
     for (int steps = 0; input->size && steps < MOST_STEPS; steps++)
         fuzz_client_step(input);
+}
+
+static uint64_t hash_of_running_battle(void)
+{
+    const room_hosted *room = room_find(fuzz_server.lobby, "r");
+    return room && room->phase == PROTO_PHASE_BATTLE ? sim_battle_hash(&room->battle->sim) : 0;
+}
+
+/* A server that starts from the journal of this one takes up every battle where it was. */
+static void crash_and_restart(uint8_t variant)
+{
+    proto_journal journal;
+    proto_fault fault;
+    proto_buffer file = fuzz_server_journal();
+    uint64_t hash = hash_of_running_battle();
+    fuzz_server_close();
+    fuzz_server_open(variant);
+    FUZZ_CHECK_WITH(proto_journal_read(file.bytes, file.size, &journal, &fault) &&
+                        fuzz_server_recover(&journal, &fault),
+                    fault.sentence);
+    FUZZ_CHECK(hash_of_running_battle() == hash || !room_find(fuzz_server.lobby, "r"));
+    proto_journal_free(&journal);
+    proto_buffer_free(&file);
+    fuzz_clients_resume();
+}
+
+static void run(fuzz_input *input)
+{
+    uint8_t opening = fuzz_byte(input);
+    uint8_t variant = fuzz_byte(input);
+    fuzz_server_open(variant);
+    play_opening(opening % OPENINGS);
+    if (opening / OPENINGS % 4 == 1) {
+        fuzz_input before = fuzz_take(input, input->size / 2);
+        take_steps(&before);
+        crash_and_restart(variant ^ 32);
+    }
+    take_steps(input);
     fuzz_server_close();
 }
 

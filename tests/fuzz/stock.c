@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bridge/sigs/screen.h"
+#include "tests/fuzz/clients.h"
 #include "tests/fuzz/lobby.h"
 #include "tests/fuzz/messages.h"
 #include "tests/support/battles.h"
@@ -34,7 +35,7 @@ static void on_send(void *session, bool addressed, const uint8_t *frame, size_t 
     (void)addressed;
     game *g = session;
     proto_msg msg;
-    FUZZ_CHECK(g->ids.own && stock_is_well_formed(frame, size) && sigs_is_harmless(frame, size));
+    FUZZ_CHECK(g->ids.own && proto_stock_is_well_formed(frame, size) && sigs_is_harmless(frame, size));
     if (proto_stock_unpack(frame, size, &msg, &(proto_fault){0}) == PROTO_STOCK_BROKEN)
         return;
     /* The game overwrites its own id with what a roster says. */
@@ -259,7 +260,7 @@ static void take_step(fuzz_input *input)
         fuzz_check_frame(g->last.bytes, g->last.size);
         send_last(g);
     } else if (step == COPY) {
-        g->last.bytes[STOCK_SEQUENCE_AT] += 1 << STOCK_COPY_SHIFT;
+        g->last.bytes[PROTO_STOCK_SEQUENCE_AT] += 1 << PROTO_STOCK_COPY_SHIFT;
         send_last(g);
     } else if (step == SHIELD) {
         pick_shield(g);

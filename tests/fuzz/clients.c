@@ -1,0 +1,253 @@
+#include "tests/fuzz/clients.h"
+
+#include <string.h>
+
+#include "protocol/orders.h"
+#include "protocol/stream.h"
+#include "tests/fuzz/lobby.h"
+#include "tests/fuzz/messages.h"
+#include "tests/support/battles.h"
+
+typedef struct {
+    room_client *client; /* NULL while it is not connected. */
+    proto_form form;
+    bool closed;
+    int refusals;
+    sim_view view;
+} visitor;
+
+static visitor visitors[FUZZ_CLIENTS];
+static int messages_sent;     /* By the server, apart from refusals. */
+static proto_entered entered; /* The latest seat to be given. */
+
+static void drop(visitor *v)
+{
+    v->closed = true;
+    if (v->client)
+        room_client_destroy(v->client, fuzz_server.now);
+    v->client = NULL;
+}
+
+void fuzz_clients_leave(void)
+{
+    for (visitor *v = visitors; v < visitors + FUZZ_CLIENTS; v++) {
+        FUZZ_CHECK(!v->client || v->closed);
+        drop(v);
+    }
+    entered = (proto_entered){0};
+}
+
+/* A snapshot may be of an earlier update, so it is the next delta that proves it right. */
+static void check_view(visitor *v, const proto_msg *frame)
+{
+    static sim_view actual;
+    FUZZ_CHECK(proto_apply_frame(&v->view, frame));
+    if (frame->id != PROTO_DELTA || !v->client->room)
+        return;
+    sim_view_capture(&actual, &v->client->room->battle->sim);
+    FUZZ_CHECK(sim_view_equal(&v->view, &actual));
+}
+
+static void on_send(void *link, room_outgoing *outgoing)
+{
+    static proto_scratch scratch;
+    static sim_view preview;
+    visitor *v = link;
+    proto_msg msg;
+    proto_fault fault;
+    const proto_buffer *bytes = room_outgoing_bytes(outgoing, v->form);
+    FUZZ_CHECK(!v->closed && !bytes->failed);
+    FUZZ_CHECK(v->form == PROTO_JSON || bytes->size <= PROTO_SERVER_MESSAGE_MAX);
+    FUZZ_CHECK_WITH(proto_decode(bytes->bytes, bytes->size, v->form, &scratch, &msg, &fault), fault.sentence);
+    bool refusal = msg.id == PROTO_ERROR && !msg.error.fatal;
+    v->refusals += refusal;
+    messages_sent += !refusal;
+    if (msg.id == PROTO_ERROR)
+        FUZZ_CHECK_WITH(strcmp(msg.error.code, proto_code_names[PROTO_ERR_INTERNAL]) != 0, msg.error.message);
+    if (msg.id == PROTO_SNAPSHOT || msg.id == PROTO_DELTA)
+        check_view(v, &msg);
+    if (msg.id == PROTO_PREVIEW)
+        FUZZ_CHECK(proto_apply_frame(&preview, &msg));
+    if (msg.id == PROTO_ENTERED && msg.entered.slot)
+        entered = msg.entered;
+}
+
+static void on_close(void *link)
+{
+    visitor *v = link;
+    FUZZ_CHECK(!v->closed);
+    v->closed = true;
+}
+
+/* What a refused message must leave as it was. */
+static proto_buffer describe_rooms(void)
+{
+    proto_buffer out = {0};
+    proto_buffer_append(&out, &messages_sent, sizeof messages_sent);
+    for (room_hosted *room = TAILQ_FIRST(&fuzz_server.lobby->rooms); room;
+         room = TAILQ_NEXT(room, in_lobby)) {
+        const int64_t facts[] = {room->kind,
+                                 room->phase,
+                                 room->spectators,
+                                 room->battle ? room->battle->sim.tick : 0,
+                                 room->battle ? (int64_t)room->battle->queue_length : 0,
+                                 room->battle ? room->battle->hold : 0};
+        proto_buffer_append(&out, facts, sizeof facts);
+        proto_buffer_append(&out, &room->setup, sizeof room->setup);
+        for (int slot = 1; slot <= PROTO_SEATS; slot++) {
+            const room_seat *seat = room_seat_of(room, slot);
+            const int held[] = {seat->taken,  seat->client != NULL, seat->bot,
+                                seat->shield, seat->ready,          seat->assist};
+            proto_buffer_append(&out, held, sizeof held);
+            if (room->battle)
+                proto_buffer_append(&out, room_fighter_of(room, slot), sizeof(room_fighter));
+        }
+    }
+    return out;
+}
+
+static bool deliver(visitor *v, const proto_msg *msg)
+{
+    proto_buffer bytes = {0};
+    proto_buffer before = describe_rooms();
+    int refusals = v->refusals;
+    FUZZ_CHECK(proto_encode(msg, v->form, &bytes));
+    room_client_receive(v->client, bytes.bytes, bytes.size, v->form, fuzz_server.now);
+    bool refused = v->refusals != refusals;
+    if (refused && !v->closed) {
+        proto_buffer after = describe_rooms();
+        FUZZ_CHECK_WITH(after.size == before.size && memcmp(after.bytes, before.bytes, after.size) == 0,
+                        proto_op_name(msg->id));
+        proto_buffer_free(&after);
+    }
+    proto_buffer_free(&before);
+    proto_buffer_free(&bytes);
+    return !refused && !v->closed;
+}
+
+bool fuzz_client_send(int client, const proto_msg *msg)
+{
+    static const room_link_ops ops = {.send = on_send, .close = on_close};
+    visitor *v = &visitors[client];
+    if (v->closed)
+        drop(v);
+    if (!v->client) {
+        /* JSON is slow, and differs only in the codec. */
+        *v = (visitor){.form = client == FUZZ_CLIENTS - 1 ? PROTO_JSON : PROTO_MSGPACK};
+        v->client = room_client_create(fuzz_server.lobby, &ops, v, client ? "192.0.2.1" : "192.0.2.2",
+                                       fuzz_server.now);
+        if (msg->id != PROTO_HELLO &&
+            !deliver(v, &(proto_msg){.id = PROTO_HELLO, .hello = {.version = PROTO_VERSION, .name = "Ann"}}))
+            return false;
+    }
+    return deliver(v, msg);
+}
+
+void fuzz_clients_resume(void)
+{
+    proto_msg resumes[FUZZ_CLIENTS];
+    int count = 0;
+    for (room_hosted *room = TAILQ_FIRST(&fuzz_server.lobby->rooms); room;
+         room = TAILQ_NEXT(room, in_lobby)) {
+        for (const room_seat *seat = room->seats; seat < room->seats + PROTO_SEATS; seat++) {
+            if (!room_seat_missing(seat) || count == FUZZ_CLIENTS)
+                continue;
+            resumes[count] = (proto_msg){.id = PROTO_RESUME};
+            memcpy(resumes[count++].entry.token, seat->token, sizeof seat->token);
+        }
+    }
+    for (int client = 0; client < count; client++)
+        fuzz_client_send(client, &resumes[client]);
+}
+
+/* Few orders that are made from the table alone would name the right figures. */
+static proto_msg fitting_order(const room_client *client, fuzz_input *input)
+{
+    uint64_t random = (uint64_t)fuzz_number(input, 0, UINT16_MAX);
+    sim_order order;
+    for (int tries = 0; tries < 8; tries++)
+        if ((order = test_random_order(&random, &client->room->battle->sim)).side ==
+            room_side_of(client->room, client->slot))
+            break;
+    proto_msg msg = proto_order_message(&order);
+    if (msg.id == PROTO_ORDER && random % 4 == 0)
+        msg.order.due = client->room->battle->sim.tick + fuzz_byte(input);
+    return msg;
+}
+
+void fuzz_client_step(fuzz_input *input)
+{
+    enum { DROP = PROTO_ID_COUNT, WAIT, FITTING_ORDER, ANY_MESSAGE, WITH_DEFAULTS, OPERATOR };
+    static const int deeds[] = {WAIT,
+                                WAIT,
+                                WAIT,
+                                WAIT,
+                                WAIT,
+                                DROP,
+                                FITTING_ORDER,
+                                FITTING_ORDER,
+                                FITTING_ORDER,
+                                ANY_MESSAGE,
+                                WITH_DEFAULTS,
+                                WITH_DEFAULTS,
+                                OPERATOR,
+                                PROTO_HELLO,
+                                PROTO_LIST_ROOMS,
+                                PROTO_LIST_BATTLES,
+                                PROTO_CREATE_ROOM,
+                                PROTO_JOIN_ROOM,
+                                PROTO_JOIN_ROOM,
+                                PROTO_QUICK_MATCH,
+                                PROTO_RESUME,
+                                PROTO_LEAVE_ROOM,
+                                PROTO_CHAT,
+                                PROTO_GET_PREVIEW,
+                                PROTO_LIST_REPLAYS,
+                                PROTO_WATCH_REPLAY,
+                                PROTO_REPLAY_CONTROL,
+                                PROTO_SETUP_ENTER,
+                                PROTO_READY,
+                                PROTO_SETUP_CLICK,
+                                PROTO_CHOOSE_BATTLE,
+                                PROTO_CHOOSE_RULES,
+                                PROTO_TIERS,
+                                PROTO_CUSTOM_ARMIES,
+                                PROTO_ARMY,
+                                PROTO_SHIELD_REQUEST,
+                                PROTO_SEAT_BOT,
+                                PROTO_SEAT_OPTIONS,
+                                PROTO_SELECT,
+                                PROTO_ORDER,
+                                PROTO_REGROUP,
+                                PROTO_CHARGE,
+                                PROTO_DRAWBRIDGE,
+                                PROTO_RETREAT,
+                                PROTO_PAUSE,
+                                PROTO_AUTO_RESOLVE};
+    const char *const words[] = {"",           "r",          "relay-1",     "small-4", "small-7",
+                                 entered.room, entered.code, entered.token, NULL};
+    int deed = FUZZ_PICK(input, deeds);
+    int client = fuzz_byte(input) % FUZZ_CLIENTS;
+    visitor *v = &visitors[client];
+    const room_client *known = v->closed ? NULL : v->client;
+    proto_msg msg;
+    if (deed == WAIT) {
+        fuzz_server_wait(fuzz_duration(input));
+    } else if (deed == DROP) {
+        drop(v);
+    } else if (deed == OPERATOR && fuzz_server.door && fuzz_byte(input) % 4 == 1) {
+        server_door_drain(fuzz_server.door);
+        room_lobby_drain(fuzz_server.lobby, fuzz_server.now);
+    } else if (deed == OPERATOR) {
+        room_lobby_kick(fuzz_server.lobby, (uint64_t)client + 1, &(proto_fault){PROTO_ERR_NOT_ALLOWED, "Go."},
+                        fuzz_server.now);
+    } else if (deed == FITTING_ORDER && known && known->slot && known->room && known->room->battle) {
+        msg = fitting_order(known, input);
+        fuzz_client_send(client, &msg);
+    } else {
+        uint8_t any = deed == ANY_MESSAGE ? fuzz_byte(input) : 0;
+        proto_id id = deed < PROTO_ID_COUNT ? deed : proto_type_of(any) ? any : PROTO_READY;
+        msg = fuzz_message(deed == WITH_DEFAULTS ? &(fuzz_input){input->bytes, 0} : input, id, words);
+        fuzz_client_send(client, &msg);
+    }
+}
