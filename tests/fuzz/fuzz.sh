@@ -17,7 +17,7 @@ work=${TILTYARD_FUZZ_DIR:-$build/work}
 flags=-O1
 if [ "$mode" = coverage ]; then
     build+=-coverage
-    flags="-O0 -fprofile-instr-generate -fcoverage-mapping"
+    flags+=" -fprofile-instr-generate -fcoverage-mapping"
 fi
 fuzzer=${TILTYARD_FUZZER:-$build/fuzzer}
 export UBSAN_OPTIONS=print_stacktrace=1
@@ -41,8 +41,8 @@ fuzz() {
     read -r _ longest _ < <("$fuzzer" --list | grep "^$target ")
     mkdir -p "$folder/corpus" "$work/findings"
     "$fuzzer" --target="$target" --sow="$folder/corpus" >/dev/null 2>&3 || return
-    "$fuzzer" --target="$target" -max_len="$longest" -len_control=0 -reload=0 -timeout=300 -print_final_stats=1 \
-        -artifact_prefix="$work/findings/$target-" "$@" "$folder/corpus" >"$folder/log" 2>&1 &
+    "$fuzzer" --target="$target" -max_len="$longest" -len_control=0 -reload=0 -timeout=300 -report_slow_units=300 \
+        -print_final_stats=1 -artifact_prefix="$work/findings/$target-" "$@" "$folder/corpus" >"$folder/log" 2>&1 &
     session=$!
     [ -z "${cpu_limit:-}" ] || stop_after "$session" "$cpu_limit"
     if ! wait "$session"; then

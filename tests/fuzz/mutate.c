@@ -55,8 +55,9 @@ static void change_text(mutation *m, const char **text, uint32_t *size, bool may
     uint8_t *copy = msgpack_zone_malloc(&m->zone, *size + GROWTH);
     if (*size)
         memcpy(copy, *text, *size);
-    size_t packed =
-        may_nest && below(m, 4) ? fuzz_mutate_packed(copy, *size, *size + GROWTH, m->random, m->mutate) : 0;
+    size_t packed = may_nest && *size && below(m, 4)
+                        ? fuzz_mutate_packed(copy, *size, *size + GROWTH, m->random, m->mutate)
+                        : 0;
     *size = (uint32_t)(packed ? packed : m->mutate(copy, *size, *size + GROWTH));
     *text = (const char *)copy;
 }

@@ -106,6 +106,7 @@ static void run(fuzz_input *input)
 
 static void sow_battle(fuzz_sower *sow, uint64_t random)
 {
+    bool with_state = random == 2;
     sim_battle *battle = &playback.battle;
     sim_setup setup = random % 2 ? test_random_siege(&random) : test_random_setup(&random);
     proto_buffer file = {0};
@@ -125,7 +126,7 @@ static void sow_battle(fuzz_sower *sow, uint64_t random)
     }
     proto_replay_add_check(&file, battle);
     proto_replay_add_verdict(&file, &(proto_verdict){.sums = 2, .first_difference = 130, .detail = "Why"});
-    if (sim_army_men(&setup.armies[SIM_ATTACKER]) % 4 == 0)
+    if (with_state)
         proto_replay_add_state(&file, battle);
     proto_result result = proto_result_of(battle, (const char *[]){"Ann", "Bob"});
     proto_replay_end(&file, &result);

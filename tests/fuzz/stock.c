@@ -268,6 +268,10 @@ static void take_step(fuzz_input *input)
         say(g, (proto_msg){.id = PROTO_SETUP_ENTER});
     } else if (step == GO) {
         press_go(g);
+    } else if (step == AWAY && detail > INT8_MAX) {
+        stock_relay_announce(
+            fuzz_server.relay,
+            "A line from the operator, which is too long for one line of chat: m\xc3\xaal\xc3\xa9\x65");
     } else if (step == AWAY) {
         stock_player_set_away(g->player, detail / GAMES % 2);
     } else {
