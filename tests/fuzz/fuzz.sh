@@ -2,7 +2,7 @@
 # Builds and runs the fuzzers. The default is every target.
 #
 #   tests/fuzz/fuzz.sh brief [TARGET]...          a fixed number of runs from the seeds alone, the same each time
-#   tests/fuzz/fuzz.sh long SECONDS [TARGET]...   goes on until each has had that much CPU time, over all calls
+#   tests/fuzz/fuzz.sh long SECONDS [TARGET]...   in turns, until each has had that much CPU time over all calls
 #   tests/fuzz/fuzz.sh report [TARGET]...         what the long runs have come to
 #   tests/fuzz/fuzz.sh coverage [TARGET]...       the lines of each source file that their corpora reach
 #
@@ -10,6 +10,9 @@
 set -euo pipefail
 # shellcheck source=deploy/prepare.sh
 source "$(dirname "$0")/../../deploy/prepare.sh"
+
+INTERRUPTED=72 # The exit code of libFuzzer.
+TURN_SECONDS=100
 
 mode=${1:-}
 build=$TILTYARD_ROOT/build-fuzz
@@ -36,7 +39,7 @@ stop_after() {
 # fuzz TARGET FOLDER OPTION...: one session on FOLDER/corpus, of $cpu_limit seconds if that is set. Its output is
 # shown only if it finds something.
 fuzz() {
-    local target=$1 folder=$2 longest session
+    local target=$1 folder=$2 longest session status=0
     shift 2
     read -r _ longest _ < <("$fuzzer" --list | grep "^$target ")
     mkdir -p "$folder/corpus" "$work/findings"
@@ -45,7 +48,8 @@ fuzz() {
         -print_final_stats=1 -artifact_prefix="$work/findings/$target-" "$@" "$folder/corpus" >"$folder/log" 2>&1 &
     session=$!
     [ -z "${cpu_limit:-}" ] || stop_after "$session" "$cpu_limit"
-    if ! wait "$session"; then
+    wait "$session" || status=$?
+    if [ "$status" -ne 0 ] && [ "$status" -ne "$INTERRUPTED" ]; then
         grep -v -E '^(#[0-9]|INFO:|stat::|Base64:|0x|\s+NEW_FUNC)' "$folder/log" | cut -c -300 | tail -n 80 >&3
         echo "$target: FAILED. To repeat it: $fuzzer --target=$target FILE" >&3
         return 1
@@ -71,28 +75,32 @@ brief() {
     echo "$target: $runs runs, $edges edges"
 }
 
-# Each line of a ledger is one session: user and system seconds, executions and edges.
+# Each line of a ledger is one session: seconds by the clock, of user and of system time; runs; and edges.
 totals() {
     mkdir -p "$work/$1"
     touch "$work/$1/ledger"
-    awk '{ cpu += $1 + $2; runs += $3; edges = $4 } END { printf "%d %d %d\n", cpu, runs, edges }' "$work/$1/ledger"
+    awk '{ clock += $1; cpu += $2 + $3; runs += $4; if ($5) edges = $5 }
+         END { printf "%d %d %d %d\n", cpu, clock, runs, edges }' "$work/$1/ledger"
 }
 
 report() {
-    local cpu runs edges
-    read -r cpu runs edges < <(totals "$1")
-    echo "$1: $cpu s of CPU, $runs runs, $edges edges"
+    local target cpu clock runs edges
+    printf '| Target | CPU (s) | Clock (s) | Runs | Edges |\n|---|---|---|---|---|\n'
+    for target in "${targets[@]}"; do
+        read -r cpu clock runs edges < <(totals "$target")
+        echo "| \`$target\` | $cpu | $clock | $runs | $edges |"
+    done
 }
 
+# One session, which brings the target's CPU time up to $goal seconds.
 long() {
-    local target=$1 folder=$work/$1 cpu status=0 TIMEFORMAT='%U %S' LC_ALL=C
+    local target=$1 folder=$work/$1 cpu status=0 TIMEFORMAT='%R %U %S' LC_ALL=C
     read -r cpu _ < <(totals "$target")
-    if [ "$cpu" -lt "$seconds" ]; then
-        local cpu_limit=$((seconds - cpu))
-        { time fuzz "$target" "$folder" -entropic_scale_per_exec_time=1; } 2>"$folder/time" || status=$?
-        echo "$(tail -n 1 "$folder/time") $(figures "$folder")" >>"$folder/ledger"
-    fi
-    report "$target"
+    [ "$cpu" -lt "$goal" ] && [ ! -e "$folder/failed" ] || return 0
+    local cpu_limit=$((goal - cpu))
+    { time fuzz "$target" "$folder" -entropic_scale_per_exec_time=1; } 2>"$folder/time" || status=$?
+    echo "$(tail -n 1 "$folder/time") $(figures "$folder")" >>"$folder/ledger"
+    [ "$status" -eq 0 ] || touch "$folder/failed"
     return "$status"
 }
 
@@ -130,19 +138,42 @@ for target in "${targets[@]}"; do
     fi
 done
 
-jobs=$(nproc)
-[[ $mode =~ ^(brief|long)$ ]] || jobs=1
-running=0
 failed=0
-for target in "${targets[@]}"; do
-    if [ "$running" -eq "$jobs" ]; then
+interrupted=
+trap 'interrupted=yes' INT
+
+# for_each_target JOBS: runs the mode's function.
+for_each_target() {
+    local target running=0
+    for target in "${targets[@]}"; do
+        if [ "$running" -eq "$1" ]; then
+            wait -n || failed=1
+            running=$((running - 1))
+        fi
+        [ -z "$interrupted" ] || break
+        "$mode" "$target" &
+        running=$((running + 1))
+    done
+    for (( ; running > 0; running--)); do
         wait -n || failed=1
-        running=$((running - 1))
-    fi
-    "$mode" "$target" &
-    running=$((running + 1))
-done
-for (( ; running > 0; running--)); do
-    wait -n || failed=1
-done
-exit "$failed"
+    done
+    wait
+}
+
+case $mode in
+brief) for_each_target "$(nproc)" ;;
+coverage) for_each_target 1 ;;
+report) report ;;
+long)
+    for target in "${targets[@]}"; do
+        rm -f "$work/$target/failed"
+    done
+    goal=0
+    while [ "$goal" -lt "$seconds" ] && [ -z "$interrupted" ]; do
+        goal=$((goal + TURN_SECONDS < seconds ? goal + TURN_SECONDS : seconds))
+        for_each_target "$(nproc)"
+    done
+    report
+    ;;
+esac
+[ "$failed" -eq 0 ]
