@@ -103,34 +103,32 @@ static void send_update(room_hosted *room)
     room_battle *battle = room->battle;
     if (battle->sent.tick == battle->sim.tick)
         return;
-    sim_view now;
     proto_stream_storage storage;
-    sim_view_capture(&now, &battle->sim);
-    proto_msg delta = proto_make_delta(&battle->sent, &now, &storage);
+    proto_msg delta = proto_advance_view(&battle->sent, &battle->sim, &storage);
     room_broadcast(room, &delta);
-    battle->sent = now;
 
-    /* Keeping to a grid holds the rate, although updates can go out only when a tick has run. */
+    /* Keeping to a grid holds the rate, although updates can go out only when a tick has run. Each battle's
+     * grid starts with the battle, so that the rooms' updates are spread over time. */
+    room_time now = room->lobby->now;
     room_time period = ROOM_SECOND / UPDATES_PER_SECOND;
-    battle->next_update = (room->lobby->now / period + 1) * period;
+    if (now >= battle->next_update)
+        battle->next_update = now + period - (now - battle->next_update) % period;
 }
 
 void room_battle_adopt(room_hosted *room, const sim_battle *sim)
 {
     room_battle *battle = room->battle;
     battle->sim = *sim;
-    if (sim->tick > battle->sent.tick) {
-        send_update(room);
-        return;
-    }
     proto_stream_storage storage;
     sim_view now;
     sim_view_capture(&now, sim);
     if (sim_view_equal(&now, &battle->sent))
         return;
+    /* The view that was sent may be of another history, so all of it is compared. */
+    proto_msg frame = now.tick > battle->sent.tick ? proto_make_delta(&battle->sent, &now, &storage)
+                                                   : proto_make_snapshot(&now, &storage);
     battle->sent = now;
-    proto_msg snapshot = proto_make_snapshot(&battle->sent, &storage);
-    room_broadcast(room, &snapshot);
+    room_broadcast(room, &frame);
 }
 
 void room_battle_announce_result(room_hosted *room)

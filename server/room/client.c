@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "server/room/cluster.h"
 #include "server/room/room.h"
@@ -88,6 +89,8 @@ static void withdraw(room_client *client)
     if (client->viewer)
         room_viewer_leave(client);
     TAILQ_REMOVE(client->greeted ? &lobby->clients : &lobby->arriving, client, in_lobby);
+    if (client->greeted)
+        LIST_REMOVE(client, in_bucket);
     lobby->client_count -= client->greeted;
 }
 
@@ -109,10 +112,17 @@ void room_client_destroy(room_client *client, room_time now)
     free(client);
 }
 
-static size_t clients_from(const room_lobby *lobby, const char *address)
+static struct room_bucket *bucket_of(room_lobby *lobby, const char *address)
+{
+    uint64_t hash = XXH3_64bits_withSeed(address, strlen(address), lobby->bucket_key);
+    return &lobby->buckets[hash % ROOM_ADDRESS_BUCKETS];
+}
+
+static size_t clients_from(room_lobby *lobby, const char *address)
 {
     size_t count = 0;
-    for (const room_client *other = TAILQ_FIRST(&lobby->clients); other; other = TAILQ_NEXT(other, in_lobby))
+    for (const room_client *other = LIST_FIRST(bucket_of(lobby, address)); other;
+         other = LIST_NEXT(other, in_bucket))
         count += strcmp(other->address, address) == 0;
     return count;
 }
@@ -140,6 +150,7 @@ bool room_on_hello(room_client *client, const proto_msg *msg, proto_fault *fault
     client->id = server_door_next_id(lobby->host.door);
     TAILQ_REMOVE(&lobby->arriving, client, in_lobby);
     TAILQ_INSERT_TAIL(&lobby->clients, client, in_lobby);
+    LIST_INSERT_HEAD(bucket_of(lobby, client->address), client, in_bucket);
     lobby->client_count++;
     room_send(client, &greeting);
     return true;

@@ -30,6 +30,7 @@ static void count_down(room_hosted *room)
 void room_clock_start(room_hosted *room)
 {
     count_down(room);
+    room->battle->next_update = room->lobby->now;
     room->battle->hold = PROTO_HOLD_COUNTDOWN;
     room_clock_update_hold(room);
     room_advance_by(room, room_clock_next_event(room));

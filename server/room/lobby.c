@@ -1,4 +1,5 @@
 /* The lobby's own life, and its lists. */
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ room_lobby *room_lobby_create(const room_host *host)
         return NULL;
     lobby->host = *host;
     lobby->wake_time = ROOM_NEVER;
+    randombytes_buf(&lobby->bucket_key, sizeof lobby->bucket_key);
     TAILQ_INIT(&lobby->arriving);
     TAILQ_INIT(&lobby->clients);
     TAILQ_INIT(&lobby->rooms);
@@ -65,7 +67,12 @@ void room_wake_by(room_lobby *lobby, room_time time)
 
 void room_advance_by(room_hosted *room, room_time time)
 {
-    room_wake_by(room->lobby, time);
+    room_lobby *lobby = room->lobby;
+    /* So a room that is behind goes to the back of the line, and each runs once in room_lobby_advance(). */
+    if (time <= lobby->now)
+        time = lobby->now + lobby->advancing;
+    if (time < server_schedule_time(&lobby->schedule, &room->alarm))
+        server_schedule_set(&lobby->schedule, &room->alarm, time);
 }
 
 void room_lobby_use_clock(room_lobby *lobby, room_time (*clock)(void))
@@ -81,7 +88,8 @@ void room_lobby_review(room_lobby *lobby)
 
 room_time room_lobby_wake_time(const room_lobby *lobby)
 {
-    return lobby->wake_time;
+    room_time rooms = server_schedule_earliest(&lobby->schedule);
+    return rooms < lobby->wake_time ? rooms : lobby->wake_time;
 }
 
 void room_lobby_advance(room_lobby *lobby, room_time now)
@@ -96,10 +104,12 @@ void room_lobby_advance(room_lobby *lobby, room_time now)
         }
         room_client_dismiss(oldest, PROTO_ERR_TIMED_OUT, "No hello came in time.");
     }
-    for (room_hosted *room = TAILQ_FIRST(&lobby->rooms), *next; room; room = next) {
-        next = TAILQ_NEXT(room, in_lobby);
-        room_advance(room);
+    lobby->advancing = true;
+    for (server_alarm *due; (due = server_schedule_due(&lobby->schedule, now));) {
+        server_schedule_set(&lobby->schedule, due, ROOM_NEVER);
+        room_advance((room_hosted *)due);
     }
+    lobby->advancing = false;
     room_viewers_advance(lobby);
 }
 

@@ -30,8 +30,10 @@ static void describe(const void *owner, proto_room_info *info)
 room_hosted *room_create(room_lobby *lobby, const char *name, proto_room_kind kind, bool listed)
 {
     room_hosted *room = calloc(1, sizeof *room);
-    if (!room)
+    if (!room || !server_schedule_add(&lobby->schedule, &room->alarm)) {
+        free(room);
         return NULL;
+    }
     room->lobby = lobby;
     snprintf(room->name, sizeof room->name, "%s", name);
     room->kind = kind;
@@ -75,6 +77,7 @@ void room_close(room_hosted *room)
     if (room->listed)
         room_lobby_unlist(lobby, &room->listing);
     TAILQ_REMOVE(&lobby->rooms, room, in_lobby);
+    server_schedule_remove(&lobby->schedule, &room->alarm);
     room_battle_free(room);
     free(room->own_map);
     free(room);

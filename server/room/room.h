@@ -2,12 +2,14 @@
 #pragma once
 
 #include "server/room/lobby.h"
+#include "server/schedule.h"
 #include "sim/commander/commander.h"
 
 enum {
     ROOM_MESSAGES_PER_SECOND = 50,
     ROOM_MESSAGE_BURST = 150,
     ROOM_JOIN_CODE_LENGTH = 8,
+    ROOM_ADDRESS_BUCKETS = 1024,
 };
 
 typedef struct room_hosted room_hosted;
@@ -30,6 +32,7 @@ struct room_client {
     bool awaits_replays;
     proto_int replays_offset;
     TAILQ_ENTRY(room_client) in_lobby, in_room;
+    LIST_ENTRY(room_client) in_bucket; /* Once greeted. */
 };
 TAILQ_HEAD(room_clients, room_client);
 
@@ -60,6 +63,7 @@ typedef struct {
 } room_setup;
 
 struct room_hosted {
+    server_alarm alarm; /* First, so that it leads to the room. */
     room_lobby *lobby;
     proto_room_name name;
     char code[ROOM_JOIN_CODE_LENGTH + 1]; /* Empty unless the room is private. */
@@ -82,7 +86,8 @@ struct room_hosted {
 
 struct room_lobby {
     room_host host;
-    room_time now, wake_time;
+    room_time now, wake_time; /* The second leaves out the rooms, which are in `schedule`. */
+    server_schedule schedule;
     room_time (*clock)(void);              /* May be NULL. */
     struct room_clients arriving, clients; /* Before and after the hello. */
     TAILQ_HEAD(, room_hosted) rooms;
@@ -93,7 +98,10 @@ struct room_lobby {
     TAILQ_HEAD(, room_viewer) viewers;
     size_t client_count, room_count, listing_count, viewer_count;
     unsigned rooms_made;
-    bool shut_down;
+    bool advancing, shut_down;
+    /* The greeted clients again, by a keyed hash of their address. */
+    LIST_HEAD(room_bucket, room_client) buckets[ROOM_ADDRESS_BUCKETS];
+    uint64_t bucket_key;
     proto_scratch scratch;
 };
 
