@@ -1,0 +1,27 @@
+/* `bench host` at a tiny size. It checks its own work, so this looks only at what it prints. */
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "tests/support/process.h"
+
+Test(benchmark, every_figure_is_measured)
+{
+    static const char *const figures[] = {
+        "ticks_a_room",      "deltas_a_client", "orders_a_client", "cpu_ratio",     "bare_datagrams",
+        "ticks_cpu_percent", "kib_a_room",      "bytes_a_client",  "early_join_us", "late_join_minute"};
+    test_outcome outcome = test_run(ARGS("bench", "host", "--rooms", "4", "--seconds", "1", "--json"));
+    cr_assert(outcome.status == 0 && outcome.json, "%s", outcome.err);
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
+        cr_expect_gt(json_number_value(json_object_get(outcome.json, figures[i])), 0, "%s", figures[i]);
+    cr_expect(json_is_number(json_object_get(outcome.json, "on_time_percent")));
+    cr_expect(json_is_number(json_object_get(outcome.json, "idle_cpu_percent")));
+    cr_expect(json_is_null(json_object_get(outcome.json, "most_rooms")));
+}
+
+Test(benchmark, a_size_that_it_cannot_hold_is_refused)
+{
+    test_outcome outcome = test_run(ARGS("bench", "host", "--rooms", "2001"));
+    cr_expect(outcome.status == 2 && strstr(outcome.err, "at most 2000"), "%s", outcome.err);
+    outcome = test_run(ARGS("bench", "host", "--seconds", "61"));
+    cr_expect(outcome.status == 2 && strstr(outcome.err, "at most 60"), "%s", outcome.err);
+}
