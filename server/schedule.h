@@ -15,7 +15,7 @@ typedef struct {
     struct server_schedule_entry {
         room_time time;
         server_alarm *alarm;
-    } *entries;
+    } * entries;
     size_t count, capacity;
 } server_schedule;
 
