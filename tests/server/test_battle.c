@@ -292,6 +292,7 @@ Test(bots, a_commander_that_cannot_get_at_a_player_only_asks_for_auto_calculatio
     SAY(ann, "{'op':'seat_bot','bot':'commander'}");
     SAY(ann, "{'op':'ready'}");
     test_repaint((sim_battle *)rig_battle(ann), SIM_WATER, sim_at(0, 25), sim_at(SIM_FIELD_SIZE - 1, 54));
+    sim_drop_shortcuts((sim_battle *)rig_battle(ann)); /* The ground has changed between two ticks. */
     rig_wait(600 * ROOM_SECOND);
     cr_expect(rig_state(ann)->phase == PROTO_PHASE_BATTLE && ann->seats[1].wants_auto_resolve);
     SAY(ann, "{'op':'auto_resolve'}");
