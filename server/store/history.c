@@ -12,7 +12,7 @@ enum {
     STEP_REST_MS = 5,     /* Lets another server have the lock. */
     /* After a scan it rests this many times as long, so that requests cannot keep a core busy. */
     SCAN_REST_FACTOR = 3,
-    LONG_SCAN_MS = 250, /* Nobody is kept waiting for such a scan and the rest before it. */
+    LONG_SCAN_FILES = 10000, /* Nobody is kept waiting for such a scan and the rest before it. */
     START_WAIT_MS = 3000,
     LAST_RECORDS_WAIT_MS = 10000,
     LAST_WAIT_MS = 2000,
@@ -95,8 +95,11 @@ static void start_batch(store_history *history)
         history->scan_running = true;
         store_catalog_scan(&batch->catalog);
     }
-    batch->catalog.keep_days = server->config->history.keep_days;
-    batch->catalog.keep_megabytes = server->config->history.keep_megabytes;
+    /* New limits wait for a scan, so that they are held against the folder as it is. */
+    if (history->scan_running) {
+        batch->catalog.keep_days = server->config->history.keep_days;
+        batch->catalog.keep_megabytes = server->config->history.keep_megabytes;
+    }
     history->changes_in_batch = history->changes;
     history->ban_changes_in_batch = history->ban_changes;
     store_worker_start(history->writer);
@@ -199,9 +202,8 @@ static void follow_scan(store_history *history)
     uint64_t now = uv_now(history->server->loop);
     if (history->scan_running && history->batch.catalog.scan == STORE_SCAN_OVER) {
         history->scan_running = false;
-        uint64_t spent = history->batch.catalog.scan_ns / 1000000;
-        history->scan_rested = now + SCAN_REST_FACTOR * spent;
-        history->scans_are_long = spent > LONG_SCAN_MS;
+        history->scan_rested = now + SCAN_REST_FACTOR * history->batch.catalog.scan_ns / 1000000;
+        history->scans_are_long = history->batch.catalog.files_with_rows > LONG_SCAN_FILES;
     }
     if (*history->trouble || !(history->scan_running || history->scan_wanted))
         tell_scanned(&history->scan_patience);

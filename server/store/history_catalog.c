@@ -119,10 +119,6 @@ bool store_catalog_step(store_catalog *catalog, store_db *db)
     size_t done = 0;
     bool scanning = catalog->scan != STORE_SCAN_OVER;
 
-    /* Deleting comes first, since it is what frees a full disk. Before a scan the oldest is not known. */
-    catalog->step_ends = uv_hrtime() + STEP_NS;
-    bool deleting = catalog->surveyed && store_retention_step(catalog, db);
-
     catalog->step_ends = uv_hrtime() + STEP_NS;
     while (done < count && !db->fault && store_catalog_has_time(catalog))
         store_catalog_read(catalog, db, saved[done++].text);
@@ -133,7 +129,15 @@ bool store_catalog_step(store_catalog *catalog, store_db *db)
     if (scanning && !db->fault && sqlite3_get_autocommit(db->handle))
         catalog->scan_ns += uv_hrtime() - (catalog->step_ends - STEP_NS);
 
-    if (!store_db_finish(db)) {
+    /* Until a scan is over, files that have been deleted by hand still count towards the limit. But on a full
+     * disk a scan may get nowhere until something is deleted. */
+    catalog->step_ends = uv_hrtime() + STEP_NS;
+    bool deleting =
+        (catalog->scan == STORE_SCAN_OVER || catalog->disk_full) && store_retention_step(catalog, db);
+
+    bool stored = store_db_finish(db);
+    catalog->disk_full = db->fault == STORE_DB_FULL;
+    if (!stored) {
         if (scanning)
             store_catalog_scan(catalog);
         return false;
@@ -141,8 +145,7 @@ bool store_catalog_step(store_catalog *catalog, store_db *db)
     catalog->saved.size = (count - done) * sizeof *saved;
     if (done)
         memmove(catalog->saved.bytes, saved + done, catalog->saved.size);
-    /* What has just been added may have passed a limit. */
-    catalog->more = deleting || count || scanning;
+    catalog->more = deleting || done < count || catalog->scan != STORE_SCAN_OVER;
     return true;
 }
 

@@ -27,12 +27,14 @@ typedef struct {
     /* Read these between steps. */
     proto_buffer remarks; /* Of store_remark. Empty it. */
     enum { STORE_SCAN_OVER, STORE_SCAN_BEGIN, STORE_SCAN_FILES, STORE_SCAN_ROWS } scan;
-    uint64_t scan_ns; /* How long the latest has spent on looking, not on writing. */
-    bool more;        /* Another step is needed. */
+    int64_t files_with_rows; /* As far as the latest scan has got. */
+    uint64_t scan_ns;        /* How long the latest has spent on looking, not on writing. */
+    bool more;               /* Another step is needed. */
 
     bool surveyed; /* A scan has got to its end. */
+    bool disk_full;
+    store_name undeletable; /* The last that was remarked on. */
     DIR *listing;
-    int64_t files_with_rows;
     store_name last_row;
     uint64_t step_ends; /* As uv_hrtime(). */
 } store_catalog;

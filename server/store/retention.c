@@ -1,5 +1,6 @@
 /* history.keep_days and history.keep_megabytes. */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,16 +28,21 @@ static const char *find_victim(const store_catalog *catalog, store_db *db, store
     return old ? "history.keep_days" : large ? "history.keep_megabytes" : NULL;
 }
 
+static bool cannot_delete(store_catalog *catalog, const char *name, const char *cause)
+{
+    if (strcmp(catalog->undeletable.text, name) != 0)
+        store_catalog_remark(catalog, STORE_REPLAY_NOT_DELETED, name, cause);
+    snprintf(catalog->undeletable.text, sizeof catalog->undeletable.text, "%s", name);
+    return false;
+}
+
 /* False if deleting must stop, since nothing newer may go in this one's place. */
 static bool delete_match(store_catalog *catalog, store_db *db, const char *name)
 {
     /* The row is not trusted: the file may have been replaced since, even by one of a newer version. */
     store_file_kind kind = store_catalog_read(catalog, db, name);
-    if (kind == STORE_FILE_UNREADABLE) {
-        if (!db->fault)
-            store_catalog_remark(catalog, STORE_REPLAY_NOT_DELETED, name, "it cannot be read");
-        return false;
-    }
+    if (kind == STORE_FILE_UNREADABLE)
+        return !db->fault && cannot_delete(catalog, name, "it cannot be read");
     store_name victim;
     const char *setting = find_victim(catalog, db, &victim);
     if (kind != STORE_FILE_OURS || !setting || strcmp(victim.text, name) != 0)
@@ -45,10 +51,8 @@ static bool delete_match(store_catalog *catalog, store_db *db, const char *name)
     /* The file goes first. Should the rows then outlive it, they are found to have none. */
     char path[PATH_MAX];
     store_catalog_path(catalog, name, path);
-    if (unlink(path) != 0 && errno != ENOENT) {
-        store_catalog_remark(catalog, STORE_REPLAY_NOT_DELETED, name, strerror(errno));
-        return false;
-    }
+    if (unlink(path) != 0 && errno != ENOENT)
+        return cannot_delete(catalog, name, strerror(errno));
     store_catalog_remark(catalog, STORE_REPLAY_DELETED, name, setting);
     store_db_run(db, "DELETE FROM replays WHERE name = ?", DB_VALUES(DB_TEXT(name)));
     return true;

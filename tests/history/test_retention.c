@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "protocol/replay_file.h"
+#include "server/store/history_catalog.h"
 #include "tests/history/rig.h"
 #include "tests/support/disk.h"
 
@@ -46,18 +47,27 @@ Test(retention, by_age_deletes_only_replays_that_this_version_understands)
     cr_expect_str_eq(rig_sql("SELECT count(*) FROM replays; SELECT count(*) FROM results"), "4;4;");
 }
 
+static void index_replays(const char *count)
+{
+    rig_open();
+    AWAIT(SQL_IS("SELECT count(*) FROM matches", count));
+    rig_close();
+}
+
 Test(retention, does_not_trust_a_row_whose_file_has_been_replaced)
 {
     rig_put("replaced", MATCH(.started = 1));
     rig_put("old", MATCH(.started = 2));
-    server_state *server = rig_open();
-    AWAIT(SQL_IS("SELECT count(*) FROM matches", "2;"));
+    index_replays("2;");
     put_changed("replaced", "TYRP", PROTO_REPLAY_VERSION + 1);
-    ((server_config *)server->config)->history.keep_days = 1;
-    store_history_audit(server->history, "", "", "", "", true); /* Makes a batch, but no scan. */
-    AWAIT(!rig_has_replay("old"));
-    rig_close();
-    cr_expect(rig_has_replay("replaced"));
+    store_db db;
+    store_catalog catalog = {.keep_days = 1};
+    snprintf(catalog.folder, PATH_MAX, "%s/replays", rig_folder());
+    cr_assert(store_db_open(&db, rig_database(), store_migrations));
+    AWAIT(store_catalog_step(&catalog, &db) && !catalog.more);
+    store_db_close(&db, true);
+    store_catalog_free(&catalog);
+    cr_expect(rig_has_replay("replaced") && !rig_has_replay("old"));
 }
 
 /* Five of about 0.4 MiB each, whose names are not in the order of their ages. */
@@ -80,6 +90,34 @@ Test(retention, by_size_deletes_the_oldest_once_a_reload_asks_for_it)
     cr_expect(rig_has_replay("b") && rig_has_replay("d"));
     cr_expect(!rig_has_replay("a") && !rig_has_replay("e") && !rig_has_replay("c"));
     cr_expect_str_eq(rig_sql("SELECT bytes = (SELECT sum(bytes) FROM replays) FROM usage"), "1;");
+}
+
+Test(retention, does_not_count_what_was_deleted_by_hand)
+{
+    put_large_replays();
+    index_replays("5;");
+    cr_assert(!remove(rig_replay_path("a")) && !remove(rig_replay_path("d")) &&
+              !remove(rig_replay_path("b")));
+    test_server server = rig_serve(ARGS("history.keep_megabytes=1"));
+    AWAIT(FINDS(&server, "", "e c"));
+    cr_expect_null(strstr(test_server_stop(&server), "replay_deleted"));
+}
+
+Test(retention, waits_for_a_read_only_disk)
+{
+    rig_put("old", MATCH(.started = 1));
+    test_disk_set(TEST_DISK_WELL);
+    test_server server = rig_serve_from(test_write("tiltyard.ini", ""));
+    AWAIT(FINDS(&server, "", "old"));
+    test_disk_set(TEST_DISK_READ_ONLY);
+    test_write("tiltyard.ini", "[history]\nkeep_days = 1\n");
+    kill(server.process.pid, SIGHUP);
+    test_server_await_log(&server, "replay_not_deleted", 1);
+    cr_expect(FINDS(&server, "", "old"));
+    test_disk_set(TEST_DISK_WELL);
+    kill(server.process.pid, SIGHUP);
+    AWAIT(!rig_has_replay("old") && FINDS(&server, "", ""));
+    test_server_stop(&server);
 }
 
 Test(retention, frees_a_full_disk_and_deletes_no_more_for_its_retries)
