@@ -183,7 +183,7 @@ void rig_fight(const test_server *server)
     cr_assert_eq(test_wait(first).status, 0);
 }
 
-rig_response rig_request(const test_server *server, const char *method, const char *path, const char *headers)
+int rig_send(const test_server *server, const char *method, const char *path, const char *headers)
 {
     int stream = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct sockaddr_in address = {.sin_family = AF_INET,
@@ -191,6 +191,12 @@ rig_response rig_request(const test_server *server, const char *method, const ch
                                   .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     cr_assert_eq(connect(stream, (struct sockaddr *)&address, sizeof address), 0);
     dprintf(stream, "%s %s HTTP/1.1\r\nHost: localhost\r\n%s\r\n", method, path, headers);
+    return stream;
+}
+
+rig_response rig_request(const test_server *server, const char *method, const char *path, const char *headers)
+{
+    int stream = rig_send(server, method, path, headers);
     proto_buffer received = {0};
     char chunk[16384];
     for (ssize_t size; (size = read(stream, chunk, sizeof chunk)) > 0;)
@@ -269,4 +275,26 @@ server_status rig_close(void)
 bool rig_logged(const char *text)
 {
     return strstr(test_keep(test_read_file(test_path("log"), NULL)), text);
+}
+
+void rig_list_entries(void *listed, const store_audit_entry *entries, size_t count, const char *failure)
+{
+    const char *text = failure ? failure : "";
+    for (const store_audit_entry *e = entries; count--; e++)
+        text = test_format("%s%d|%s|%s|%s|%s|%d;", text, (int)e->id, e->actor, e->action, e->target,
+                           e->detail, e->done);
+    *(const char **)listed = text;
+}
+
+const char *rig_audit(server_state *server, int64_t before, size_t limit)
+{
+    const char *listed = NULL;
+    cr_assert(store_history_read_audit(server->history, before, limit, rig_list_entries, (void *)&listed));
+    AWAIT(listed);
+    return listed;
+}
+
+bool rig_admits(const server_state *server, const char *address)
+{
+    return server_door_admits(server->door, address, &(proto_fault){0});
 }

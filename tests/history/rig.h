@@ -63,7 +63,8 @@ typedef struct {
     size_t size;
 } rig_response;
 
-/* `headers` is empty, or lines that each end with CRLF. */
+/* `headers` is empty, or lines that each end with CRLF. The first gives the socket. */
+int rig_send(const test_server *server, const char *method, const char *path, const char *headers);
 rig_response rig_request(const test_server *server, const char *method, const char *path,
                          const char *headers);
 rig_response rig_get(const test_server *server, const char *path);
@@ -76,3 +77,8 @@ const char *rig_found(const test_server *server, const char *query);
 server_state *rig_open(void);
 server_status rig_close(void);
 bool rig_logged(const char *text);
+bool rig_admits(const server_state *server, const char *address);
+/* Sets a `const char *` to the entries, as rig_sql() would give them but for their times, or to the failure.
+ */
+store_audit_read rig_list_entries;
+const char *rig_audit(server_state *server, int64_t before, size_t limit);

@@ -1,6 +1,7 @@
 /* /api/matches and /api/replays, on a real server. */
 #include <signal.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/history/rig.h"
 
@@ -159,6 +160,22 @@ Test(api, a_replay_is_downloaded_by_its_name_and_no_other_file_is)
     test_server_stop(&server);
 }
 
+Test(api, downloads_that_are_not_read_are_limited)
+{
+    rig_put("long", MATCH(.orders = 20000));
+    test_server server = rig_serve(NULL);
+    int idle[8];
+    for (size_t i = 0; i < 8; i++) {
+        idle[i] = rig_send(&server, "GET", "/api/replays/long.tyr", "");
+        cr_assert_eq(read(idle[i], (char[1]){0}, 1), 1);
+    }
+    cr_expect_eq(rig_get(&server, "/api/replays/long.tyr").status, 503);
+    for (size_t i = 0; i < 8; i++)
+        close(idle[i]);
+    AWAIT(rig_get(&server, "/api/replays/long.tyr").status == 200);
+    test_server_stop(&server);
+}
+
 Test(api, head_and_an_offer_of_http_2_are_answered_too)
 {
     test_server server = rig_serve(NULL);
@@ -181,4 +198,14 @@ Test(api, two_servers_that_share_a_folder_list_the_matches_of_both)
     for (size_t i = 0; i < 2; i++)
         test_server_stop(&servers[i]);
     cr_expect_str_eq(rig_sql("SELECT count(*), sum(won) FROM results; PRAGMA journal_mode"), "4|2;wal;");
+}
+
+Test(api, the_benchmark_finds_what_it_made)
+{
+    const json_t *searches =
+        json_object_get(test_run(ARGS("bench", "history", "--battles", "100", "--json")).json, "searches");
+    static const json_int_t found[] = {50, 100, 50, 1, 50, 0, 0, 0};
+    cr_assert_eq(json_array_size(searches), sizeof found / sizeof *found);
+    for (size_t i = 0; i < sizeof found / sizeof *found; i++)
+        cr_expect_eq(json_integer_value(json_object_get(json_array_get(searches, i), "found")), found[i]);
 }

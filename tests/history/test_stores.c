@@ -77,11 +77,6 @@ static void ban(server_state *server, const char *range, int64_t changed, int64_
     cr_assert_eq(server_apply_ban(server, &made), SERVER_BAN_TAKEN);
 }
 
-static bool admits(const server_state *server, const char *address)
-{
-    return server_door_admits(server->door, address, &(proto_fault){0});
-}
-
 Test(bans, outlast_a_restart_and_are_remembered_for_a_month_once_over)
 {
     int64_t now = server_unix_ms();
@@ -97,8 +92,8 @@ Test(bans, outlast_a_restart_and_are_remembered_for_a_month_once_over)
                                             (long long)now - 31LL * DAY_MS)));
 
     server = rig_open();
-    cr_expect(!admits(server, "192.0.2.77") && !admits(server, "2001:db8::1") &&
-              admits(server, "198.51.100.1"));
+    cr_expect(!rig_admits(server, "192.0.2.77") && !rig_admits(server, "2001:db8::1") &&
+              rig_admits(server, "198.51.100.1"));
     size_t held;
     const server_ban *bans = server_door_bans(server->door, &held);
     cr_expect(held == 4 && strcmp(bans[0].reason, "rude") == 0);
@@ -112,26 +107,9 @@ Test(bans, the_newer_wins_when_another_server_has_stored_one)
     server_state *server = rig_open();
     AWAIT(SQL_IS(test_format("INSERT INTO bans VALUES ('192.0.2.1', %lld, 0, '')", (long long)now + 5), ""));
     ban(server, "192.0.2.1", now, SERVER_BAN_FOR_EVER);
-    AWAIT(admits(server, "192.0.2.1"));
+    AWAIT(rig_admits(server, "192.0.2.1"));
     cr_expect_eq(rig_close(), SERVER_DONE);
     cr_expect_str_eq(rig_sql("SELECT until FROM bans"), "0;");
-}
-
-static void list_entries(void *listed, const store_audit_entry *entries, size_t count, const char *failure)
-{
-    const char *text = failure ? failure : "";
-    for (const store_audit_entry *e = entries; count--; e++)
-        text = test_format("%s%d|%s|%s|%s|%s|%d;", text, (int)e->id, e->actor, e->action, e->target,
-                           e->detail, e->done);
-    *(const char **)listed = text;
-}
-
-static const char *read_audit(server_state *server, int64_t before, size_t limit)
-{
-    const char *listed = NULL;
-    cr_assert(store_history_read_audit(server->history, before, limit, list_entries, (void *)&listed));
-    AWAIT(listed);
-    return listed;
 }
 
 Test(audit, is_read_newest_first_with_what_was_just_added)
@@ -140,15 +118,15 @@ Test(audit, is_read_newest_first_with_what_was_just_added)
     store_history_audit(server->history, "::1", "kick", "Ann", "rude", true);
     store_history_audit(server->history, NULL, "drain", NULL, NULL, false);
     store_history_audit(server->history, "", test_format("%030dé", 0), "", "", true);
-    const char *latest = read_audit(server, 0, 1);
+    const char *latest = rig_audit(server, 0, 1);
     if (!server->meters.disk_faults[SERVER_DATABASE]) /* A read does not wait for a slow disk. */
         cr_expect_str_eq(latest, test_format("3||%030d|||1;", 0));
-    AWAIT(strcmp(read_audit(server, 3, 10), "2||drain|||0;1|::1|kick|Ann|rude|1;") == 0);
+    AWAIT(strcmp(rig_audit(server, 3, 10), "2||drain|||0;1|::1|kick|Ann|rude|1;") == 0);
 
     const char *unanswered[STORE_READS_MAX] = {0};
     for (size_t i = 0; i < STORE_READS_MAX; i++)
-        cr_assert(store_history_read_audit(server->history, 0, 1, list_entries, (void *)&unanswered[i]));
-    cr_expect(!store_history_read_audit(server->history, 0, 1, list_entries, NULL));
+        cr_assert(store_history_read_audit(server->history, 0, 1, rig_list_entries, (void *)&unanswered[i]));
+    cr_expect(!store_history_read_audit(server->history, 0, 1, rig_list_entries, NULL));
     cr_expect_eq(rig_close(), SERVER_DONE);
     for (size_t i = 0; i < STORE_READS_MAX; i++)
         cr_assert_str_eq(unanswered[i], "the server is stopping");
@@ -164,7 +142,7 @@ Test(audit, and_bans_wait_for_a_locked_database_in_bounded_memory)
         store_history_audit(server->history, "", "kick", test_format("player-%d", i), "", true);
     AWAIT(rig_logged("database is locked"));
     cr_expect_gt(server->meters.disk_faults[SERVER_DATABASE], 0);
-    cr_expect_str_empty(read_audit(server, 0, 1));
+    cr_expect_str_empty(rig_audit(server, 0, 1));
     sqlite3_close(lock);
     AWAIT(rig_logged("history_recovered"));
     cr_expect_str_eq(rig_sql("SELECT count(*), count(DISTINCT target) FROM audit; SELECT range FROM bans"),
@@ -195,4 +173,37 @@ Test(bans, are_stored_again_when_the_database_is_moved_aside)
     store_history_settings_changed(server->history);
     AWAIT(SQL_IS("SELECT range, replay FROM bans, matches", "192.0.2.1|kept;"));
     cr_expect_eq(rig_close(), SERVER_DONE);
+}
+
+static void read_nothing(store_db *db, const void *request, proto_buffer *out)
+{
+    (void)db, (void)request, (void)out;
+}
+
+static void forget(const void *request, proto_buffer *out, const char *failure)
+{
+    (void)request, (void)out, (void)failure;
+}
+
+static int reads_taken(server_state *server, uint32_t address)
+{
+    struct in6_addr asker = server_ip_from_v4(address);
+    int taken = 0;
+    while (store_history_read(server->history, &asker, read_nothing, forget, "", 0))
+        taken++;
+    return taken;
+}
+
+Test(reads, of_one_address_leave_room_for_others_and_of_all_for_the_operator)
+{
+    server_state *server = rig_open();
+    int taken = reads_taken(server, 1);
+    cr_expect(taken == STORE_READS_PER_ADDRESS ||
+              taken == STORE_READS_PER_ADDRESS + 1); /* One may have begun. */
+    for (uint32_t address = 2; address < 10; address++)
+        taken += reads_taken(server, address);
+    cr_expect_eq(taken, STORE_PUBLIC_READS_MAX);
+    cr_expect_str_empty(rig_audit(server, 0, 1));
+    cr_expect_gt(reads_taken(server, 1), 0);
+    rig_close();
 }

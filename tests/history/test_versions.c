@@ -1,4 +1,5 @@
 /* Migrations, and the databases that releases wrote. */
+#include "server/store/history_query.h"
 #include "tests/history/rig.h"
 
 #define FIRST "CREATE TABLE notes (text); INSERT INTO notes VALUES ('one')"
@@ -43,4 +44,50 @@ Test(migrations, one_that_fails_undoes_those_before_it)
     cr_expect_str_eq(contents(), "1;one;");
     open_with(ARGS(FIRST, SECOND));
     cr_expect_str_eq(contents(), "2;one|3;");
+}
+
+/* No replays are beside it, so all that is found comes from the database. */
+Test(released, the_matches_of_the_first_database_are_found)
+{
+    rig_copy(RELEASED "v1-history.db", rig_database());
+    store_db db;
+    proto_buffer out = {0};
+    cr_assert(store_db_open(&db, rig_database(), store_migrations), "%s", db.cause);
+    store_query_run(&db, &(store_query){0}, &out);
+    store_db_close(&db, true);
+    const json_t *matches = test_keep(json_loadb(test_keep(out.bytes), out.size, 0, NULL));
+    static const char *const expected[] = {
+        "[\"v1-relayed\",\"relayed\",\"Equal field 1\",[\"Host\",\"Guest\"],null,\"left\",1000]",
+        "[\"v1-mixed\",\"mixed\",\"Battle of Ford 1\",[\"Bot\",\"Red\"],\"defender\",\"destroyed\",2060]",
+        "[\"v1-siege\",\"hosted\",\"Greystone Keep\",[\"Bot\",\"Bot\"],\"defender\",\"destroyed\",17920]",
+        "[\"v1-field\",\"hosted\",\"Tinder Wood\",[\"Bot\",\"Bot\"],\"defender\",\"destroyed\",8040]",
+    };
+    cr_assert_eq(json_array_size(matches), 4);
+    for (size_t i = 0; i < 4; i++) {
+        json_t *facts = test_keep(json_array());
+        for (const char *const *key =
+                 ARGS("replay", "kind", "title", "players", "winner", "ending", "length");
+             *key; key++)
+            json_array_append(facts, json_object_get(json_array_get(matches, i), *key));
+        cr_expect_str_eq(test_keep(json_dumps(facts, JSON_COMPACT)), expected[i]);
+    }
+    cr_expect_str_eq(rig_sql("SELECT player, men, survivors, rating FROM matches JOIN results ON match = id "
+                             "WHERE private AND won"),
+                     "Zoë|448|0|150;");
+    cr_expect_str_eq(rig_sql("SELECT range FROM bans WHERE until = 0"), "198.51.100.7;");
+}
+
+Test(released, the_bans_and_the_audit_trail_of_the_first_database_go_on)
+{
+    rig_copy(RELEASED "v1-history.db", rig_database());
+    server_state *server = rig_open();
+    proto_fault why;
+    AWAIT(!server_door_admits(server->door, "2001:db8::5", &why));
+    cr_expect_str_eq(why.sentence,
+                     "You are banned from this server until 2200-01-01 00:00 UTC. Reason: Très impoli");
+    cr_expect(!rig_admits(server, "192.0.2.9") && rig_admits(server, "198.51.100.7"));
+    store_history_audit(server->history, "", "drain", "", "", true);
+    AWAIT(strcmp(rig_audit(server, 0, 10), "3||drain|||1;2|::1|kick|Zoë|There is no such player.|0;"
+                                           "1|127.0.0.1|ban|192.0.2.0/24|Flooding|1;") == 0);
+    cr_expect_eq(rig_close(), SERVER_DONE);
 }
