@@ -203,8 +203,9 @@ static void follow_scan(store_history *history)
     if (history->scan_running && history->batch.catalog.scan == STORE_SCAN_OVER) {
         history->scan_running = false;
         history->scan_rested = now + SCAN_REST_FACTOR * history->batch.catalog.scan_ns / 1000000;
-        history->scans_are_long = history->batch.catalog.files_with_rows > LONG_SCAN_FILES;
+        history->scans_are_long = false;
     }
+    history->scans_are_long |= history->batch.catalog.files_with_rows > LONG_SCAN_FILES;
     if (*history->trouble || !(history->scan_running || history->scan_wanted))
         tell_scanned(&history->scan_patience);
 }
