@@ -351,11 +351,10 @@ server_status store_history_open(server_state *server)
         return server_complain(SERVER_FAILED, "out of memory");
     history->server = server;
     STAILQ_INIT(&history->reads);
-    uv_timer_t *timers[] = {&history->next_batch, &history->next_round, &history->scan_patience};
-    for (size_t i = 0; i < sizeof timers / sizeof *timers; i++) {
-        uv_timer_init(server->loop, timers[i]);
-        timers[i]->data = history;
-    }
+    uv_timer_init(server->loop, &history->next_batch);
+    uv_timer_init(server->loop, &history->next_round);
+    uv_timer_init(server->loop, &history->scan_patience);
+    history->next_batch.data = history->next_round.data = history->scan_patience.data = history;
     memcpy(history->batch.catalog.folder, server->replay_folder, PATH_MAX);
     if (snprintf(history->path, PATH_MAX, "%s/history.db", server->data_folder) >= PATH_MAX)
         return server_complain(SERVER_BAD_INPUT, "server.data_dir is too long");
@@ -439,9 +438,10 @@ bool store_history_free(store_history *history)
     if (!store_reads_free(history) || !writer_ended)
         return well;
     store_catalog_free(&batch->catalog);
-    proto_buffer *buffers[] = {&batch->audit, &batch->bans, &history->audit, &history->saved};
-    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
-        proto_buffer_free(buffers[i]);
+    proto_buffer_free(&batch->audit);
+    proto_buffer_free(&batch->bans);
+    proto_buffer_free(&history->audit);
+    proto_buffer_free(&history->saved);
     free(history);
     return well;
 }

@@ -38,8 +38,7 @@ static bool check(store_db *db, int code)
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
         return store_db_fail(db, STORE_DB_DAMAGED, "%s", message);
-    case SQLITE_IOERR:
-    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR: /* Not SQLITE_CANTOPEN, whose errno is that of a second try, for reading only. */
         return store_db_fail(db, STORE_DB_FAILING, "%s (%s)", message,
                              strerror(sqlite3_system_errno(db->handle)));
     default:

@@ -21,7 +21,7 @@ static const struct {
     const char *const *choices[2];
     const char *condition;
 } parameters[STORE_QUERY_PARAMETERS] = {
-    [PLAYER] = {"player", TEXT, 1, sizeof(proto_name) - 1},
+    [PLAYER] = {"player", TEXT, 1, sizeof(proto_name) - 1, .condition = NULL},
     [WON_BY] = {"won_by", TEXT, 1, sizeof(proto_name) - 1,
                 .condition = "EXISTS (SELECT 1 FROM results WHERE match = id AND +player = ?2 AND won)"},
     [MAP] = {"map", TEXT, 1, PROTO_ROOM_NAME_MAX, .condition = "(map = ?3 OR title = ?3)"},
@@ -32,11 +32,11 @@ static const struct {
                 .condition = "winner IS nullif(?7, 'none')"},
     [ENDING] = {"ending", CHOICE, .choices = {sim_ending_names, proto_relayed_ending_names},
                 .condition = "ending = ?8"},
-    [SINCE] = {"since", TIME, 0, LATEST_TIME},
-    [UNTIL] = {"until", TIME, 0, LATEST_TIME},
-    [BEFORE] = {"before", NUMBER, 1, 2 * LATEST_TIME *STORE_IDS_A_SECOND},
-    [OFFSET] = {"offset", NUMBER, 0, STORE_LISTED_MAX},
-    [LIMIT] = {"limit", NUMBER, 1, STORE_PAGE_MAX},
+    [SINCE] = {"since", TIME, 0, LATEST_TIME, .condition = NULL},
+    [UNTIL] = {"until", TIME, 0, LATEST_TIME, .condition = NULL},
+    [BEFORE] = {"before", NUMBER, 1, (int64_t)1 << 61, .condition = NULL},
+    [OFFSET] = {"offset", NUMBER, 0, STORE_LISTED_MAX, .condition = NULL},
+    [LIMIT] = {"limit", NUMBER, 1, STORE_PAGE_MAX, .condition = NULL},
 };
 
 static int index_of(const char *const *names, const char *name)

@@ -40,9 +40,7 @@ static bool names_loopback(const char *host)
 {
     char name[WEB_HOST_MAX];
     struct in6_addr ip;
-    bool bracketed = *host == '[';
-    host += bracketed;
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(host, bracketed ? "]" : ":"), host);
+    web_host_name(host, name);
     return server_parse_ip(name, &ip) ? web_ip_is_loopback(&ip) : strcasecmp(name, "localhost") == 0;
 }
 

@@ -288,10 +288,10 @@ void rig_list_entries(void *listed, const store_audit_entry *entries, size_t cou
 
 const char *rig_audit(server_state *server, int64_t before, size_t limit)
 {
-    const char *listed = NULL;
-    cr_assert(store_history_read_audit(server->history, before, limit, rig_list_entries, (void *)&listed));
-    AWAIT(listed);
-    return listed;
+    const char *listed[1] = {NULL};
+    cr_assert(store_history_read_audit(server->history, before, limit, rig_list_entries, (void *)listed));
+    AWAIT(*listed);
+    return *listed;
 }
 
 bool rig_admits(const server_state *server, const char *address)

@@ -9,9 +9,9 @@
 static void make_database(void)
 {
     rig_put("first", MATCH(.started = 1));
-    rig_open();
-    AWAIT(SQL_IS("SELECT replay FROM matches", "first;"));
-    rig_close();
+    test_server server = rig_serve(NULL);
+    AWAIT(FINDS(&server, "", "first"));
+    test_server_stop(&server);
     cr_assert_str_empty(rig_sql("INSERT INTO bans VALUES ('127.0.0.9', 1, 9223372036854775807, 'rude')"));
 }
 
