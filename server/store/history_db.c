@@ -38,10 +38,10 @@ static bool check(store_db *db, int code)
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
         return store_db_fail(db, STORE_DB_DAMAGED, "%s", message);
-    case SQLITE_IOERR: /* Not SQLITE_CANTOPEN, whose errno is that of a second try, for reading only. */
-        return store_db_fail(db, STORE_DB_FAILING, "%s (%s)", message,
-                             strerror(sqlite3_system_errno(db->handle)));
     default:
+        /* After any other code, the errno that SQLite keeps may be stale or that of a second try. */
+        if (code == SQLITE_IOERR && sqlite3_system_errno(db->handle))
+            message = strerror(sqlite3_system_errno(db->handle));
         return store_db_fail(db, STORE_DB_FAILING, "%s", message);
     }
 }

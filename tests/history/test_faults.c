@@ -140,7 +140,10 @@ Test(database, that_a_newer_server_migrates_meanwhile_is_written_no_more)
     kill(server.process.pid, SIGHUP);
     test_server_await_log(&server, "history_refused", 1);
     cr_expect(FINDS(&server, "", "503"));
-    test_server_stop(&server);
+    kill(server.process.pid, SIGTERM);
+    test_outcome outcome = test_wait(server.process);
+    cr_expect(outcome.status == 1 && strstr(outcome.err, "audit_lost"), "%s",
+              outcome.err); /* The reload's. */
     cr_expect_str_eq(rig_sql("SELECT replay FROM matches"), "first;");
 }
 

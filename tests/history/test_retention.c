@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include "protocol/client/client.h"
 #include "protocol/replay_file.h"
 #include "server/store/history_catalog.h"
 #include "tests/history/rig.h"
@@ -105,18 +106,21 @@ Test(retention, does_not_count_what_was_deleted_by_hand)
 
 Test(retention, waits_for_a_read_only_disk)
 {
-    rig_put("old", MATCH(.started = 1));
+    rig_put("young", MATCH(.started = days_ago(0)));
     test_disk_set(TEST_DISK_WELL);
-    test_server server = rig_serve_from(test_write("tiltyard.ini", ""));
-    AWAIT(FINDS(&server, "", "old"));
+    test_server server = rig_serve(ARGS("history.keep_days=1"));
+    AWAIT(FINDS(&server, "", "young"));
     test_disk_set(TEST_DISK_READ_ONLY);
-    test_write("tiltyard.ini", "[history]\nkeep_days = 1\n");
-    kill(server.process.pid, SIGHUP);
+    rig_put("old", MATCH(.started = 1));
+    proto_fault fault;
+    proto_client *client =
+        proto_client_connect("127.0.0.1", test_server_port(&server, "enet"), "Ann", 30000, &fault);
+    cr_assert(client && proto_client_send(client, &(proto_msg){.id = PROTO_LIST_REPLAYS}));
     test_server_await_log(&server, "replay_not_deleted", 1);
-    cr_expect(FINDS(&server, "", "old"));
+    proto_client_close(client);
+    cr_expect(rig_has_replay("old"));
     test_disk_set(TEST_DISK_WELL);
-    kill(server.process.pid, SIGHUP);
-    AWAIT(!rig_has_replay("old") && FINDS(&server, "", ""));
+    AWAIT(!rig_has_replay("old") && FINDS(&server, "", "young"));
     test_server_stop(&server);
 }
 
