@@ -43,15 +43,25 @@ typedef struct {
     bench_load *loads[WAYS];
 } rig;
 
-static _Noreturn void become_haproxy(const char *program, const char *config, int front)
+/* `mode` is an option of HAProxy's. */
+static pid_t run_haproxy(const char *program, const char *mode, const char *config, int front)
 {
+    pid_t pid = bench_fork();
+    if (pid != 0)
+        return pid;
     fcntl(front, F_SETFD, 0);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    execlp(program ? program : "haproxy", "haproxy", "-db", "-f", config, (char *)NULL);
+    execlp(program ? program : "haproxy", "haproxy", mode, "-q", "-f", config, (char *)NULL);
     if (!program)
-        execl("/usr/sbin/haproxy", "haproxy", "-db", "-f", config, (char *)NULL);
-    _exit(server_complain(SERVER_FAILED, "cannot run %s: %s. Install the package haproxy, or give --baseline",
-                          program ? program : "haproxy", strerror(errno)));
+        execl("/usr/sbin/haproxy", "haproxy", mode, "-q", "-f", config, (char *)NULL);
+    _exit(SERVER_FAILED);
+}
+
+static bool haproxy_takes(const char *program, const char *config, int front)
+{
+    int status;
+    pid_t pid = run_haproxy(program, "-c", config, front);
+    return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
 }
 
 /* Its defaults, but for one thread. It writes no log. */
@@ -68,15 +78,17 @@ static server_status start_haproxy(const benchmark *bench, rig *r)
                         " timeout connect 1m\n timeout client 1h\n timeout server 1h\n",
                         2 * bench->matches + 16, front, (unsigned)r->ways[DIRECT].port);
     int error = front < 0 ? errno : store_write_file(path, config, (size_t)size);
-    pid_t pid = error ? -1 : bench_fork();
-    if (pid == 0)
-        become_haproxy(bench->haproxy, path, front);
-    if (pid < 0 && !error)
-        error = errno;
+    pid_t pid = !error && haproxy_takes(bench->haproxy, path, front)
+                    ? run_haproxy(bench->haproxy, "-db", path, front)
+                    : -1;
     if (front >= 0)
         close(front);
-    way->pid = pid > 0 ? pid : 0;
-    return error ? server_complain(SERVER_FAILED, "cannot start HAProxy: %s", strerror(error)) : SERVER_DONE;
+    if (pid < 0)
+        return server_complain(SERVER_FAILED, "cannot start HAProxy: %s",
+                               error ? strerror(error)
+                                     : "install the package haproxy, or name the program with --baseline");
+    way->pid = pid;
+    return SERVER_DONE;
 }
 
 static server_status open_rig(const benchmark *bench, server_transport transport, rig *r)

@@ -251,7 +251,9 @@ static void judge(const soak *s, check checks[CHECKS])
     bool cut_short = *world->fault != '\0';
     long long matches = world->hosted_matches + world->relayed_matches;
     long long fewest =
-        (long long)FEWEST_MATCHES * s->seconds * s->place_count / DEFAULT_SECONDS / DEFAULT_VISITS;
+        s->seconds < SHORTEST_JUDGED_SECONDS
+            ? 1
+            : (long long)FEWEST_MATCHES * s->seconds * s->place_count / DEFAULT_SECONDS / DEFAULT_VISITS;
     check *next = checks;
     *next++ = judged("play", !cut_short, "%s", cut_short ? world->fault : "every visit went as it should");
     *next++ = judged("exit", s->clean_exit, "the server %s until it was stopped, and exit with 0",

@@ -570,3 +570,18 @@ NetworkTest(directplay_node, a_full_server_says_so_in_its_name_and_refuses_a_joi
     ask_to_join(&late, server);
     cr_assert_eq(expect(&late, DPLAY_REQUEST_PLAYER_REPLY).result, DPLAY_NO_NEW_PLAYERS);
 }
+
+NetworkTest(directplay_node, a_ping_however_short_draws_no_more_than_itself)
+{
+    fake_machine *server = add_server();
+    script game = joined_game(IP(10, 0, 0, 2), server);
+    dplay_buffer ping = {0};
+    dplay_write_ping(&ping, &game.me, DPLAY_PING, 1);
+    for (; ping.size >= DPLAY_MIN_MESSAGE; ping.size--) {
+        ping.bytes[0] = (uint8_t)ping.size;
+        game.machine->last_datagram.size = 0;
+        fake_datagram((dplay_address){game.machine->ip, 1025}, server, &ping);
+        cr_assert_leq(game.machine->last_datagram.size, ping.size);
+    }
+    cr_assert_eq(game.machine->datagrams, 1);
+}

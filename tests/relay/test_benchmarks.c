@@ -31,7 +31,7 @@ Test(benchmarks, relay_carries_frames_by_each_way_on_each_transport)
 Test(benchmarks, relay_says_so_if_it_cannot_run_its_baseline)
 {
     test_outcome run = test_run(ARGS("bench", "relay", "--rooms", "1", "--baseline", test_path("absent")));
-    cr_assert(run.status == 1 && strstr(run.err, "Install the package haproxy"), "%s", run.err);
+    cr_assert(run.status == 1 && strstr(run.err, "install the package haproxy"), "%s", run.err);
 }
 
 Test(benchmarks, soak_plays_on_every_transport_and_verifies_every_replay)
