@@ -22,7 +22,7 @@ static void note_strip(sim_battle *battle, int strip)
 void sim_note_ground(sim_battle *battle, int index)
 {
     note_strip(battle, index / SIM_STRIP_CELLS);
-    battle->shortcuts.settled[sim_occupant(battle, index)] = false;
+    battle->shortcuts.routines[sim_occupant(battle, index)] = SIM_UNSETTLED;
 }
 
 void sim_part_clear(sim_battle *battle, sim_cell_part part)

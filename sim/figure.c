@@ -1,6 +1,5 @@
 /* The figure pass: what a figure does in each state. */
 #include "sim/internal.h"
-#include "sim/melee.h"
 #include "sim/siege/siege.h"
 
 enum {
@@ -34,7 +33,8 @@ void sim_occupy(sim_battle *battle, sim_figure *figure, sim_point cell)
     figure->at = cell;
     battle->missile_under[slot] = *presence;
     *presence = (uint8_t)(SIM_OCCUPIED + slot);
-    battle->shortcuts.settled[slot] = battle->shortcuts.centre_holds[figure->group] = false;
+    battle->shortcuts.centre_holds[figure->group] = false;
+    sim_unsettle(battle, figure);
 }
 
 void sim_vacate(sim_battle *battle, const sim_figure *figure)
@@ -94,7 +94,6 @@ static void chase_tick(sim_battle *battle, sim_figure *figure)
     sim_step(battle, figure, SIM_STEP_ON);
 }
 
-/* Any but a melee. */
 static inline void run_state(sim_battle *battle, sim_figure *figure)
 {
     switch (figure->state) {
@@ -107,6 +106,9 @@ static inline void run_state(sim_battle *battle, sim_figure *figure)
         break;
     case SIM_STATE_WALK:
         walk_tick(battle, figure);
+        break;
+    case SIM_STATE_MELEE:
+        sim_melee_tick(battle, figure);
         break;
     case SIM_STATE_IDLE:
         if (sim_is_shooter(figure))
@@ -149,17 +151,53 @@ static bool heed_ground(sim_battle *battle, sim_figure *figure)
 }
 
 /* What every figure does before it acts. For most it changes nothing from one tick to the next: such a figure
- * is settled, and leaves it out until it moves, loses men or has a timer set, or its ground changes. Returns
- * whether it has no more of this to do. */
+ * is settled, and leaves it out until something happens to it or to its ground. Returns whether it is
+ * settled. */
 static bool do_chores(sim_battle *battle, sim_figure *figure)
 {
     bool ground_matters = heed_ground(battle, figure);
     battle->siege.engines += sim_is_siege(battle) && sim_is_engine(figure->type);
-    sim_count_down(&figure->crowding);
-    sim_count_down(&figure->shot_glow);
     figure->band = (uint8_t)sim_band(battle->size_class, figure->men);
     figure->attack = sim_troops[figure->type].attack[figure->band];
-    return !ground_matters && !figure->crowding && !figure->shot_glow && sim_is_soldier(figure->type);
+    return !ground_matters && sim_is_soldier(figure->type);
+}
+
+/* For a figure that was settled all through its turn. */
+static sim_routine routine_of(const sim_figure *figure)
+{
+    if (figure->moving || figure->crowding || figure->shot_glow)
+        return SIM_SETTLED;
+    if (figure->state == SIM_STATE_MELEE && figure->hits < SIM_HITS_PER_MAN)
+        return figure->role == SIM_STRIKER ? SIM_STRIKING : SIM_PARRYING;
+    return figure->state == SIM_STATE_IDLE && !sim_is_shooter(figure) ? SIM_RESTING : SIM_SETTLED;
+}
+
+static void take_turn(sim_battle *battle, sim_figure *figure, uint8_t *routine)
+{
+    figure->moving = false;
+    sim_count_down(&figure->crowding);
+    sim_count_down(&figure->shot_glow);
+    bool has_acted = false;
+    if (*routine == SIM_UNSETTLED) {
+        *routine = do_chores(battle, figure) ? SIM_SETTLED : SIM_UNSETTLED;
+        has_acted = !sim_is_soldier(figure->type) && sim_machine_tick(battle, figure);
+    }
+    if (!has_acted)
+        run_state(battle, figure);
+    figure->last_men = figure->men;
+    if (*routine != SIM_UNSETTLED)
+        *routine = (uint8_t)routine_of(figure);
+}
+
+/* True if the routine is all that its turn comes to. In most turns of most figures it is. */
+static bool follow_routine(sim_figure *figures, sim_figure *figure, sim_routine routine)
+{
+    if (routine == SIM_STRIKING && figure->guard > 0 && figure->bout > 1) {
+        figure->bout--;
+        sim_change_guard(figures + figure->opponent, -1);
+        return true;
+    }
+    return (routine == SIM_PARRYING && figure->guard > 0) || routine == SIM_RESTING;
 }
 
 void sim_figure_pass(sim_battle *battle)
@@ -167,20 +205,11 @@ void sim_figure_pass(sim_battle *battle)
     battle->humans_in_woods = 0;
     battle->siege.engines = battle->siege.inside = 0;
     /* The roll call has just listed the figures, and none can be removed but in its own turn. */
-    for (const uint8_t *listed = battle->shortcuts.roll; *listed; listed++) {
-        unsigned slot = *listed;
-        sim_figure *figure = battle->figures + slot;
+    for (const uint8_t *slot = battle->shortcuts.roll; *slot; slot++) {
+        sim_figure *figure = battle->figures + *slot;
+        uint8_t *routine = battle->shortcuts.routines + *slot;
         figure->age++;
-        figure->moving = false;
-        bool has_acted = false;
-        if (!battle->shortcuts.settled[slot]) {
-            battle->shortcuts.settled[slot] = do_chores(battle, figure);
-            has_acted = !sim_is_soldier(figure->type) && sim_machine_tick(battle, figure);
-        }
-        if (!has_acted && figure->state == SIM_STATE_MELEE)
-            sim_melee_tick(battle, figure, slot);
-        else if (!has_acted)
-            run_state(battle, figure);
-        figure->last_men = figure->men;
+        if (!follow_routine(battle->figures, figure, *routine))
+            take_turn(battle, figure, routine);
     }
 }

@@ -1,6 +1,8 @@
 /* What the parts of the simulation call in each other, by file. Not for use outside sim/. */
 #pragma once
 
+#include <string.h>
+
 #include "sim/battle.h"
 
 /* Visits the used figure records in slot order, corpses included. */
@@ -75,6 +77,10 @@ void sim_plan_path(sim_battle *battle, sim_figure *figure);
 /* Whether `cell` is so near that the figure needs no path to it. */
 bool sim_within_a_step(const sim_battle *battle, const sim_figure *figure, sim_point cell);
 
+/* melee.c */
+void sim_begin_melee(sim_battle *battle, sim_figure *striker, sim_figure *enemy, int direction);
+void sim_melee_tick(sim_battle *battle, sim_figure *figure);
+
 /* shooting.c: choosing a target and reloading. */
 /* The slot of the best living enemy within `range` on both axes, or 0. If `in_group` is not 0, only that
  * group's members count. */
@@ -110,16 +116,20 @@ void sim_end_by_retreat(sim_battle *battle, sim_side side);
 void sim_end_as_it_stands(sim_battle *battle, sim_ending ending, sim_side loser);
 void sim_end_by_calculation(sim_battle *battle, sim_ending ending);
 
-/* Something has happened to the figure that may give it chores. */
+/* Something has happened to the figure that its routine does not allow for. */
 static inline void sim_unsettle(sim_battle *battle, const sim_figure *figure)
 {
-    battle->shortcuts.settled[sim_figure_slot(battle, figure)] = false;
+    battle->shortcuts.routines[sim_figure_slot(battle, figure)] = SIM_UNSETTLED;
 }
 
 static inline void sim_set_state(sim_battle *battle, sim_figure *figure, int state)
 {
-    if ((figure->state == SIM_STATE_MELEE) != (state == SIM_STATE_MELEE))
+    if ((figure->state == SIM_STATE_MELEE) != (state == SIM_STATE_MELEE)) {
         battle->shortcuts.roll_holds = false;
+        /* Anyone may have it for an opponent. */
+        memset(battle->shortcuts.routines, SIM_UNSETTLED, sizeof battle->shortcuts.routines);
+    }
+    sim_unsettle(battle, figure);
     figure->state = (uint8_t)state;
 }
 
@@ -151,6 +161,12 @@ static inline void sim_step(sim_battle *battle, sim_figure *figure, sim_step_mod
     figure->progress = figure->pace_count = 0;
     if (was_ready || mode == SIM_STEP_ON)
         sim_begin_step(battle, figure);
+}
+
+/* The guard is a signed byte, and wraps as one. */
+static inline void sim_change_guard(sim_figure *figure, int change)
+{
+    figure->guard = (int8_t)((uint8_t)(figure->guard + change + 128) - 128);
 }
 
 static inline void sim_count_down(uint8_t *timer)

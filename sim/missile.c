@@ -116,6 +116,7 @@ static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
 {
     missile->expiry = SPENT_TICKS;
     victim->was_shot = true;
+    sim_unsettle(battle, victim);
     battle->shortcuts.nobody_shot = false;
     victim->shot_by = missile->shooter;
     report_shots_failing(battle, missile, 0);

@@ -195,6 +195,15 @@ typedef struct {
 /* Changes to the ground are noted by strips of rows. */
 enum { SIM_STRIP_CELLS = 4 * SIM_FIELD_SIZE, SIM_STRIPS = SIM_CELL_COUNT / SIM_STRIP_CELLS };
 
+/* How much of its turn a figure needs: see figure.c. */
+typedef enum {
+    SIM_UNSETTLED, /* All of it. */
+    SIM_SETTLED,   /* All but its chores. */
+    SIM_RESTING,   /* None. */
+    SIM_PARRYING,  /* None, until its guard has run down. */
+    SIM_STRIKING,  /* The same, but that it wears down its opponent's guard until its bout ends. */
+} sim_routine;
+
 /* What a tick remembers so as not to work it out again. None of it is hashed, and sim_drop_shortcuts() may
  * wipe it between any two ticks with no effect on the battle. */
 typedef struct {
@@ -206,10 +215,10 @@ typedef struct {
         uint8_t first, last; /* No member has a slot outside these. */
     } spans[SIM_MAX_GROUPS + 1];
     bool centre_holds[SIM_MAX_GROUPS + 1];
-    bool settled[SIM_MAX_FIGURES + 1]; /* The figure has no chores: see figure.c. */
-    bool nobody_shot;                  /* No figure's `was_shot` is set. */
-    uint8_t last_group, last_missile;  /* Every later record is free. */
-    uint8_t most_missiles;             /* The highest that `last_missile` has been. */
+    uint8_t routines[SIM_MAX_FIGURES + 1];
+    bool nobody_shot;                 /* No figure's `was_shot` is set. */
+    uint8_t last_group, last_missile; /* Every later record is free. */
+    uint8_t most_missiles;            /* The highest that `last_missile` has been. */
     uint16_t death_mark;
     uint32_t charted_strips; /* A bit for each strip in which the chart matches the ground. */
     uint32_t ground_changed, strip_changed[SIM_STRIPS]; /* The latest tick in which it may have. */

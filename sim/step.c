@@ -1,6 +1,5 @@
 /* Beginning a step: choosing the direction, and meeting whatever is in the way. */
 #include "sim/internal.h"
-#include "sim/melee.h"
 #include "sim/siege/siege.h"
 
 enum { LONG_WAIT = 100, MOST_FAILURES = 4 };
