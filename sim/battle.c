@@ -45,6 +45,7 @@ void sim_battle_start(sim_battle *battle, const sim_setup *setup)
         battle->sides[side].entered = setup->armies[side];
         sim_raise_army(battle, side);
     }
+    sim_count_men(battle);
     sim_roll_call(battle);
     sim_figure_pass(battle);
     if (sim_ai_present(battle))
@@ -55,6 +56,7 @@ void sim_drop_shortcuts(sim_battle *battle)
 {
     battle->shortcuts = (sim_shortcuts){
         .last_group = SIM_MAX_GROUPS, .last_missile = SIM_MAX_MISSILES, .most_missiles = SIM_MAX_MISSILES};
+    sim_count_men(battle);
     /* A view of this very tick must look again too. */
     battle->shortcuts.ground_changed = battle->tick + 1;
     for (int strip = 0; strip < SIM_STRIPS; strip++)
@@ -66,7 +68,7 @@ void sim_battle_step(sim_battle *battle, const sim_order *orders, size_t count)
     if (sim_battle_over(battle))
         return;
     /* The end test reads these, so it sees a death one tick late. */
-    const int32_t *counted = sim_count_men(battle);
+    const int32_t *counted = battle->shortcuts.men;
     const int men[SIM_SIDE_COUNT] = {counted[SIM_ATTACKER], counted[SIM_DEFENDER]};
 
     battle->tick++;
@@ -77,7 +79,8 @@ void sim_battle_step(sim_battle *battle, const sim_order *orders, size_t count)
     }
     sim_roll_call(battle);
     sim_figure_pass(battle);
-    sim_missile_pass(battle);
+    if (battle->shortcuts.last_missile)
+        sim_missile_pass(battle);
     if (sim_ai_present(battle))
         sim_ai_tick(battle);
     sim_group_pass(battle);

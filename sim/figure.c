@@ -60,7 +60,7 @@ static void walk_tick(sim_battle *battle, sim_figure *figure)
     }
 }
 
-static int choose_quarry(sim_battle *battle, const sim_figure *chaser)
+static SIM_RARE int choose_quarry(sim_battle *battle, const sim_figure *chaser)
 {
     sim_figure *best = NULL;
     int best_score = INT32_MAX;
@@ -82,9 +82,11 @@ static int choose_quarry(sim_battle *battle, const sim_figure *chaser)
 
 static void chase_tick(sim_battle *battle, sim_figure *figure)
 {
-    if (!battle->figures[figure->target].owner)
-        figure->target = (uint8_t)choose_quarry(battle, figure);
     const sim_figure *quarry = battle->figures + figure->target;
+    if (!quarry->owner) {
+        figure->target = (uint8_t)choose_quarry(battle, figure);
+        quarry = battle->figures + figure->target;
+    }
     if (!sim_is_living(quarry)) {
         figure->target = 0;
         sim_set_state(battle, figure, SIM_STATE_IDLE);
@@ -153,7 +155,7 @@ static bool heed_ground(sim_battle *battle, sim_figure *figure)
 /* What every figure does before it acts. For most it changes nothing from one tick to the next: such a figure
  * is settled, and leaves it out until something happens to it or to its ground. Returns whether it is
  * settled. */
-static bool do_chores(sim_battle *battle, sim_figure *figure)
+static SIM_RARE bool do_chores(sim_battle *battle, sim_figure *figure)
 {
     bool ground_matters = heed_ground(battle, figure);
     battle->siege.engines += sim_is_siege(battle) && sim_is_engine(figure->type);
@@ -162,10 +164,15 @@ static bool do_chores(sim_battle *battle, sim_figure *figure)
     return !ground_matters && sim_is_soldier(figure->type);
 }
 
+static bool has_timers(const sim_figure *figure)
+{
+    return figure->crowding || figure->shot_glow;
+}
+
 /* For a figure that was settled all through its turn. */
 static sim_routine routine_of(const sim_figure *figure)
 {
-    if (figure->moving || figure->crowding || figure->shot_glow)
+    if (figure->moving || has_timers(figure))
         return SIM_SETTLED;
     if (figure->state == SIM_STATE_MELEE && figure->hits < SIM_HITS_PER_MAN)
         return figure->role == SIM_STRIKER ? SIM_STRIKING : SIM_PARRYING;
@@ -175,8 +182,10 @@ static sim_routine routine_of(const sim_figure *figure)
 static void take_turn(sim_battle *battle, sim_figure *figure, uint8_t *routine)
 {
     figure->moving = false;
-    sim_count_down(&figure->crowding);
-    sim_count_down(&figure->shot_glow);
+    if (has_timers(figure)) {
+        sim_count_down(&figure->crowding);
+        sim_count_down(&figure->shot_glow);
+    }
     bool has_acted = false;
     if (*routine == SIM_UNSETTLED) {
         *routine = do_chores(battle, figure) ? SIM_SETTLED : SIM_UNSETTLED;

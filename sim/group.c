@@ -19,7 +19,7 @@ sim_group *sim_group_create(sim_battle *battle, sim_side side, sim_group_class g
             .group_class = (uint8_t)group_class,
         };
         battle->shortcuts.last_group = (uint8_t)sim_max(battle->shortcuts.last_group, slot);
-        battle->shortcuts.roll_holds = false;
+        battle->shortcuts.roll_holds = battle->shortcuts.centre_holds[slot] = false;
         return group;
     }
     return NULL;
@@ -49,26 +49,17 @@ static void run_down_timers(sim_group *group)
     }
 }
 
-static void add_men(int32_t men[SIM_SIDE_COUNT], const sim_figure *figure)
-{
-    if (sim_is_soldier(figure->type) && figure->men > 0)
-        men[figure->side] += figure->men;
-}
-
-const int32_t *sim_count_men(sim_battle *battle)
+void sim_count_men(sim_battle *battle)
 {
     sim_shortcuts *known = &battle->shortcuts;
-    if (!known->men_hold) {
-        memset(known->men, 0, sizeof known->men);
-        SIM_EACH_FIGURE (battle, figure)
-            add_men(known->men, figure);
-        known->men_hold = true;
-    }
-    return known->men;
+    memset(known->men, 0, sizeof known->men);
+    SIM_EACH_FIGURE (battle, figure)
+        if (sim_is_soldier(figure->type) && figure->men > 0)
+            known->men[figure->side] += figure->men;
 }
 
 /* Counts each group's members, and frees the groups that have none. */
-static void count_members(sim_battle *battle)
+static SIM_RARE void count_members(sim_battle *battle)
 {
     sim_shortcuts *known = &battle->shortcuts;
     for (int slot = 1; slot <= known->last_group; slot++) {
@@ -99,9 +90,10 @@ static void count_members(sim_battle *battle)
     known->roll_holds = true;
 }
 
-static void report_hits(sim_battle *battle)
+static SIM_RARE void report_hits(sim_battle *battle)
 {
-    SIM_EACH_FIGURE (battle, figure) {
+    for (const uint8_t *slot = battle->shortcuts.roll; *slot; slot++) {
+        sim_figure *figure = battle->figures + *slot;
         if (!figure->was_shot)
             continue;
         sim_group *group = battle->groups + figure->group;
@@ -118,10 +110,10 @@ void sim_roll_call(sim_battle *battle)
     const sim_group *last = &battle->groups[battle->shortcuts.last_group];
     for (sim_group *group = &battle->groups[1]; group <= last; group++)
         run_down_timers(group);
-    if (!battle->shortcuts.nobody_shot)
-        report_hits(battle);
     if (!battle->shortcuts.roll_holds)
         count_members(battle);
+    if (!battle->shortcuts.nobody_shot)
+        report_hits(battle);
 }
 
 /* The middle of the rectangle that its members span, all of whom have slots from `first` to `last`. A group
@@ -156,18 +148,24 @@ static bool may_reform(const sim_group *group)
            (group->members >= SELF_REFORMING_MEMBERS || group->requested || !group->human);
 }
 
+static SIM_RARE void renew_centre(sim_battle *battle, sim_group *group)
+{
+    sim_shortcuts *known = &battle->shortcuts;
+    int slot = (int)(group - battle->groups);
+    /* No figure has joined a group since the roll call, so the spans hold. */
+    find_centre(battle, group, known->spans[slot].first, known->spans[slot].last);
+    known->centre_holds[slot] = sim_point_is_set(group->goal);
+}
+
 void sim_group_pass(sim_battle *battle)
 {
-    /* No figure has joined a group since the roll call, so the spans hold. */
-    sim_shortcuts *known = &battle->shortcuts;
-    for (int slot = 1, last = known->last_group; slot <= last; slot++) {
-        sim_group *group = battle->groups + slot;
+    const bool *centre_holds = battle->shortcuts.centre_holds + 1;
+    const sim_group *last = battle->groups + battle->shortcuts.last_group;
+    for (sim_group *group = battle->groups + 1; group <= last; group++, centre_holds++) {
         if (!group->owner)
             continue;
-        if (!known->centre_holds[slot] || !sim_point_is_set(group->goal)) {
-            find_centre(battle, group, known->spans[slot].first, known->spans[slot].last);
-            known->centre_holds[slot] = true;
-        }
+        if (!*centre_holds)
+            renew_centre(battle, group);
         if (!group->human)
             sim_ai_lead(battle, group);
         if (--group->reform_timer > 0)

@@ -17,6 +17,9 @@
     SIM_EACH_FIGURE (battle, figure)        \
         if ((figure)->group == (of) - (battle)->groups)
 
+/* Keeps work that few ticks need out of its caller, which is then cheap to enter. */
+#define SIM_RARE __attribute__((noinline))
+
 enum { SIM_SCAN_RADIUS = 19 };
 
 /* cells.c */
@@ -36,8 +39,8 @@ void sim_raise_army(sim_battle *battle, sim_side side);
 sim_group *sim_group_create(sim_battle *battle, sim_side side, sim_group_class group_class);
 void sim_join_group(sim_battle *battle, sim_figure *figure, const sim_group *group);
 void sim_roll_call(sim_battle *battle);
-/* Each side's soldiers, as they now stand. */
-const int32_t *sim_count_men(sim_battle *battle);
+/* Sets the shortcuts' `men`, which sim_set_men() then keeps right. */
+void sim_count_men(sim_battle *battle);
 void sim_group_find_centre(sim_battle *battle, sim_group *group);
 void sim_group_pass(sim_battle *battle);
 
@@ -131,6 +134,13 @@ static inline void sim_set_state(sim_battle *battle, sim_figure *figure, int sta
     }
     sim_unsettle(battle, figure);
     figure->state = (uint8_t)state;
+}
+
+/* A goal of (0,0) counts as none, so the next group pass must look at it. */
+static inline void sim_set_group_goal(sim_battle *battle, sim_group *group, sim_point goal)
+{
+    group->goal = goal;
+    battle->shortcuts.centre_holds[group - battle->groups] &= sim_point_is_set(goal);
 }
 
 /* A corpse that was raised and killed again can be a man short of none. */

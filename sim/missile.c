@@ -77,7 +77,7 @@ static void report_shots_failing(sim_battle *battle, const sim_missile *missile,
         group->shots_failing = (uint8_t)ticks;
 }
 
-static void fall_short(sim_battle *battle, sim_missile *missile, int failing_ticks)
+static SIM_RARE void fall_short(sim_battle *battle, sim_missile *missile, int failing_ticks)
 {
     battle->figures[missile->shooter].shot_failed = true;
     report_shots_failing(battle, missile, failing_ticks);
@@ -112,7 +112,7 @@ static int power_uphill(int power, int rise, bool human_victim)
     return divisor ? power / (divisor + !human_victim) : power;
 }
 
-static void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
+static SIM_RARE void hit(sim_battle *battle, sim_missile *missile, sim_figure *victim)
 {
     missile->expiry = SPENT_TICKS;
     victim->was_shot = true;
@@ -221,7 +221,7 @@ static bool lights_woods(const sim_missile *missile, int ground)
             (missile->fire_point && missile->fire_point == sim_cell_index(missile->cell)));
 }
 
-static void light_by_arrow(sim_battle *battle, sim_missile *missile)
+static SIM_RARE void light_by_arrow(sim_battle *battle, sim_missile *missile)
 {
     sim_group *group = shooter_group(battle, missile);
     if (group)

@@ -84,7 +84,7 @@ static sim_group *regroup(sim_battle *battle, const sim_order *order)
 
 static void set_goal(sim_battle *battle, sim_group *group, sim_point goal)
 {
-    group->goal = goal;
+    sim_set_group_goal(battle, group, goal);
     group->reform_timer = ORDER_DELAY;
     /* The computer's diggers are not called off one part of the moat to start on another. */
     group->requested = group->human || sim_surface_at(battle, goal) != SIM_SURFACE_MOAT;

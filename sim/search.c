@@ -97,8 +97,11 @@ static void mark_barriers(const sim_battle *battle, uint16_t *costs)
             memcpy(row + 8 * i, costs_of_eight[bits[i]], sizeof *costs_of_eight);
         row[0] = row[SIM_FIELD_SIZE - 1] = SIM_COST_BARRIER;
     }
-    for (int i = 0; i < SIM_GRID_MARGIN + SIM_FIELD_SIZE; i++)
-        costs[i - SIM_GRID_MARGIN] = costs[SIM_CELL_COUNT - SIM_FIELD_SIZE + i] = SIM_COST_BARRIER;
+    for (int i = 0; i < SIM_GRID_MARGIN + SIM_FIELD_SIZE; i += 8) {
+        memcpy(costs - SIM_GRID_MARGIN + i, costs_of_eight[UINT8_MAX], sizeof *costs_of_eight);
+        memcpy(costs + SIM_CELL_COUNT - SIM_FIELD_SIZE + i, costs_of_eight[UINT8_MAX],
+               sizeof *costs_of_eight);
+    }
 }
 
 static void mark_friends(const sim_last_search *search, uint16_t *costs)
@@ -132,7 +135,8 @@ typedef struct {
 } trail;
 
 /* Moves a scout one cell, turning by `sense` until the way is open. False if it is boxed in. */
-static bool move_scout(const sim_battle *battle, uint16_t *costs, sim_point *scout, int sense, trail *marks)
+static inline bool move_scout(const sim_battle *battle, uint16_t *costs, sim_point *scout, int sense,
+                              trail *marks)
 {
     int from = sim_cell_index(*scout);
     int direction = sim_heading(*scout, battle->last_search.goal) % SIM_DIRECTION_COUNT;

@@ -32,7 +32,7 @@ int sim_find_shot_target(sim_battle *battle, const sim_figure *shooter, int rang
     return best;
 }
 
-static void take_aim(sim_battle *battle, sim_figure *figure, sim_group *group)
+static SIM_RARE void take_aim(sim_battle *battle, sim_figure *figure, sim_group *group)
 {
     figure->target =
         (uint8_t)sim_find_shot_target(battle, figure, sim_weapons[sim_weapon_of(figure)].range, 0);
@@ -44,10 +44,20 @@ static void take_aim(sim_battle *battle, sim_figure *figure, sim_group *group)
     }
 }
 
+static SIM_RARE void loose(sim_battle *battle, sim_figure *figure)
+{
+    figure->reload_count = 0;
+    const sim_figure *target = battle->figures + figure->target;
+    bool fire_arrow =
+        !figure->human && figure->side == SIM_DEFENDER && battle->humans_in_woods > HUMANS_WORTH_A_FIRE;
+    if (target->owner)
+        sim_launch(battle, figure, target->at, fire_arrow ? SIM_FIRE_ANY_WOODS : 0);
+}
+
 void sim_free_fire(sim_battle *battle, sim_figure *figure)
 {
     sim_group *group = battle->groups + figure->group;
-    if (battle->figures[group->ordered_target].owner)
+    if (group->ordered_target && battle->figures[group->ordered_target].owner)
         figure->target = group->ordered_target;
     else
         group->ordered_target = 0;
@@ -55,14 +65,8 @@ void sim_free_fire(sim_battle *battle, sim_figure *figure)
     int reload = sim_weapons[sim_weapon_of(figure)].reload;
     if (++figure->reload_count == reload - AIM_TICKS)
         take_aim(battle, figure, group);
-    if (figure->reload_count <= reload)
-        return;
-    figure->reload_count = 0;
-    const sim_figure *target = battle->figures + figure->target;
-    bool fire_arrow =
-        !figure->human && figure->side == SIM_DEFENDER && battle->humans_in_woods > HUMANS_WORTH_A_FIRE;
-    if (target->owner)
-        sim_launch(battle, figure, target->at, fire_arrow ? SIM_FIRE_ANY_WOODS : 0);
+    else if (figure->reload_count > reload)
+        loose(battle, figure);
 }
 
 void sim_shoot_at_target(sim_battle *battle, sim_figure *figure)
@@ -94,7 +98,7 @@ void sim_shoot_at_target(sim_battle *battle, sim_figure *figure)
         figure->reload_count = 0;
         figure->shot_failed = false;
         figure->stand_fast = true;
-        group->goal = figure->at;
+        sim_set_group_goal(battle, group, figure->at);
         sim_launch(battle, figure, mark, group->fire_point);
     }
 }

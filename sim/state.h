@@ -207,8 +207,7 @@ typedef enum {
 /* What a tick remembers so as not to work it out again. None of it is hashed, and sim_drop_shortcuts() may
  * wipe it between any two ticks with no effect on the battle. */
 typedef struct {
-    int32_t men[SIM_SIDE_COUNT]; /* Each side's soldiers, if... */
-    bool men_hold;               /* ...they have been counted. */
+    int32_t men[SIM_SIDE_COUNT]; /* Each side's soldiers. */
     bool roll_holds; /* Every group's `members`, `in_melee` and span are up to date, as is the roll. */
     uint8_t roll[SIM_MAX_FIGURES + 1]; /* The slots in use, in order, and then 0. */
     struct {

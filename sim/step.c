@@ -20,12 +20,16 @@ static int direction_of_enemy(sim_battle *battle, const sim_figure *figure)
 {
     if (figure->ignore_enemy || !sim_inside_edge(figure->at) || !sim_is_soldier(figure->type))
         return SIM_NO_DIRECTION;
+    /* Each side's figures have a run of slots, so the cell's byte says whose its figure is. */
+    const sim_battle_side *enemy = &battle->sides[sim_other_side(figure->side)];
+    const uint8_t *here = &battle->presence[sim_cell_index(figure->at)];
 #pragma GCC unroll 8
     for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++) {
-        int slot = sim_occupant(battle, sim_cell_index(figure->at) + sim_index_steps[direction]);
-        const sim_figure *other = battle->figures + slot;
-        if (slot && other->owner != figure->owner &&
-            (sim_is_living(other) || !battle->rules.corpses_only_block) &&
+        uint8_t nth = (uint8_t)(here[sim_index_steps[direction]] - SIM_OCCUPIED - enemy->first_figure);
+        if (nth >= enemy->figure_count)
+            continue;
+        const sim_figure *other = battle->figures + enemy->first_figure + nth;
+        if ((sim_is_living(other) || !battle->rules.corpses_only_block) &&
             sim_height_at(battle, other->at) == sim_height_at(battle, figure->at))
             return direction;
     }
@@ -99,14 +103,14 @@ static bool pass_comrade(sim_battle *battle, sim_figure *figure, sim_figure *oth
 typedef enum { WAY_FREE, WAY_BLOCKED, WAY_OCCUPIED, WAY_GATE } way;
 
 /* Trying a cell is enough for a besieger to set a building alight, or to take the flag. */
-static way try_cell(sim_battle *battle, const sim_figure *figure, sim_point cell)
+static inline way try_cell(sim_battle *battle, const sim_figure *figure, sim_point cell)
 {
     bool besieger = figure->side == SIM_ATTACKER && sim_is_soldier(figure->type);
     if (besieger && sim_is_siege(battle) && sim_surface_at(battle, cell) == SIM_SURFACE_TIMBER) {
         sim_light_timber(battle, cell);
         return WAY_BLOCKED;
     }
-    if (abs(sim_height_at(battle, cell) - sim_height_at(battle, figure->at)) > 1)
+    if (sim_is_siege(battle) && abs(sim_height_at(battle, cell) - sim_height_at(battle, figure->at)) > 1)
         return WAY_BLOCKED;
     if (sim_figure_at(battle, cell)->owner)
         return WAY_OCCUPIED;
@@ -120,7 +124,7 @@ static way try_cell(sim_battle *battle, const sim_figure *figure, sim_point cell
     return sim_terrain_kinds[terrain].walkable ? WAY_FREE : WAY_BLOCKED;
 }
 
-static bool side_step(sim_battle *battle, sim_figure *figure)
+static SIM_RARE bool side_step(sim_battle *battle, sim_figure *figure)
 {
     int heading = sim_heading(figure->at, figure->goal);
     for (int i = 0; i < SIM_DIRECTION_COUNT; i++) {

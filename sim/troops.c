@@ -31,7 +31,7 @@ const sim_weapon sim_weapons[SIM_WEAPON_KINDS] = {
     [SIM_STONE] = {.range = 20, .reload = 100, .power = 200},
 };
 
-enum { STAGES_PER_STEP = 8, FLIGHT_TICKS_PER_CELL = 8, HUMAN_OIL_ARMOUR = 25, TIER_PERCENT = 8 };
+enum { STAGES_PER_STEP = 8, HUMAN_OIL_ARMOUR = 25, TIER_PERCENT = 8 };
 
 int sim_ticks_per_cell(int type)
 {
@@ -41,11 +41,6 @@ int sim_ticks_per_cell(int type)
 int sim_armour(int type, bool human)
 {
     return type == SIM_OIL && human ? HUMAN_OIL_ARMOUR : sim_troops[type].armour;
-}
-
-int sim_flight_life(int weapon)
-{
-    return FLIGHT_TICKS_PER_CELL * sim_weapons[weapon].range;
 }
 
 int sim_shot_power(int weapon, int band)

@@ -93,8 +93,14 @@ extern const sim_weapon sim_weapons[SIM_WEAPON_KINDS];
 
 int sim_ticks_per_cell(int type);
 int sim_armour(int type, bool human);
+
 /* Ticks until a missile falls. */
-int sim_flight_life(int weapon);
+static inline int sim_flight_life(int weapon)
+{
+    enum { FLIGHT_TICKS_PER_CELL = 8 };
+    return FLIGHT_TICKS_PER_CELL * sim_weapons[weapon].range;
+}
+
 /* A missile's power when its shooter is in `band`. */
 int sim_shot_power(int weapon, int band);
 
