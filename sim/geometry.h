@@ -165,5 +165,33 @@ typedef struct {
     int radius, max_radius;
 } sim_scan;
 
-sim_scan sim_scan_start(sim_point centre, int max_radius);
-bool sim_scan_next(sim_scan *scan);
+/* Leaves out the cells that are nearer than `least_radius`. */
+static inline sim_scan sim_scan_from(sim_point centre, int least_radius, int max_radius)
+{
+    int done = least_radius - 1;
+    return (sim_scan){centre, sim_at(centre.x + done, centre.y + done), done, max_radius};
+}
+
+static inline sim_scan sim_scan_start(sim_point centre, int max_radius)
+{
+    return sim_scan_from(centre, 0, max_radius);
+}
+
+static inline bool sim_scan_next(sim_scan *scan)
+{
+    int dx = scan->at.x - scan->centre.x;
+    int dy = scan->at.y - scan->centre.y;
+    do {
+        if (dx < scan->radius) {
+            dx = abs(dy) == scan->radius ? dx + 1 : scan->radius;
+        } else if (dy < scan->radius) {
+            dx = -scan->radius;
+            dy++;
+        } else {
+            scan->radius++;
+            dx = dy = -scan->radius;
+        }
+        scan->at = sim_at(scan->centre.x + dx, scan->centre.y + dy);
+    } while (scan->radius <= scan->max_radius && !sim_on_field(scan->at));
+    return scan->radius <= scan->max_radius;
+}

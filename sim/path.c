@@ -8,7 +8,6 @@ enum {
     GIVE_UP_COST_IN_SIEGE = 150,
     GIVE_UP_DETOUR = 5,
     FALLBACK_RADIUS = 29,
-    FALLBACK_COST_MOST = 899,
 };
 
 bool sim_within_a_step(const sim_battle *battle, const sim_figure *figure, sim_point cell)
@@ -66,8 +65,9 @@ static trace_result trace(sim_battle *battle, const sim_grid *grid, sim_figure *
 static trace_result trace_near_goal(sim_battle *battle, const sim_grid *grid, sim_figure *figure)
 {
     sim_point best = figure->goal;
-    int best_cost = FALLBACK_COST_MOST + 1;
-    for (sim_scan scan = sim_scan_start(figure->goal, FALLBACK_RADIUS); sim_scan_next(&scan);) {
+    int best_cost = SIM_COST_MOST_NEAR_GOAL + 1;
+    for (sim_scan scan = sim_scan_from(figure->goal, grid->unseen_radius, FALLBACK_RADIUS);
+         sim_scan_next(&scan);) {
         if (sim_same_point(scan.at, figure->at))
             return TRACE_UNUSABLE;
         int cost = sim_cost_at(grid, scan.at);
@@ -77,7 +77,7 @@ static trace_result trace_near_goal(sim_battle *battle, const sim_grid *grid, si
             scan.max_radius = scan.radius;
         }
     }
-    return best_cost <= FALLBACK_COST_MOST ? trace(battle, grid, figure, best) : TRACE_UNUSABLE;
+    return best_cost <= SIM_COST_MOST_NEAR_GOAL ? trace(battle, grid, figure, best) : TRACE_UNUSABLE;
 }
 
 static bool gives_up(const sim_battle *battle, const sim_grid *grid, const sim_figure *figure, int distance)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "sim/internal.h"
+#include "sim/region.h"
 
 enum {
     SCOUT_ROUNDS = 80,
@@ -176,7 +177,23 @@ static bool wraps(const uint16_t *from, const uint16_t *to, const uint16_t *at_g
     return to == at_goal && *from == SIM_COST_START;
 }
 
-static void flood_field(const sim_battle *battle, uint16_t *costs)
+/* How near to the goal a flood of `costs` would get, on an open field. */
+static int nearest_reach(const sim_battle *battle, const uint16_t *costs)
+{
+    const sim_last_search *search = &battle->last_search;
+    sim_region open;
+    sim_region_clear_of(&open, battle->cells + sim_part_offset(SIM_CHART_BARRIER));
+    for (int i = 0; i < search->in_the_way_count; i++) {
+        sim_point centre = sim_cell_point(search->in_the_way[i] % ENGINE_MARK);
+        int radius = search->in_the_way[i] >= ENGINE_MARK;
+        SIM_EACH_IN_SQUARE (centre, radius, cell)
+            sim_region_set(&open, cell, costs[sim_cell_index(cell)] == SIM_COST_UNSEEN);
+    }
+    return sim_region_nearest(&open, search->start, search->goal);
+}
+
+/* With a `near_enough` above 0, it stops once it has the cheapest cells within that distance of the goal. */
+static void flood_field(const sim_battle *battle, uint16_t *costs, int near_enough)
 {
     const sim_last_search *search = &battle->last_search;
     uint16_t *queue[SIM_CELL_COUNT];
@@ -185,6 +202,9 @@ static void flood_field(const sim_battle *battle, uint16_t *costs)
     *tail++ = &costs[sim_cell_index(search->start)];
     for (uint16_t **head = queue; head < tail && *at_goal == SIM_COST_UNSEEN; head++) {
         uint16_t *cell = *head;
+        if (near_enough && *cell <= SIM_COST_MOST_NEAR_GOAL &&
+            sim_distance(sim_cell_point((int)(cell - costs)), search->goal) <= near_enough)
+            return;
         uint16_t next_cost = *cell + 1;
 #pragma GCC unroll 8
         for (int direction = 0; direction < SIM_DIRECTION_COUNT; direction++) {
@@ -234,13 +254,12 @@ static void flood_castle(const sim_battle *battle, uint16_t *costs)
     }
 }
 
-void sim_recall_search(const sim_battle *battle, sim_grid *grid)
+typedef enum { WHOLE_GRID, ENOUGH_FOR_A_PATH } thoroughness;
+
+static void run_search(const sim_battle *battle, sim_grid *grid, thoroughness wanted)
 {
     const sim_last_search *search = &battle->last_search;
-    if (!search->made) {
-        memset(grid, 0, sizeof *grid);
-        return;
-    }
+    grid->unseen_radius = 0;
     uint16_t *costs = grid->costs + SIM_GRID_MARGIN;
     mark_barriers(battle, costs);
     mark_friends(search, costs);
@@ -255,7 +274,22 @@ void sim_recall_search(const sim_battle *battle, sim_grid *grid)
         return;
     for (int i = 0; i < marks.count; i++)
         costs[marks.cells[i]] = SIM_COST_UNSEEN;
-    (sim_is_siege(battle) ? flood_castle : flood_field)(battle, costs);
+    if (sim_is_siege(battle)) {
+        flood_castle(battle, costs);
+        return;
+    }
+    /* When friends jam a ford, the whole bank would be flooded only to learn that there is no way over. */
+    if (wanted == ENOUGH_FOR_A_PATH)
+        grid->unseen_radius = nearest_reach(battle, costs);
+    flood_field(battle, costs, grid->unseen_radius);
+}
+
+void sim_recall_search(const sim_battle *battle, sim_grid *grid)
+{
+    if (battle->last_search.made)
+        run_search(battle, grid, WHOLE_GRID);
+    else
+        memset(grid, 0, sizeof *grid);
 }
 
 void sim_search(sim_battle *battle, const sim_figure *figure, sim_grid *grid)
@@ -274,5 +308,5 @@ void sim_search(sim_battle *battle, const sim_figure *figure, sim_grid *grid)
     search->start = figure->at;
     search->goal = figure->goal;
     renew_chart(battle);
-    sim_recall_search(battle, grid);
+    run_search(battle, grid, ENOUGH_FOR_A_PATH);
 }

@@ -6,6 +6,7 @@
 enum {
     SIM_COST_UNSEEN = 0,
     SIM_COST_START = 1,
+    SIM_COST_MOST_NEAR_GOAL = 899, /* Of a cell that may stand in for a goal out of reach. */
     SIM_COST_MOST = 997,
     SIM_COST_FRIEND = 998,
     SIM_COST_BARRIER = 999,
@@ -14,6 +15,7 @@ enum {
 
 typedef struct {
     uint16_t costs[SIM_GRID_MARGIN + SIM_CELL_COUNT + SIM_GRID_MARGIN];
+    int unseen_radius; /* No cell nearer to the goal than this was reached. */
 } sim_grid;
 
 static inline int sim_cost_at(const sim_grid *grid, sim_point cell)
@@ -21,10 +23,11 @@ static inline int sim_cost_at(const sim_grid *grid, sim_point cell)
     return sim_on_field(cell) ? grid->costs[SIM_GRID_MARGIN + sim_cell_index(cell)] : SIM_COST_BARRIER;
 }
 
-/* Searches from the figure towards its goal. That becomes the battle's last search. */
+/* Searches from the figure towards its goal. That becomes the battle's last search. If the goal is out of
+ * reach, it may leave unseen the cells that cost more than the cheapest of those nearest to the goal. */
 void sim_search(sim_battle *battle, const sim_figure *figure, sim_grid *grid);
 
-/* The grid that the last search left, whatever has changed since; all unseen if there has been none. */
+/* The whole grid of the last search, whatever has changed since; all unseen if there has been none. */
 void sim_recall_search(const sim_battle *battle, sim_grid *grid);
 
 /* Whether a search would now take the two cells for near enough in height to step between. */

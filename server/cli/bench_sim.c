@@ -32,15 +32,19 @@ typedef struct {
 } fight;
 
 static const char blank[] = "{}";
-static const char river[] = "\"millers-crossing\"";
+static const char ford[] = "{\"terrain\": [{\"kind\": \"water\", \"from\": [0, 39], \"to\": [36, 41]},"
+                           "{\"kind\": \"water\", \"from\": [43, 39], \"to\": [79, 41]}]}";
+static const char bridge[] = "\"millers-crossing\"";
 static const char castle[] = "\"greystone-keep\"";
 
 static const fight fights[] = {
     {"cap-army", SIM_RULES_GOG, TO_THE_END, blank, false},
     {"cap-army", SIM_RULES_FAIR, TO_THE_END, blank, false},
     {"cap-army-start", SIM_RULES_FAIR, THICK_OF_IT, blank, false},
-    {"river", SIM_RULES_GOG, TO_THE_END, river, false},
-    {"river", SIM_RULES_FAIR, TO_THE_END, river, false},
+    {"river-ford", SIM_RULES_GOG, TO_THE_END, ford, false},
+    {"river-ford", SIM_RULES_FAIR, TO_THE_END, ford, false},
+    {"river-bridge", SIM_RULES_GOG, TO_THE_END, bridge, false},
+    {"river-bridge", SIM_RULES_FAIR, TO_THE_END, bridge, false},
     {"siege", SIM_RULES_GOG, TO_THE_END, castle, true},
     {"siege", SIM_RULES_FAIR, TO_THE_END, castle, true},
 };

@@ -1,5 +1,6 @@
 /* The packed parts of the state: each keeps its values apart, and the hash covers them. */
 #include <criterion/criterion.h>
+#include <string.h>
 
 #include "sim/internal.h"
 #include "sim/search.h"
@@ -126,4 +127,43 @@ Test(cells, a_search_from_one_edge_does_not_come_out_at_the_other)
     sim_search(battle, &battle->figures[1], &grid);
     cr_expect(sim_cost_at(&grid, sim_at(19, 1)) > SIM_COST_START &&
               sim_cost_at(&grid, sim_at(79, 39)) == SIM_COST_UNSEEN);
+}
+
+Test(cells, a_search_cut_short_has_the_cheapest_cells_nearest_to_the_goal)
+{
+    static sim_grid quick, whole;
+    uint64_t random = 1;
+    int cut_short = 0;
+    for (int round = 0; round < 300; round++) {
+        sim_setup setup = test_random_setup(&random);
+        /* Around half of all cells, where regions are at their most ragged. */
+        for (int64_t rocks = test_random_in(&random, 0, 6000); rocks > 0; rocks--)
+            setup.map.terrain[test_random_in(&random, 0, SIM_CELL_COUNT - 1)] = SIM_ROCKS;
+        static sim_battle battle;
+        sim_battle_start(&battle, &setup);
+        sim_point goal = battle.figures[1].goal = battle.figures[sim_last_figure(&battle)].at;
+        if (sim_distance(battle.figures[1].at, goal) <= 1)
+            continue;
+        sim_search(&battle, &battle.figures[1], &quick);
+        sim_recall_search(&battle, &whole);
+        if (sim_cost_at(&whole, goal) != SIM_COST_UNSEEN) {
+            cr_assert_arr_eq(&quick, &whole, sizeof whole, "round %d", round);
+            continue;
+        }
+        sim_scan scan = sim_scan_start(goal, SIM_FIELD_SIZE);
+        int cheapest = SIM_COST_FRIEND;
+        while (sim_scan_next(&scan)) {
+            int cost = sim_cost_at(&whole, scan.at);
+            if (cost != SIM_COST_UNSEEN && cost < cheapest) {
+                cheapest = cost;
+                scan.max_radius = scan.radius;
+            }
+        }
+        cr_assert_eq(quick.unseen_radius, scan.max_radius, "round %d", round);
+        for (size_t i = 0; i < sizeof whole.costs / sizeof *whole.costs; i++)
+            if (whole.costs[i] <= cheapest && quick.costs[i] != whole.costs[i])
+                cr_assert_fail("round %d", round);
+        cut_short += memcmp(quick.costs, whole.costs, sizeof whole.costs) != 0;
+    }
+    cr_expect_gt(cut_short, 30);
 }
