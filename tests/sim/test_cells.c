@@ -125,6 +125,8 @@ Test(cells, a_search_from_one_edge_does_not_come_out_at_the_other)
     test_put(battle, 2, sim_at(79, 39)); /* A friend on the goal opens that cell of the edge. */
     battle->figures[1].goal = sim_at(79, 39);
     sim_search(battle, &battle->figures[1], &grid);
+    cr_expect_eq(grid.unseen_radius, 79 - 19);
+    sim_recall_search(battle, &grid);
     cr_expect(sim_cost_at(&grid, sim_at(19, 1)) > SIM_COST_START &&
               sim_cost_at(&grid, sim_at(79, 39)) == SIM_COST_UNSEEN);
 }
