@@ -1,8 +1,12 @@
 // Coming back, and being turned away.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { expectRefusal, playBot, scenario, sentBy } from "./fixture.js";
+import { startServer } from "./harness.js";
 
 /** A way to the server that can be cut. While it is, new connections wait. */
 async function openCable(port) {
@@ -54,6 +58,38 @@ scenario("a lost connection is told, and mends by itself", {}, async ({ server, 
     await player.page.locator("#trouble").waitFor({ state: "hidden" });
     await stillCommands(player);
     assert.equal(await seatOf(player), seat);
+});
+
+const folder = mkdtempSync(join(tmpdir(), "tiltyard-restart-"));
+process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+const KEPT = { "server.data_dir": folder };
+
+scenario("a restart is waited out, and a kick is final", KEPT, async ({ server, visit }) => {
+    const player = await visit({ name: "Ann" });
+    await playBot(player);
+    const seat = await seatOf(player);
+    await server.stop();
+    await player.sees("#trouble", "The server is restarting.");
+    expectRefusal(player, "shutting_down");
+    const again = await startServer({ ...KEPT, "web.port": server.ports.web });
+    try {
+        await player.page.locator("#trouble").waitFor({ state: "hidden" });
+        const admin = (path, body) =>
+            fetch(`http://127.0.0.1:${again.ports.admin}/api/${path}`, {
+                method: "POST",
+                headers: { authorization: `Bearer ${readFileSync(join(folder, "admin.token"), "utf8").trim()}` },
+                body: JSON.stringify(body),
+            });
+        await player.waitFor(({ session }) => session.room.hold === "pause");
+        assert.equal(await seatOf(player), seat);
+        assert.ok((await admin("kick", { player: "Ann", reason: "Rude" })).ok);
+        await player.sees("#trouble", "Rude");
+        await player.sees("#reload");
+        expectRefusal(player, "kicked");
+        player.complaints = player.complaints.filter((line) => !line.startsWith("WebSocket connection to"));
+    } finally {
+        await again.stop();
+    }
 });
 
 scenario("a seat that is no longer kept leads to the lobby", { "match.resume_seconds": 0 }, async ({ visit }) => {

@@ -221,3 +221,28 @@ Test(nodes, a_ban_on_one_holds_on_all)
     cr_expect(!holds_ban(&late, "127.0.0.1"));
     test_server_stop(&late);
 }
+
+Test(nodes, a_bot_waits_for_its_own_node_to_restart_and_gives_up_if_its_seat_is_gone)
+{
+    nats_start();
+    nodes[A] = node_start("a", NULL);
+    visitor *load = visit(&nodes[A], join_request("load"));
+    UNTIL(load->entered.slot);
+    nodes[B] = node_start("b", NULL);
+    test_server_await_log(&nodes[A], "cluster_node_up", 1);
+    test_process bots[] = {start_bot(&nodes[A], "r"), start_bot(&nodes[A], "r")};
+    test_server_await_log(&nodes[B], "battle_started", 1);
+    test_server_stop(&nodes[A]);
+    test_server_stop(&nodes[B]);
+
+    const char *port = test_format("enet.port=%d", test_server_port(&nodes[B], "enet"));
+    test_server back = node_start("b", ARGS(port, test_format("server.data_dir=%s", nodes[B].data_dir)));
+    test_server_await_log(&back, "player_resumed", 2);
+    test_server_stop(&back);
+    test_server blank = node_start("b", ARGS(port));
+    for (int i = 0; i < 2; i++) {
+        test_outcome bot = test_wait(bots[i]);
+        cr_expect(bot.status == 1 && strstr(bot.err, "(wrong_token)"), "%s", bot.err);
+    }
+    test_server_stop(&blank);
+}
