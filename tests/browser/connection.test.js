@@ -80,7 +80,7 @@ scenario("a restart is waited out, and a kick is final", KEPT, async ({ server, 
                 headers: { authorization: `Bearer ${readFileSync(join(folder, "admin.token"), "utf8").trim()}` },
                 body: JSON.stringify(body),
             });
-        await player.waitFor(({ session }) => session.room.hold === "pause");
+        await stillCommands(player);
         assert.equal(await seatOf(player), seat);
         assert.ok((await admin("kick", { player: "Ann", reason: "Rude" })).ok);
         await player.sees("#trouble", "Rude");
