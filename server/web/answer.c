@@ -9,6 +9,7 @@ enum { HEAD_MAX = 2048 };
 struct web_promise {
     web_connection *connection; /* NULL once the client has gone. */
     web_answer reply;
+    bool sent;
 };
 
 web_answer web_sentence(unsigned status, const char *text)
@@ -163,12 +164,18 @@ void web_promise_keep(web_promise *promise, web_answer reply)
 
 int web_promise_send(web_connection *connection)
 {
-    web_answer reply = connection->promise->reply;
-    if (!reply.status)
+    web_promise *promise = connection->promise;
+    if (!promise->reply.status)
         return 0;
-    free(connection->promise);
-    connection->promise = NULL;
-    return web_send(connection, reply, true);
+    if (!promise->sent)
+        web_send(connection, promise->reply, true);
+    promise->sent = true;
+    promise->reply.owned = NULL;
+    if (!lws_partial_buffered(connection->wsi))
+        return -1;
+    /* If it were closed now, libwebsockets would give the client only five seconds to read the rest. */
+    lws_callback_on_writable(connection->wsi);
+    return 0;
 }
 
 void web_promise_abandon(web_connection *connection)
