@@ -117,14 +117,42 @@ void web_connection_open(web_server *web, int descriptor, const struct in6_addr 
 
 void web_connection_rest(web_connection *connection)
 {
-    connection->has_rested = true;
+    connection->resting = connection->has_rested = true;
     lws_rx_flow_control(connection->wsi, 0);
 }
 
 void web_connection_rouse(web_connection *connection)
 {
+    connection->resting = false;
     lws_rx_flow_control(connection->wsi, 1);
     lws_callback_on_writable(connection->wsi);
+}
+
+static bool holds_unread_bytes(const web_server *web)
+{
+    return lws_service_adjust_timeout(web->context, 1, 0) == 0;
+}
+
+/* libwebsockets tells only whether any connection that it may read holds some, so each is let read in turn.
+ */
+void web_connection_cut_pipeliners(web_server *web)
+{
+    web_connection *each;
+    LIST_FOREACH(each, &web->connections, link)
+    if (each->has_rested)
+        lws_rx_flow_control(each->wsi, 0);
+    LIST_FOREACH(each, &web->connections, link)
+    {
+        if (!each->has_rested || holds_unread_bytes(web))
+            continue;
+        lws_rx_flow_control(each->wsi, 1);
+        if (holds_unread_bytes(web))
+            web_connection_cut(each);
+        lws_rx_flow_control(each->wsi, 0);
+    }
+    LIST_FOREACH(each, &web->connections, link)
+    if (each->has_rested && (!each->resting || each->cut))
+        lws_rx_flow_control(each->wsi, 1);
 }
 
 /* libwebsockets then reads the end of the stream, and tidies up by its usual path. The sweep ends one that

@@ -40,6 +40,7 @@ static void sweep(uv_timer_t *timer)
 {
     web_server *web = timer->data;
     room_time now = server_now();
+    web_connection_cut_pipeliners(web);
     for (web_connection *each = LIST_FIRST(&web->connections), *next; each; each = next) {
         next = LIST_NEXT(each, link);
         if (each->cut && each->has_rested)

@@ -22,6 +22,7 @@ typedef struct web_connection {
     bool from_proxy;
     bool greeted; /* It is a WebSocket whose hello was accepted. */
     bool cut;
+    bool resting;
     bool has_rested; /* libwebsockets may then miss the end of its stream. */
     /* Whom it counts against: the peer, or the client that a proxy named. IPv4 is mapped. */
     struct in6_addr client;
@@ -105,6 +106,8 @@ bool web_connection_within_limits(web_connection *connection);
  * neither reads nor writes until it is roused, which also asks for a writable callback. */
 void web_connection_rest(web_connection *connection);
 void web_connection_rouse(web_connection *connection);
+/* Cuts those that have rested and hold such bytes after all, since it also spins while writing to them. */
+void web_connection_cut_pipeliners(web_server *web);
 /* Ends it on a later turn of the loop, without a goodbye. */
 void web_connection_cut(web_connection *connection);
 void web_connection_free(web_connection *connection);

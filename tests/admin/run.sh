@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The log's taps are tested in C. The rest runs the real program, with the clients of tests/web.
+# The log's taps and a full disk are tested in C. The rest runs the real program, with the clients of tests/web.
 set -euo pipefail
 cd "$(dirname "$0")"
 "$TILTYARD_BUILD_DIR/test_admin"

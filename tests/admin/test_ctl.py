@@ -109,17 +109,17 @@ class Looking(AdminTest):
         self.assertEqual(readers[0].wait(rig.PATIENCE), 1)
 
     def test_a_reader_that_stalls_is_dropped_and_readers_are_counted(self):
-        server = self.serve()
-        stalled = server.open("/api/events")
-        for _ in range(40):
+        server = self.serve("web.requests_per_second=10000")
+        stalled = server.open("/api/events?level=debug")
+        refused = rig.frame(rig.TEXT, json.dumps({"op": "join_room", "room": '"' * 64}).encode())
+        for _ in range(5000):
             if "events_reader_dropped" in server.log():
                 break
-            ann = server.player("n" * 32)
-            for _ in range(10):
-                ann.send("create_room", room='"' * 64)
-                ann.send("leave_room")
-            for _ in range(100):
-                server.ask("/api/close", {"room": '"' * 127})
+            ann = server.player()
+            ann.stream.sendall(refused * 25)
+            for _ in range(25):
+                ann.expect("error")
+            ann.stream.shutdown(socket.SHUT_RDWR)
         else:
             self.fail("the reader was kept")
         with contextlib.suppress(ConnectionResetError):

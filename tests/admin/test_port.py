@@ -1,4 +1,6 @@
 """The admin port itself: the token, other sites' pages, and bad requests."""
+import contextlib
+import itertools
 import socket
 import stat
 
@@ -11,6 +13,17 @@ ACTIONS = ["kick", "ban", "unban", "close", "pair", "announce", "drain", "reload
 
 def bearing(token):
     return {"headers": {"Authorization": token and f"Bearer {token}"}}
+
+
+def ends(stream):
+    """The waits are counted, because an event stream is never silent for long enough to time out."""
+    with contextlib.suppress(ConnectionResetError):
+        return any(not stream.recv(65536) for _ in range(20))
+    return True
+
+
+def tells_of(events, text):
+    return any(text in line for line in itertools.islice(events, 20))
 
 
 class Token(AdminTest):
@@ -140,11 +153,14 @@ class Port(AdminTest):
         server.api("status")
         stream.sendall(f':"Hi"}}POST /api/drain {head}\r\n'.encode())
         self.assertTrue(rig.read_to_end(stream).endswith(b'\r\n\r\n{"text":"Hi"}'))
-        for first in ["POST /api/reload", "GET /api/audit", "GET /api/events"]:
-            stream = server.dial()
+        honest = server.open("/api/events")
+        streams = {server.dial(): first for first in ["POST /api/reload", "GET /api/audit", *["GET /api/events"] * 2]}
+        for stream, first in streams.items():
             stream.sendall(f"{first} {head}\r\nPOST /api/drain {head}\r\n".encode())
-            stream.shutdown(socket.SHUT_WR)
-            rig.read_to_end(stream)
+        for stream in streams:
+            self.assertTrue(ends(stream))
+        server.api("announce", {"text": "Still here"})
+        self.assertTrue(tells_of(honest, b"Still here"))
         self.assertFalse(server.api("status")["draining"])
 
     def test_idle_connections_make_way_and_time_out(self):
@@ -154,11 +170,11 @@ class Port(AdminTest):
         server.api("announce", {"text": "Still here"})
         idle[0].settimeout(10)
         self.assertEqual(rig.read_to_end(idle[0]), b"")
-        self.assertTrue(any(b"Still here" in line for line in events))
+        self.assertTrue(tells_of(events, b"Still here"))
 
         server = self.serve("web.timeout_seconds=1")
         events, stalled = server.open("/api/events"), server.dial()
         stalled.sendall(b"POST /api/drain HTTP/1.1\r\nContent-Length: 2\r\n\r\n{")
         self.assertEqual(rig.read_to_end(stalled), b"")
         server.api("announce", {"text": "Still here"})
-        self.assertTrue(any(b"Still here" in line for line in events))
+        self.assertTrue(tells_of(events, b"Still here"))
