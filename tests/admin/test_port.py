@@ -1,6 +1,8 @@
 """The admin port itself: the token, other sites' pages, and bad requests."""
 import contextlib
 import itertools
+import os
+import pathlib
 import socket
 import stat
 
@@ -106,9 +108,11 @@ class Port(AdminTest):
 
     def test_it_binds_its_own_address_alone(self):
         server = self.serve("server.address=127.0.0.2")
-        server.api("status")
-        with socket.socket() as beside:
-            beside.bind(("127.0.0.2", server.ports["admin"]))
+        own = {os.path.basename(os.path.realpath(link)) for link in pathlib.Path(f"/proc/{server.process.pid}/fd").iterdir()}
+        rows = [line.split() for table in pathlib.Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()]
+        port = f":{server.ports['admin']:04X}"
+        bound = {row[1] for row in rows if f"socket:[{row[9]}]" in own and row[1].endswith(port)}
+        self.assertEqual(bound, {f"{socket.htonl(0x7F000001):08X}{port}"})
 
     def test_other_sites_are_refused(self):
         server = self.serve()
