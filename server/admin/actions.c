@@ -85,7 +85,7 @@ static proto_fault dismissal(const char *sentence, const char *reason)
 
 web_answer admin_kick(admin_call *call)
 {
-    json_t *wanted;
+    json_t *wanted = NULL;
     const char *reason = "";
     player_search player;
     if (!unpack(call, "{so s?s}", "player", &wanted, "reason", &reason) ||
@@ -197,7 +197,7 @@ web_answer admin_ban(admin_call *call)
 
 web_answer admin_unban(admin_call *call)
 {
-    const char *address;
+    const char *address = "";
     server_ban lifted = {0};
     if (!unpack(call, "{ss}", "address", &address) || !read_range(call, address, &lifted.range))
         return refusal_of(call);
@@ -246,7 +246,7 @@ web_answer admin_close(admin_call *call)
 
 web_answer admin_pair(admin_call *call)
 {
-    json_t *wanted[PROTO_SEATS];
+    json_t *wanted[PROTO_SEATS] = {0};
     player_search first;
     player_search second;
     if (!unpack(call, "{so so}", "first", &wanted[0], "second", &wanted[1]) ||
@@ -261,7 +261,7 @@ web_answer admin_pair(admin_call *call)
 
 web_answer admin_announce(admin_call *call)
 {
-    const char *text;
+    const char *text = "";
     if (!unpack(call, "{ss}", "text", &text) || !take_text(call, "text", text, PROTO_CHAT_MAX))
         return refusal_of(call);
     if (!*text)
