@@ -181,6 +181,9 @@ void web_socket_tend(web_connection *connection, room_time now)
     if (floods(connection, now)) {
         server_count_refusal(connection->web->meters, SERVER_WEB, PROTO_ERR_TOO_FAST);
         socket->ended = true;
+        /* A reset, since a sender that waits on a full window would not hear of a plain close. */
+        setsockopt(connection->descriptor, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                   sizeof(struct linger));
         web_connection_cut(connection);
     } else if (socket->closing && !has_unsent(socket) && !lws_partial_buffered(wsi)) {
         /* Asked to close from its writable callback, libwebsockets on libuv sends no close frame. */
