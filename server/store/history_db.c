@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* In KiB. The kernel keeps the file in memory anyway. */
+#define SMALL_CACHE "PRAGMA cache_size = -256"
+
 enum {
     APPLICATION_ID = 0x54594442, /* "TYDB" */
     LOCK_WAIT_MS = 1000,
@@ -178,7 +181,7 @@ bool store_db_open(store_db *db, const char *path, const char *const *migrations
         version < db->version)
         migrate(db, migrations);
     /* Not before, or a migration that rebuilds a table would empty those that refer to it. */
-    run_script(db, "PRAGMA foreign_keys = ON");
+    run_script(db, "PRAGMA foreign_keys = ON; " SMALL_CACHE);
     return close_if_failed(db);
 }
 
@@ -187,6 +190,7 @@ static bool open_to_read(store_db *db, const char *path, const char *options)
     connect_to(db, path, options, store_migrations);
     if (identify(db) < db->version)
         store_db_fail(db, STORE_DB_FAILING, "the database has not been made or migrated yet");
+    run_script(db, SMALL_CACHE);
     return close_if_failed(db);
 }
 
