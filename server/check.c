@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/admin/token.h"
 #include "server/net/directplay.h"
 #include "server/store/files.h"
 #include "server/store/kit.h"
@@ -112,6 +113,35 @@ static void check_data_folder(checker *c)
     if (error)
         refuse(c, SERVER_FAILED, "server.data_dir", "server.data_dir: cannot write to %s: %s", folder,
                strerror(error));
+}
+
+/* 0 or an errno. The data folder need not be there yet. */
+static int could_hold_token(const server_config *config, const char *folder)
+{
+    char data[PATH_MAX];
+    if (server_config_data_folder(config, data) && strcmp(folder, data) == 0)
+        return 0;
+    return access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+}
+
+/* A token that is missing will be made. */
+static void check_token(checker *c)
+{
+    char path[PATH_MAX];
+    char folder[PATH_MAX];
+    admin_token token;
+    if (!admin_token_path(c->config, path))
+        return;
+    int error = admin_token_read(path, &token);
+    if (!*c->config->admin.token_file && (error == ENOENT || error == ENOTDIR))
+        return;
+    if (error == ENOENT) {
+        snprintf(folder, sizeof folder, "%s", path);
+        error = could_hold_token(c->config, dirname(folder));
+    }
+    if (error)
+        refuse(c, error == EBADMSG ? SERVER_BAD_INPUT : SERVER_FAILED, "admin.token_file",
+               "admin.token_file: cannot use %s: %s", path, admin_token_cause(error));
 }
 
 static bool check_readable(checker *c, const char *setting, const char *path)
@@ -227,6 +257,7 @@ server_status server_check(const server_config_source *source, const server_conf
         store_read_file(source->file, STORE_TEXT_FILE_MAX, &c.file);
     check_battles(&c);
     check_data_folder(&c);
+    check_token(&c);
     check_tls(&c);
     check_kit(&c);
     check_directplay(&c);

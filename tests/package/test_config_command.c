@@ -42,6 +42,9 @@ Test(config_command, refuses_what_serve_refuses_and_gives_the_line)
         {"server.game_dir = absent", "t.ini:1: so server.game_dir", 2},
         {"server.kit_dir = .", "t.ini:1: so server.kit_dir", 2},
         {"server.data_dir = bad.map/data", "t.ini:1: server.data_dir: cannot write", 1},
+        {"admin.token_file = bad.map", "t.ini:1: admin.token_file: cannot use", 2},
+        {"admin.token_file = absent/token", "t.ini:1: admin.token_file: cannot use", 1},
+        {"admin.address = 203.0.113.9", "t.ini:1: admin.address: cannot listen", 1},
         {"web.key = bad.map", "t.ini:1: TLS needs both", 2},
         {"web.key = bad.map\nweb.certificate = absent", "t.ini:2: web.certificate: cannot read", 2},
         {"web.key = bad.map\nweb.certificate = bad.map", "t.ini:2: web.certificate and web.key must be", 2},
@@ -77,7 +80,8 @@ Test(config_command, passes_a_running_servers_settings_and_writes_nothing)
 {
     test_server server = test_server_start(NULL);
     int port = test_server_port(&server, "web");
-    const char *file = file_of(test_format("web.port = %d\nenet.port = %d", port, port));
+    const char *file =
+        file_of(test_format("web.port = %d\nenet.port = %d\nadmin.token_file = data/token", port, port));
     test_outcome outcome = test_run(ARGS("config", "check", file));
     cr_expect_eq(outcome.status, 0, "%s", outcome.err);
     cr_expect_str_eq(outcome.out, test_format("%s is good.\n", file));
