@@ -5,7 +5,7 @@ set -Eeuo pipefail
 cd /check
 export DEBIAN_FRONTEND=noninteractive
 config=/etc/tiltyard/tiltyard.ini
-trap 'echo "Failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+trap '[ $BASH_SUBSHELL -gt 0 ] || echo "Failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 
 apt_get() {
     apt-get -qq -y --no-install-recommends "$@" >apt.log 2>&1 || { cat apt.log && false; }
