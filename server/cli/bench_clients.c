@@ -12,7 +12,7 @@
 enum {
     FIRST_ADDRESS = 0x7f000101, /* 127.0.1.1 */
     ADDRESSES = 250,
-    READY_PER_TURN = 512,
+    READY_PER_TURN = 4096,
     TIMERS_MS = 100, /* ENet resends and pings only when it is called. */
     QUERIES_MAX = 300,
     WAIT_MICROSECONDS = 1000,

@@ -2,12 +2,11 @@
  * that are due, for its peers in turn, and services its host. So it pays for no wake-up that it could avoid.
  */
 #include <enet/enet.h>
-#include <math.h>
 #include <unistd.h>
 
 #include "protocol/query.h"
 #include "server/cli/bench_host.h"
-#include "server/server.h"
+#include "server/net/enet_listener.h"
 
 enum { TURN_MICROSECONDS = 1000, RECEIVE_BUFFER = 4 * 1024 * 1024, ARRIVALS_AT_ONCE = 32 };
 
@@ -47,7 +46,9 @@ static _Noreturn void loop(ENetHost *host, const bench_hosting *like)
              (double)sent < due; sent++) {
             size_t size = (size_t)((double)(sent + 1) * like->message_size) - bytes;
             ENetPacket *packet = enet_packet_create(zeros, size, ENET_PACKET_FLAG_RELIABLE);
-            if (!packet || enet_peer_send(&host->peers[sent % host->peerCount], 0, packet) != 0)
+            ENetPeer *peer = &host->peers[sent % host->peerCount];
+            enet_resend_patiently(peer);
+            if (!packet || enet_peer_send(peer, 0, packet) != 0)
                 _exit(SERVER_FAILED);
             bytes += size;
         }

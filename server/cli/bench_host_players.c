@@ -7,7 +7,7 @@
 #include "server/cli/bench_host.h"
 #include "server/server.h"
 
-enum { ARRIVALS_AT_ONCE = 32 };
+enum { ARRIVALS_AT_ONCE = 128, ROOM_GAP_MICROSECONDS = 1500 };
 
 typedef enum { ARRIVING, SEATED, MARCHING, ENGAGED, CEASING, HEARD, CEASED, STAGES } stage;
 
@@ -17,7 +17,6 @@ typedef struct {
     int room, slot;
     stage stage;
     sim_side side;
-    bool ready;
     sim_view view;
 } player;
 
@@ -92,9 +91,6 @@ static void on_received(void *owner, const proto_msg *msg, size_t size)
     } else if (msg->id == PROTO_ENTERED) {
         p->slot = (int)msg->entered.slot;
         reach(p, SEATED);
-    } else if (msg->id == PROTO_ROOM_STATE && msg->room_state.seats.count == PROTO_SEATS && !p->ready) {
-        p->ready = true;
-        say(p, &(proto_msg){.id = PROTO_READY});
     } else if (msg->id == PROTO_TAKE_FIELD) {
         p->side = msg->take_field.defender_slot == p->slot ? SIM_DEFENDER : SIM_ATTACKER;
     } else if (msg->id == PROTO_SNAPSHOT) {
@@ -215,6 +211,12 @@ server_status bench_players_engage(bench_players **players, bench_clients *clien
         if (!p->client)
             fail(p, "there is no socket for a client (see ulimit -n)");
     }
+    /* Real battles do not all begin at one instant. */
+    await(all, SEATED, count);
+    room_time first = server_now();
+    for (int i = 0; i < count && take_turn(all);)
+        for (; i < count && first + (room_time)(i / PROTO_SEATS) * ROOM_GAP_MICROSECONDS <= server_now(); i++)
+            say(&all->players[i], &(proto_msg){.id = PROTO_READY});
     await(all, ENGAGED, count);
     return outcome(all);
 }

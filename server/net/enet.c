@@ -31,18 +31,27 @@ typedef struct {
     int open_handles;
     bool paced, behind;
     room_time served_at, reviewed_at;
-    uint64_t datagrams; /* Since the review. */
+    uint64_t received, sent; /* Datagrams, in all. */
+    uint64_t received_by_review, sent_by_turn;
+    size_t hidden_peers;
 } enet_service;
 
 /* ENet's intercept callback has no context of its own. This is set while ENet may read. */
-static _Thread_local enet_listener *servicing;
+static _Thread_local enet_service *servicing;
+
+static void show_peers(enet_service *service)
+{
+    service->listener.host->peerCount += service->hidden_peers;
+    service->hidden_peers = 0;
+}
 
 /* Returns 1 for a datagram that ENet must not see. */
 static int intercept(ENetHost *host, ENetEvent *event)
 {
     (void)host;
     (void)event;
-    return !enet_gate_admits(servicing);
+    show_peers(servicing);
+    return !enet_gate_admits(&servicing->listener);
 }
 
 static void on_broadcast(void *state, const struct sockaddr_in *from, const uint8_t *bytes, size_t size)
@@ -58,35 +67,54 @@ static void count_traffic(enet_service *service)
     server_meters *meters = &service->listener.server->meters;
     meters->bytes[SERVER_ENET].received += host->totalReceivedData;
     meters->bytes[SERVER_ENET].sent += host->totalSentData;
-    service->datagrams += host->totalReceivedPackets;
-    host->totalReceivedData = host->totalSentData = host->totalReceivedPackets = 0;
+    service->received += host->totalReceivedPackets;
+    service->sent += host->totalSentPackets;
+    host->totalReceivedData = host->totalSentData = host->totalReceivedPackets = host->totalSentPackets = 0;
 }
 
-/* Sends and reads once. True if the socket may hold more. */
+/* ENet sends, reads, and sends again. The first pass is of no use, and would send again what has been
+ * acknowledged but not yet read. So the peers are hidden from it until the first datagram. */
+static int read_then_send(enet_service *service, ENetEvent *event)
+{
+    ENetHost *host = service->listener.host;
+    servicing = service;
+    service->hidden_peers = host->peerCount;
+    host->peerCount = 0;
+    int found = enet_host_service(host, event, 0);
+    if (service->hidden_peers) {
+        show_peers(service);
+        found = enet_host_service(host, event, 0);
+    }
+    servicing = NULL;
+    return found;
+}
+
+/* True if the socket may hold more. */
 static bool exchange(enet_service *service)
 {
     enet_listener *listener = &service->listener;
     ENetEvent event;
-    listener->unflushed = false;
-    servicing = listener;
-    int found = enet_host_service(listener->host, &event, 0);
-    servicing = NULL;
+    int found = read_then_send(service, &event);
     /* ENet stops short at a datagram that it cannot send, and at a peer that comes or goes. */
-    bool more = found < 0 || (found > 0 && event.type != ENET_EVENT_TYPE_RECEIVE) ||
-                listener->host->totalReceivedPackets >= DATAGRAMS_PER_CALL;
+    listener->unflushed = found < 0 || (found > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
+    bool more = listener->unflushed || listener->host->totalReceivedPackets >= DATAGRAMS_PER_CALL;
     count_traffic(service);
     if (found > 0)
         enet_link_handle(listener, &event, server_now());
     return more;
 }
 
-/* False if the turn was over before the work was. */
+/* False if the turn was over before the work was. However long it takes, a turn may read twice what the last
+ * one sent: a server that sent faster than it read the acknowledgements would never recover. */
 static bool catch_up(enet_service *service)
 {
     room_time deadline = service->served_at + TURN_MICROSECONDS;
+    uint64_t quota = service->received + 2 * (service->sent - service->sent_by_turn);
+    service->sent_by_turn = service->sent;
     ENetEvent event;
     bool more = true;
-    for (room_time now = service->served_at; now < deadline; now = server_now()) {
+    for (room_time now = service->served_at; now < deadline || service->received < quota;
+         now = server_now()) {
         if (enet_host_check_events(service->listener.host, &event) > 0)
             enet_link_handle(&service->listener, &event, now);
         else if (more)
@@ -122,14 +150,15 @@ static void on_timer(uv_timer_t *timer);
 
 static void review(enet_service *service)
 {
-    uint64_t rate = service->datagrams * ROOM_SECOND / (service->served_at - service->reviewed_at);
+    uint64_t rate = (service->received - service->received_by_review) * ROOM_SECOND /
+                    (service->served_at - service->reviewed_at);
     bool paced = rate >= (service->paced ? PACED_DOWN_TO : PACED_FROM);
     if (paced && !service->paced)
         uv_poll_stop(&service->readable);
     else if (!paced && service->paced)
         uv_poll_start(&service->readable, UV_READABLE, on_readable);
     service->paced = paced;
-    service->datagrams = 0;
+    service->received_by_review = service->received;
     service->reviewed_at = service->served_at;
     enet_slots_sweep(&service->listener, service->served_at);
 }
@@ -171,7 +200,7 @@ static void before_sleep(uv_prepare_t *prepare)
     enet_listener *listener = &service->listener;
     if (service->behind || (service->paced && server_now() - service->served_at >= PACED_LEAST_MICROSECONDS))
         serve(service);
-    if (listener->unflushed && !service->paced) {
+    if (listener->unflushed && (!service->paced || service->behind)) {
         listener->unflushed = false;
         enet_host_flush(listener->host);
         count_traffic(service);

@@ -23,6 +23,7 @@ static bool queue(enet_link *link, const proto_buffer *bytes)
     packet->userData = link;
     packet->freeCallback = on_packet_done;
     link->queued += packet->dataLength + PACKET_OVERHEAD;
+    enet_resend_patiently(link->peer);
     if (enet_peer_send(link->peer, 0, packet) == 0)
         return true;
     enet_packet_destroy(packet);

@@ -12,6 +12,15 @@ enum {
     NET_ENET_CONNECT_BUCKETS = 1024,
 };
 
+/* ENet sends a packet again after the round trip plus four times its variance. On a steady link that is a
+ * few milliseconds, and any hitch at either end has everything sent twice, just when there is least time. */
+static inline void enet_resend_patiently(ENetPeer *peer)
+{
+    enum { LEAST_VARIANCE_MS = 25 };
+    if (peer->roundTripTimeVariance < LEAST_VARIANCE_MS)
+        peer->roundTripTimeVariance = LEAST_VARIANCE_MS;
+}
+
 typedef struct enet_listener enet_listener;
 
 /* What we know of the peer that has the same index in ENet's table. */

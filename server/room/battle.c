@@ -15,6 +15,7 @@
 enum {
     UPDATES_PER_SECOND = 20,
     LEAST_ABSENCE_SECONDS = 1,
+    CACHE_LINE = 64,
     TICKS_PER_TURN = 200, /* A room that is behind catches up in slices, so that the others go on. */
 };
 
@@ -222,6 +223,31 @@ void room_battle_abandon(room_hosted *room)
         room_mixed_end_with(room, 0, SIM_ORDER_FORFEIT);
     else
         finish(room);
+}
+
+static void prefetch(const void *from, const void *to)
+{
+    for (const char *line = from; line < (const char *)to; line += CACHE_LINE)
+        __builtin_prefetch(line);
+}
+
+void room_battle_prefetch(const room_hosted *room)
+{
+    const room_battle *battle = room->battle;
+    if (!battle)
+        return;
+    const sim_battle *sim = &battle->sim;
+    prefetch(battle, &sim->map);
+    prefetch(room, &room->setup);
+    prefetch(sim->figures + 1, sim->figures + sim_last_figure(sim) + 1);
+    prefetch(sim->groups + 1, sim->groups + sim->shortcuts.last_group + 1);
+    prefetch(sim->missiles + 1, sim->missiles + sim->shortcuts.last_missile + 1);
+    if (room->lobby->now < battle->next_update)
+        return;
+    prefetch(&battle->sent, battle->sent.missiles + sim->shortcuts.most_missiles + 1);
+    const room_client *first = TAILQ_FIRST(&room->members);
+    if (first)
+        prefetch(first, first + 1);
 }
 
 void room_battle_advance(room_hosted *room)

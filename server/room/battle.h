@@ -23,12 +23,8 @@ typedef struct {
 } room_fighter;
 
 struct room_battle {
-    sim_battle sim;
-    sim_view sent; /* What every viewer holds. */
     room_time next_update;
     room_fighter fighters[PROTO_SEATS];
-    /* By tick, then by arrival. The spare place is for an order of the server's own that ends the battle. */
-    sim_order queue[PROTO_SEATS * ROOM_QUEUED_ORDERS_PER_SEAT + 1];
     size_t queue_length;
     bool lockstep; /* Orders of one tick run as a stock game runs them, and not by arrival. */
     proto_buffer replay;
@@ -48,6 +44,12 @@ struct room_battle {
     room_time hold_until;
     room_time countdown_until, pause_until;
     int paused_by; /* A slot, or 0. */
+
+    /* The large members are last, so that all that a tick reads lies together. */
+    sim_battle sim;
+    sim_view sent; /* What every viewer holds. */
+    /* By tick, then by arrival. The spare place is for an order of the server's own that ends the battle. */
+    sim_order queue[PROTO_SEATS * ROOM_QUEUED_ORDERS_PER_SEAT + 1];
 };
 
 static inline room_fighter *room_fighter_of(const room_hosted *room, int slot)
@@ -63,6 +65,8 @@ void room_battle_free(room_hosted *room);
 /* Sends a newcomer the battle as the others have it. */
 void room_battle_show(const room_hosted *room, room_client *client);
 void room_battle_advance(room_hosted *room);
+/* Starts to fetch what that will read. With many rooms, none of it is still in the processor's cache. */
+void room_battle_prefetch(const room_hosted *room);
 /* Shows everyone `sim` in place of the room's own battle. It may be at an earlier tick. */
 void room_battle_adopt(room_hosted *room, const sim_battle *sim);
 /* Enters the result phase, and tells everyone `room->result`. */

@@ -32,25 +32,26 @@ const proto_buffer *room_outgoing_bytes(room_outgoing *outgoing, proto_form form
     return bytes;
 }
 
-static void release(room_outgoing *outgoing)
+static room_outgoing outgoing_of(room_lobby *lobby, const proto_msg *msg)
 {
-    for (int form = 0; form < PROTO_FORMS; form++)
-        proto_buffer_free(&outgoing->encoded[form]);
+    for (int form = 0; form < PROTO_FORMS; form++) {
+        lobby->encoded[form].size = 0;
+        lobby->encoded[form].failed = false;
+    }
+    return (room_outgoing){msg, lobby->encoded};
 }
 
 void room_send(room_client *client, const proto_msg *msg)
 {
-    room_outgoing outgoing = {.msg = msg};
+    room_outgoing outgoing = outgoing_of(client->lobby, msg);
     client->ops->send(client->link, &outgoing);
-    release(&outgoing);
 }
 
 void room_broadcast(room_hosted *room, const proto_msg *msg)
 {
-    room_outgoing outgoing = {.msg = msg};
+    room_outgoing outgoing = outgoing_of(room->lobby, msg);
     for (room_client *member = TAILQ_FIRST(&room->members); member; member = TAILQ_NEXT(member, in_room))
         member->ops->send(member->link, &outgoing);
-    release(&outgoing);
 }
 
 static void send_error(room_client *client, proto_code code, const char *sentence, proto_id refused,

@@ -56,6 +56,8 @@ void room_lobby_shut_down(room_lobby *lobby, room_time now)
 
 void room_lobby_destroy(room_lobby *lobby)
 {
+    for (int form = 0; lobby && form < PROTO_FORMS; form++)
+        proto_buffer_free(&lobby->encoded[form]);
     free(lobby);
 }
 
@@ -107,6 +109,9 @@ void room_lobby_advance(room_lobby *lobby, room_time now)
     lobby->advancing = true;
     for (server_alarm *due; (due = server_schedule_due(&lobby->schedule, now));) {
         server_schedule_set(&lobby->schedule, due, ROOM_NEVER);
+        const server_alarm *next = server_schedule_due(&lobby->schedule, now);
+        if (next)
+            room_battle_prefetch((const room_hosted *)next);
         room_advance((room_hosted *)due);
     }
     lobby->advancing = false;

@@ -93,7 +93,7 @@ void room_viewer_loaded(room_viewer *viewer, proto_replay *replay, const proto_f
 /* A message on its way to one client or many. It is encoded at most once in each form. */
 typedef struct {
     const proto_msg *msg;
-    proto_buffer encoded[PROTO_FORMS];
+    proto_buffer *encoded; /* By form. */
 } room_outgoing;
 
 const proto_buffer *room_outgoing_bytes(room_outgoing *outgoing, proto_form form);

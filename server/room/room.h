@@ -63,7 +63,8 @@ typedef struct {
 } room_setup;
 
 struct room_hosted {
-    server_alarm alarm; /* First, so that it leads to the room. */
+    server_alarm alarm;  /* First, so that it leads to the room. */
+    room_battle *battle; /* NULL in setup. */
     room_lobby *lobby;
     proto_room_name name;
     char code[ROOM_JOIN_CODE_LENGTH + 1]; /* Empty unless the room is private. */
@@ -78,7 +79,6 @@ struct room_hosted {
     int spectators;
     room_setup setup;
     sim_mapfile *own_map; /* That of a rebuilt room, if the catalog no longer has it. */
-    room_battle *battle;  /* NULL in setup. */
     proto_result result;  /* Of the last battle. */
     room_listing listing;
     TAILQ_ENTRY(room_hosted) in_lobby;
@@ -102,6 +102,7 @@ struct room_lobby {
     /* The greeted clients again, by a keyed hash of their address. */
     LIST_HEAD(room_bucket, room_client) buckets[ROOM_ADDRESS_BUCKETS];
     uint64_t bucket_key;
+    proto_buffer encoded[PROTO_FORMS]; /* Of the message that is being sent. */
     proto_scratch scratch;
 };
 
