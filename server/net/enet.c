@@ -1,6 +1,6 @@
 /* Native clients over ENet: the socket, and when it is served. Every call into ENet passes over all its
  * peers, and every wake-up costs more than a datagram does. So a quiet socket is served as datagrams come,
- * and a busy one at a steady pace, right after the rooms have run. */
+ * and a busy one at the rooms' pace: it is read just before they run, and what they send goes out after. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 
 enum {
     QUIET_SERVICE_MS = 20, /* ENet resends and pings only when it is called. */
-    PACED_SERVICE_MS = 2,
+    PACED_SERVICE_MS = 5,
     PACED_LEAST_MICROSECONDS = 900, /* Other transports may turn the loop far more often. */
     TURN_MICROSECONDS = 1000,       /* After this, what is left waits until the rooms have run. */
     REVIEW_MS = 100,
@@ -27,9 +27,10 @@ typedef struct {
     lan_ear *ear;
     uv_poll_t readable;
     uv_timer_t timer;
+    uv_check_t after_sleep;
     uv_prepare_t before_sleep;
     int open_handles;
-    bool paced, behind;
+    bool paced, due;
     room_time served_at, reviewed_at;
     uint64_t received, sent; /* Datagrams, in all. */
     uint64_t received_by_review, sent_by_turn;
@@ -139,7 +140,8 @@ static void finish_closing(enet_service *service)
 {
     for (size_t i = 0; i < service->listener.host->peerCount; i++)
         enet_link_drop(&service->listener.links[i]);
-    service->open_handles = 3;
+    service->open_handles = 4;
+    uv_close((uv_handle_t *)&service->after_sleep, on_handle_closed);
     uv_close((uv_handle_t *)&service->readable, on_handle_closed);
     uv_close((uv_handle_t *)&service->timer, on_handle_closed);
     uv_close((uv_handle_t *)&service->before_sleep, on_handle_closed);
@@ -167,13 +169,14 @@ static void serve(enet_service *service)
 {
     const enet_listener *listener = &service->listener;
     service->served_at = server_now();
-    service->behind = !catch_up(service);
+    service->due = false;
+    bool behind = !catch_up(service);
     if (service->served_at - service->reviewed_at >= REVIEW_MS * ROOM_MILLISECOND)
         review(service);
     if (listener->close_by && (listener->clients == 0 || server_now() >= listener->close_by))
         finish_closing(service);
-    else if (service->behind || service->paced)
-        uv_timer_start(&service->timer, on_timer, service->behind ? 0 : PACED_SERVICE_MS, 0);
+    else if (behind || service->paced)
+        uv_timer_start(&service->timer, on_timer, behind ? 0 : PACED_SERVICE_MS, 0);
     else if (listener->host->peerCount > 0)
         uv_timer_start(&service->timer, on_timer, QUIET_SERVICE_MS, 0);
 }
@@ -181,7 +184,7 @@ static void serve(enet_service *service)
 /* The work is left until the loop's other timers have run, so that what the rooms send goes with it. */
 static void on_timer(uv_timer_t *timer)
 {
-    ((enet_service *)timer->data)->behind = true;
+    ((enet_service *)timer->data)->due = true;
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)
@@ -193,14 +196,22 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     serve(poll->data);
 }
 
+/* The rooms' timer comes next, so an order that has arrived acts on the next tick. */
+static void after_sleep(uv_check_t *check)
+{
+    enet_service *service = check->data;
+    if (service->paced && server_now() - service->served_at >= PACED_LEAST_MICROSECONDS)
+        serve(service);
+}
+
 /* All that one turn of the loop queued goes out together. */
 static void before_sleep(uv_prepare_t *prepare)
 {
     enet_service *service = prepare->data;
     enet_listener *listener = &service->listener;
-    if (service->behind || (service->paced && server_now() - service->served_at >= PACED_LEAST_MICROSECONDS))
+    if (service->due)
         serve(service);
-    if (listener->unflushed && (!service->paced || service->behind)) {
+    if (listener->unflushed) {
         listener->unflushed = false;
         enet_host_flush(listener->host);
         count_traffic(service);
@@ -244,8 +255,11 @@ static server_status open_listener(server_state *server, void **state)
     enet_gate_open(&service->listener);
     uv_timer_init(server->loop, &service->timer);
     uv_prepare_init(server->loop, &service->before_sleep);
-    service->readable.data = service->timer.data = service->before_sleep.data = service;
+    uv_check_init(server->loop, &service->after_sleep);
+    service->after_sleep.data = service->readable.data = service->timer.data = service->before_sleep.data =
+        service;
     uv_poll_start(&service->readable, UV_READABLE, on_readable);
+    uv_check_start(&service->after_sleep, after_sleep);
     uv_prepare_start(&service->before_sleep, before_sleep);
     server_note_port(server, "enet", host->address.port);
     int error = lan_ear_open(&service->ear, server->loop, config->server.address, host->address.port,

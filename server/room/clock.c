@@ -5,6 +5,10 @@
 /* A server that was stopped for longer than this goes on from where it was, and does not race to catch up. */
 enum { MOST_SECONDS_BEHIND = 2 };
 
+/* All battles tick on the same few beats, so that the server wakes once for many, and none of them is late.
+ */
+enum { BEATS_PER_TICK = 4 };
+
 static uint64_t tick_rate(const room_hosted *room)
 {
     return (uint64_t)room->lobby->host.config->match.ticks_per_second;
@@ -15,9 +19,17 @@ static room_time duration_of(const room_hosted *room, uint64_t ticks)
     return (ticks * ROOM_SECOND + tick_rate(room) - 1) / tick_rate(room);
 }
 
+static room_time latest_beat(const room_hosted *room)
+{
+    uint64_t beats = BEATS_PER_TICK * tick_rate(room);
+    room_time into_second = room->lobby->now % ROOM_SECOND;
+    return room->lobby->now - into_second + into_second * beats / ROOM_SECOND * ROOM_SECOND / beats;
+}
+
+/* In lockstep this happens at every wait, and going back to a beat would gain time on the stock game. */
 static void restart_from_now(room_hosted *room)
 {
-    room->battle->epoch = room->lobby->now;
+    room->battle->epoch = room->battle->lockstep ? room->lobby->now : latest_beat(room);
     room->battle->epoch_tick = room->battle->sim.tick;
 }
 
