@@ -35,8 +35,14 @@ Test(corpus, hashes_sums_and_deltas_are_those_of_the_untuned_code)
     sim_catalog_close(&catalog);
 }
 
-#define SAME(a, b, from, to) \
-    (memcmp(&(a)->from, &(b)->from, offsetof(sim_battle, to) - offsetof(sim_battle, from)) == 0)
+static bool same_but_for_shortcuts(const sim_battle *a, const sim_battle *b)
+{
+    size_t before = offsetof(sim_battle, shortcuts);
+    size_t after = before + sizeof(sim_shortcuts);
+    const uint8_t *bytes[] = {(const uint8_t *)a, (const uint8_t *)b};
+    return memcmp(bytes[0], bytes[1], before) == 0 &&
+           memcmp(bytes[0] + after, bytes[1] + after, sizeof *a - after) == 0;
+}
 
 /* Runs the next tick twice: as it is, and with everything worked out afresh. */
 static void compare_without_shortcuts(const sim_battle *battle)
@@ -48,7 +54,7 @@ static void compare_without_shortcuts(const sim_battle *battle)
     sim_drop_shortcuts(&slow);
     sim_battle_step(&quick, NULL, 0);
     sim_battle_step(&slow, NULL, 0);
-    if (!SAME(&quick, &slow, rules, shortcuts) || !SAME(&quick, &slow, siege, paths))
+    if (!same_but_for_shortcuts(&quick, &slow))
         cr_assert_fail("a shortcut was wrong after tick %u", battle->tick);
 }
 
