@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "protocol/query.h"
+#include "server/net/enet_batch.h"
 #include "server/net/enet_listener.h"
 
 enum {
@@ -131,6 +132,7 @@ static void on_handle_closed(uv_handle_t *handle)
     enet_service *service = handle->data;
     if (--service->open_handles > 0)
         return;
+    enet_batch_close();
     enet_host_destroy(service->listener.host);
     free(service->listener.links);
     free(service);
@@ -216,6 +218,7 @@ static void before_sleep(uv_prepare_t *prepare)
         enet_host_flush(listener->host);
         count_traffic(service);
     }
+    enet_batch_flush();
 }
 
 static ENetHost *create_host(const server_config *config, size_t slots)
@@ -243,9 +246,11 @@ static server_status open_listener(server_state *server, void **state)
     enet_service *service = calloc(1, sizeof *service);
     enet_link *links = calloc(slots, sizeof *links);
     ENetHost *host = service && links && enet_initialize() == 0 ? create_host(config, slots) : NULL;
-    if (!host || uv_poll_init_socket(server->loop, &service->readable, host->socket) != 0) {
+    if (!host || !enet_batch_open(host->socket) ||
+        uv_poll_init_socket(server->loop, &service->readable, host->socket) != 0) {
         server_status status =
             server_cannot_listen("enet.port", config->server.address, config->enet.port, strerror(errno));
+        enet_batch_close();
         enet_host_destroy(host);
         free(links);
         free(service);

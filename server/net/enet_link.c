@@ -1,4 +1,6 @@
 /* One ENet peer as a client of the lobby. */
+#include <string.h>
+
 #include "server/net/enet_listener.h"
 
 enum {
@@ -7,11 +9,61 @@ enum {
     FAREWELL_SECONDS = 10, /* For one who is sent away to read why. */
     QUEUED_BYTES_MAX = 512 * 1024,
     PACKET_OVERHEAD = 192, /* What ENet and the allocator keep beside each message. */
+    WITH_ENET_MAX = 128,   /* ENet walks a peer's whole queue in every call, so any more wait with us. */
 };
 
 static void on_packet_done(ENetPacket *packet)
 {
-    ((enet_link *)packet->userData)->queued -= packet->dataLength + PACKET_OVERHEAD;
+    enet_link *link = packet->userData;
+    link->queued -= packet->dataLength + PACKET_OVERHEAD;
+    link->with_enet--;
+}
+
+static void discard_backlog(enet_link *link)
+{
+    ENetPacket **packets = (ENetPacket **)link->backlog.bytes;
+    for (size_t i = 0; i < link->backlog.size / sizeof(ENetPacket *); i++) {
+        link->queued -= packets[i]->dataLength + PACKET_OVERHEAD;
+        enet_packet_destroy(packets[i]);
+    }
+    proto_buffer_free(&link->backlog);
+}
+
+/* With a message missing the stream is of no use. This frees the queue, and the client can resume. */
+static void give_up(enet_link *link)
+{
+    discard_backlog(link);
+    enet_peer_disconnect(link->peer, 0);
+    link->drop_at = 0;
+}
+
+static bool hand_over(enet_link *link, ENetPacket *packet)
+{
+    enet_resend_patiently(link->peer);
+    if (enet_peer_send(link->peer, 0, packet) != 0)
+        return false;
+    packet->userData = link;
+    packet->freeCallback = on_packet_done;
+    link->with_enet++;
+    return true;
+}
+
+void enet_link_feed(enet_link *link)
+{
+    ENetPacket **packets = (ENetPacket **)link->backlog.bytes;
+    size_t count = link->backlog.size / sizeof(ENetPacket *);
+    size_t fed = 0;
+    while (fed < count && link->with_enet < WITH_ENET_MAX && hand_over(link, packets[fed]))
+        fed++;
+    link->listener->unflushed |= fed > 0 || link->closing;
+    if (fed == count) {
+        proto_buffer_free(&link->backlog);
+        if (link->closing)
+            enet_peer_disconnect_later(link->peer, 0);
+    } else if (fed > 0) {
+        link->backlog.size -= fed * sizeof(ENetPacket *);
+        memmove(packets, packets + fed, link->backlog.size);
+    }
 }
 
 static bool queue(enet_link *link, const proto_buffer *bytes)
@@ -20,14 +72,14 @@ static bool queue(enet_link *link, const proto_buffer *bytes)
         bytes->failed ? NULL : enet_packet_create(bytes->bytes, bytes->size, ENET_PACKET_FLAG_RELIABLE);
     if (!packet)
         return false;
-    packet->userData = link;
-    packet->freeCallback = on_packet_done;
-    link->queued += packet->dataLength + PACKET_OVERHEAD;
-    enet_resend_patiently(link->peer);
-    if (enet_peer_send(link->peer, 0, packet) == 0)
-        return true;
-    enet_packet_destroy(packet);
-    return false;
+    if (link->backlog.size || link->with_enet >= WITH_ENET_MAX || !hand_over(link, packet))
+        proto_buffer_append(&link->backlog, &packet, sizeof(ENetPacket *));
+    if (link->backlog.failed) {
+        enet_packet_destroy(packet);
+        return false;
+    }
+    link->queued += bytes->size + PACKET_OVERHEAD;
+    return true;
 }
 
 static void link_send(void *context, room_outgoing *outgoing)
@@ -41,23 +93,23 @@ static void link_send(void *context, room_outgoing *outgoing)
         char address[SERVER_ADDRESS_MAX];
         enet_address_get_host_ip(&link->peer->address, address, sizeof address);
         SERVER_LOG(link->listener->server->log, SERVER_INFO, "client_too_slow", LOG_TEXT("address", address));
-    } else if (queue(link, room_outgoing_bytes(outgoing, PROTO_MSGPACK))) {
-        return;
+        give_up(link);
+    } else if (!queue(link, room_outgoing_bytes(outgoing, PROTO_MSGPACK))) {
+        give_up(link);
+    } else if (link->backlog.size) {
+        enet_link_feed(link);
     }
-    /* With a message missing the stream is of no use. This frees the queue, and the client can resume. */
-    enet_peer_disconnect(link->peer, 0);
-    link->drop_at = 0;
 }
 
 static void link_close(void *context)
 {
     enet_link *link = context;
-    link->listener->unflushed = true;
+    link->closing = true;
     link->welcome = false;
     link->since = server_now();
     if (link->drop_at == ROOM_NEVER)
         link->drop_at = link->since + FAREWELL_SECONDS * ROOM_SECOND;
-    enet_peer_disconnect_later(link->peer, 0);
+    enet_link_feed(link);
 }
 
 static void on_connect(enet_link *link, room_time now)
@@ -80,6 +132,7 @@ static void on_connect(enet_link *link, room_time now)
 static void on_disconnect(enet_link *link, room_time now)
 {
     room_client *client = link->client;
+    discard_backlog(link);
     link->client = NULL;
     link->welcome = false;
     link->drop_at = ROOM_NEVER;

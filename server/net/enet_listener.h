@@ -30,7 +30,10 @@ typedef struct {
     room_client *client; /* NULL until ENet's handshake is over. */
     bool welcome;        /* It has been greeted, and not yet sent away. Any other is a stranger. */
     room_time since, drop_at;
-    size_t queued; /* Bytes of memory for what it has not acknowledged. */
+    size_t queued;        /* Bytes of memory for what it has not acknowledged. */
+    int with_enet;        /* How many of those messages ENet has. */
+    proto_buffer backlog; /* The rest, as ENetPacket pointers. */
+    bool closing;         /* ENet is to disconnect once it has them all. */
     room_allowance commands;
 } enet_link;
 
@@ -67,13 +70,16 @@ size_t enet_slots_wanted(const server_config *config);
 /* Sees to it that ENet has a slot for a connect from a proven address. False if it is to be ignored. */
 bool enet_slots_make_way(enet_listener *listener, const ENetAddress *from, uint32_t connect_id);
 
-/* Drops the peers whose time is up, and shortens the host's table. */
+/* Drops the peers whose time is up, feeds the others, and shortens the host's table. */
 void enet_slots_sweep(enet_listener *listener, room_time now);
 
 /* enet_link.c: between a peer and its client in the lobby. */
 
 /* Destroys the event's packet. */
 void enet_link_handle(enet_listener *listener, const ENetEvent *event, room_time now);
+
+/* Gives ENet more of the backlog, if the peer has acknowledged enough. */
+void enet_link_feed(enet_link *link);
 
 /* Frees the slot at once. The peer is told, if one datagram gets through. */
 void enet_link_drop(enet_link *link);

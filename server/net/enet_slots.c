@@ -98,6 +98,8 @@ void enet_slots_sweep(enet_listener *listener, room_time now)
     for (enet_link *link = listener->links; link < listener->links + host->peerCount; link++)
         if (link->drop_at <= now)
             enet_link_drop(link);
+        else if (link->backlog.size)
+            enet_link_feed(link);
     while (host->peerCount > 0 && host->peers[host->peerCount - 1].state == ENET_PEER_STATE_DISCONNECTED)
         host->peerCount--;
 }

@@ -6,7 +6,7 @@
 #include "tests/enet/rig.h"
 #include "tests/support/support.h"
 
-enum { LARGEST_DATAGRAM = 65507 };
+enum { LARGEST_DATAGRAM = 65507, NOISE = 60 };
 
 /* Random bytes of a telling size. Some begin as a query does, or as if from a peer that is connected. */
 static void send_junk(caller *c, uint64_t *random)
@@ -168,7 +168,7 @@ Test(datagrams, a_peer_cannot_make_enet_hoard_or_toil)
 static void make_noise(const test_server *server)
 {
     proto_client *visitor = player_join(server, "r", false);
-    for (int i = 0; i < 60; i++) {
+    for (int i = 0; i < NOISE; i++) {
         proto_client_send(visitor, MSG(PROTO_SETUP_ENTER));
         player_await(visitor, PROTO_SETUP_STATE);
     }
@@ -197,5 +197,30 @@ Test(datagrams, a_spectator_that_stops_reading_is_dropped_at_the_cap_and_its_que
     proto_client_close(reader);
     rig_await_metric(&server, "enet_queued_bytes", 0);
     proto_client_close(deaf);
+    test_server_stop(&server);
+}
+
+Test(datagrams, a_spectator_that_reads_late_misses_nothing_even_its_dismissal)
+{
+    enum { ROUNDS = 4 };
+    test_server server = test_server_start(NULL);
+    proto_client *holder = player_join(&server, "r", false);
+    proto_client *late = player_join(&server, "r", true);
+    player_await(late, PROTO_SETUP_STATE);
+    for (int round = 0; round < ROUNDS; round++)
+        make_noise(&server);
+    proto_client_close(holder);
+    for (int i = 0; i < 40; i++)
+        proto_client_send(late, MSG(PROTO_READY));
+    int setups = 0;
+    bool told = false;
+    for (const proto_msg *msg; proto_client_receive(late, PATIENCE_MS, &msg) == PROTO_CLIENT_MESSAGE;) {
+        setups += msg->id == PROTO_SETUP_STATE;
+        told = msg->id == PROTO_ERROR && msg->error.fatal;
+    }
+    cr_expect_eq(setups, ROUNDS * (NOISE + 2), "one more as each visitor came, and one as it went");
+    cr_expect(told);
+    proto_client_close(late);
+    rig_await_metric(&server, "enet_queued_bytes", 0);
     test_server_stop(&server);
 }

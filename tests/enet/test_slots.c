@@ -1,5 +1,6 @@
 /* More comers than the ENet port has slots. */
 #include <criterion/criterion.h>
+#include <string.h>
 
 #include "tests/enet/rig.h"
 
@@ -86,5 +87,21 @@ Test(slots, a_full_server_tells_every_comer_so)
     proto_client *only = player_connect(&server);
     crowd_connect(&server, 700, "server_full");
     proto_client_close(only);
+    test_server_stop(&server);
+}
+
+Test(slots, a_banned_address_is_told_so_and_holds_only_a_few_slots)
+{
+    test_server server = start_small();
+    test_outcome banned = test_run(ARGS("ctl", "ban", "127.0.0.1", "--reason", "Poor sport", "--set",
+                                        test_format("server.data_dir=%s", server.data_dir), "--set",
+                                        test_format("admin.port=%d", test_server_port(&server, "admin"))));
+    cr_assert_eq(banned.status, 0, "%s", banned.err);
+    knock(&server, 0, COMERS, true);
+    cr_expect_eq(rig_metric(&server, "enet_strangers", ""), 4);
+    proto_fault fault;
+    cr_expect_null(
+        proto_client_connect("127.0.0.1", test_server_port(&server, "enet"), "Ann", PATIENCE_MS, &fault));
+    cr_expect(fault.code == PROTO_ERR_BANNED && strstr(fault.sentence, "Poor sport"), "%s", fault.sentence);
     test_server_stop(&server);
 }

@@ -19,6 +19,7 @@ static room_time now = 1000 * ROOM_SECOND;
 static proto_buffer replay;
 static int replay_count;
 static server_door *door;
+static server_meters meters;
 static room_journal *journal;
 static proto_buffer journal_file;
 
@@ -45,8 +46,9 @@ static int64_t unix_ms(void)
 static void create_lobby(void)
 {
     door = test_keep(server_door_create(unix_ms));
-    lobby = test_keep(room_lobby_create(
-        &(room_host){&config, &catalog, .save_replay = save_replay, .unix_time = unix_time, .door = door}));
+    lobby =
+        test_keep(room_lobby_create(&(room_host){&config, &catalog, .save_replay = save_replay,
+                                                 .unix_time = unix_time, .door = door, .meters = &meters}));
 }
 
 static void use_journal(void)
@@ -93,6 +95,11 @@ int rig_restart(const uint8_t *bytes, size_t size)
 server_config *rig_config(void)
 {
     return &config;
+}
+
+const server_meters *rig_meters(void)
+{
+    return &meters;
 }
 
 server_door *rig_door(void)

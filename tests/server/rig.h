@@ -22,6 +22,7 @@ room_lobby *rig_lobby(void);
 
 server_config *rig_config(void);
 server_door *rig_door(void);
+const server_meters *rig_meters(void);
 
 /* The journal's file, brought up to date. */
 const proto_buffer *rig_journal(void);

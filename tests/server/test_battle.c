@@ -388,3 +388,87 @@ Test(rooms, no_sequence_of_messages_breaks_a_room)
     rig_wait(1500 * ROOM_SECOND);
     cr_expect(rig_lobby()->room_count == 0 && rig_lobby()->client_count == 0);
 }
+
+static uint64_t ticks_later_than(room_time bound)
+{
+    uint64_t count = 0;
+    for (int i = 0; i <= SERVER_HISTOGRAM_BOUNDS; i++)
+        count += i > 0 && server_histogram_bounds[i - 1] >= bound ? rig_meters()->tick_lateness.counts[i] : 0;
+    return count;
+}
+
+Test(schedule, every_tick_is_counted_as_late_as_it_was)
+{
+    rig_begin_battle(NULL);
+    rig_wait(ROOM_SECOND);
+    cr_expect(rig_meters()->tick_lateness.counts[0] == 83 && rig_meters()->tick_lateness.sum == 0);
+    rig_jump(100 * ROOM_MILLISECOND); /* Eight ticks, of which the last was due 3.6 ms ago. */
+    cr_expect_eq(ticks_later_than(3 * ROOM_MILLISECOND), 8);
+    cr_expect_eq(ticks_later_than(5 * ROOM_MILLISECOND), 7);
+    rig_jump(60 * ROOM_SECOND);
+    cr_expect_eq(ticks_later_than(2 * ROOM_SECOND), 1, "a stall that is not made up counts too");
+}
+
+Test(schedule, many_rooms_share_four_beats_and_spread_their_updates)
+{
+    enum { ROOMS = 40, MILLISECONDS = 1000 };
+    player *hosts[ROOMS];
+    int first_ticks[ROOMS];
+    rig_start(NULL);
+    for (int i = 0; i < ROOMS; i++) {
+        hosts[i] = rig_connect("P");
+        SAY(hosts[i], "{'op':'create_room'}");
+        SAY(hosts[i], "{'op':'seat_bot','bot':'classic'}");
+        SAY(hosts[i], "{'op':'ready'}");
+        rig_wait(1300);
+    }
+    for (int i = 0; i < ROOMS; i++)
+        first_ticks[i] = (int)rig_battle(hosts[i])->tick;
+    int busy = 0, most_updates = 0;
+    for (int elapsed = 0; elapsed < MILLISECONDS; elapsed++) {
+        uint64_t ticks = rig_meters()->tick_lateness.counts[0];
+        int updates = 0;
+        for (int i = 0; i < ROOMS; i++)
+            updates -= hosts[i]->count[PROTO_DELTA];
+        rig_wait(ROOM_MILLISECOND);
+        for (int i = 0; i < ROOMS; i++)
+            updates += hosts[i]->count[PROTO_DELTA];
+        busy += rig_meters()->tick_lateness.counts[0] > ticks;
+        most_updates = sim_max(most_updates, updates);
+    }
+    for (int i = 0; i < ROOMS; i++)
+        cr_expect_eq((int)rig_battle(hosts[i])->tick - first_ticks[i], 83);
+    cr_expect(busy >= 4 * 83 && busy <= 4 * 83 + 4, "ticks ran in %d different milliseconds", busy);
+    cr_expect_leq(most_updates, ROOMS / 8);
+    cr_expect_eq(rig_meters()->tick_lateness.sum, 0);
+}
+
+Test(schedule, the_earliest_alarm_comes_first_whatever_is_set_or_removed)
+{
+    enum { ALARMS = 100 };
+    server_schedule schedule = {0};
+    server_alarm alarms[ALARMS];
+    room_time times[ALARMS] = {0}; /* 0 for one that is not in the schedule. */
+    uint64_t random = 1;
+    for (int step = 0; step < 20000; step++) {
+        int i = (int)test_random_in(&random, 0, ALARMS - 1);
+        room_time time = (room_time)test_random_in(&random, 0, 50);
+        if (!times[i])
+            time = server_schedule_add(&schedule, &alarms[i]) ? ROOM_NEVER : 0;
+        else if (time)
+            server_schedule_set(&schedule, &alarms[i], time);
+        else
+            server_schedule_remove(&schedule, &alarms[i]);
+        times[i] = time;
+        room_time earliest = ROOM_NEVER;
+        for (i = 0; i < ALARMS; i++)
+            earliest = times[i] && times[i] < earliest ? times[i] : earliest;
+        const server_alarm *due = server_schedule_due(&schedule, earliest);
+        if (!due || times[due - alarms] != earliest || server_schedule_due(&schedule, earliest - 1))
+            cr_assert_fail("at step %d", step);
+    }
+    for (int i = 0; i < ALARMS; i++)
+        if (times[i])
+            server_schedule_remove(&schedule, &alarms[i]);
+    cr_expect_null(schedule.entries);
+}
