@@ -15,6 +15,7 @@ enum {
     FEWER_ROOMS = 10,   /* The smaller run has this many times fewer. */
     SEARCH_SECONDS = 8, /* At most, for each step of --most. */
     SEARCH_PRECISION = 50,
+    JOINING_MS = 750, /* Of the time for timing joins, what is not spent on ageing the battle. */
 };
 
 static const double on_time_target = 0.99;
@@ -54,7 +55,8 @@ static bool measure_loads(findings *found)
     return bench_host_measure(&found->load, &found->full) == SERVER_DONE &&
            bench_host_bare(&found->load, &found->full, &found->bare) == SERVER_DONE &&
            (found->few_load.rooms == 0 || bench_host_measure(&found->few_load, &found->few) == SERVER_DONE) &&
-           bench_growth_joins(found->load.duration, &found->early, &found->late) == SERVER_DONE;
+           bench_growth_joins(found->load.duration - JOINING_MS * ROOM_MILLISECOND, &found->early,
+                              &found->late) == SERVER_DONE;
 }
 
 /* A server that nobody visits runs beside the other measurements, for as long as they take. */

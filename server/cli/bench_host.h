@@ -31,7 +31,7 @@ server_status bench_players_engage(bench_players **players, bench_clients *clien
 /* Fails if anything is refused, a connection or a battle ends, or a delta does not fit. */
 server_status bench_players_fight(bench_players *players, room_time duration);
 
-/* Gives no more orders, and waits until all that were given have acted. */
+/* Gives no more orders, waits until all that were given have acted, and disconnects. */
 server_status bench_players_cease(bench_players *players);
 
 bench_tally bench_players_tally(const bench_players *players);

@@ -1,5 +1,5 @@
-/* The baseline of `bench host`: a loop that does nothing but ENet. Once a millisecond it queues the packets
- * that are due, for its peers in turn, and services its host. So it pays for no wake-up that it could avoid.
+/* The baseline of `bench host`: a loop that does nothing but ENet. It queues the packets that are due, for
+ * its peers in turn, sleeps for a millisecond and services its host. So it does not wake for each datagram.
  */
 #include <enet/enet.h>
 #include <unistd.h>

@@ -236,6 +236,8 @@ server_status bench_players_cease(bench_players *players)
         say(&players->players[i], &(proto_msg){.id = PROTO_CHAT, .chat = {.text = "Hold."}});
     }
     await(players, CEASED, players->count);
+    for (int i = 0; i < players->count; i++)
+        bench_client_close(players->players[i].client, true);
     return outcome(players);
 }
 
