@@ -27,8 +27,9 @@ static void put_bytes(dplay_buffer *out, const void *bytes, size_t size)
 
 static void put_zeros(dplay_buffer *out, size_t count)
 {
-    while (count--)
-        put_bytes(out, "", 1);
+    assert(count <= sizeof out->bytes - out->size);
+    memset(out->bytes + out->size, 0, count);
+    out->size += count;
 }
 
 static void put_word(dplay_buffer *out, uint32_t value)

@@ -175,7 +175,8 @@ void dplay_peer_leave(dplay_peer *peer)
         dplay_link_close(peer->inbound);
     peer->ended = true;
     peer->node->calm_until = 0;
-    for (dplay_peer *host = peer->node->peers; host; host = host->next)
+    for (dplay_peer *host = peer->node->options.host_count ? peer->node->peers : NULL; host;
+         host = host->next)
         if (host->reserved_for == peer)
             host->reserved_for = NULL;
 }

@@ -13,7 +13,13 @@
 #include "server/cli/bench_relay_load.h"
 #include "server/store/files.h"
 
-enum { DEFAULT_MATCHES = 500, DEFAULT_SECONDS = 21, TURN_SECONDS = 1, WARM_UP_SHARE = 4 };
+enum {
+    DEFAULT_MATCHES = 500,
+    DEFAULT_SECONDS = 21,
+    TURN_SECONDS = 1,
+    WARM_UP_SHARE = 4,
+    LEAST_PERCENT_OF_RATE = 95
+};
 #define MOST_RATIO 1.0
 
 enum { DIRECT, HAPROXY, TILTYARD, WAYS };
@@ -26,6 +32,7 @@ static const server_transport transports[TRANSPORTS] = {SERVER_SIGS, SERVER_DIRE
 typedef struct {
     int64_t frames;
     double frames_per_second, cpu_us, median_us, p99_us;
+    bool held_rate;
 } figures;
 
 typedef struct {
@@ -139,13 +146,17 @@ static figures figures_of(bench_tally *tally)
     int64_t *delays = (void *)tally->delays.bytes;
     size_t count = tally->delays.size / sizeof *delays;
     if (count == 0)
-        return (figures){0, 0, NAN, NAN, NAN};
+        return (figures){0, 0, NAN, NAN, NAN, false};
     qsort(delays, count, sizeof *delays, shorter);
     int64_t median = delays[count / 2];
     int64_t p99 = delays[count * 99 / 100];
     double frames = (double)tally->frames;
-    return (figures){tally->frames, frames * 1e9 / (double)tally->nanoseconds,
-                     (double)tally->cpu_ns / 1e3 / frames, (double)median / 1e3, (double)p99 / 1e3};
+    return (figures){tally->frames,
+                     frames * 1e9 / (double)tally->nanoseconds,
+                     (double)tally->cpu_ns / 1e3 / frames,
+                     (double)median / 1e3,
+                     (double)p99 / 1e3,
+                     100 * tally->stamps_sent >= LEAST_PERCENT_OF_RATE * tally->stamps_due};
 }
 
 static server_status measure(const benchmark *bench, const rig *r, bench_pace pace, figures out[WAYS])
@@ -183,21 +194,27 @@ static double delay_ratio(const figures ways[WAYS])
     return added_delay(ways, HAPROXY) > 0 ? added_delay(ways, TILTYARD) / added_delay(ways, HAPROXY) : NAN;
 }
 
+/* If not, the machine was too busy, and nothing counts as reached. */
+static bool held_rate(const figures ways[WAYS])
+{
+    return ways[DIRECT].held_rate && ways[HAPROXY].held_rate && ways[TILTYARD].held_rate;
+}
+
 static bool cpu_reached(const figures ways[WAYS])
 {
-    return cpu_ratio(ways) <= MOST_RATIO;
+    return held_rate(ways) && cpu_ratio(ways) <= MOST_RATIO;
 }
 
 static bool delay_reached(const figures ways[WAYS])
 {
-    return added_delay(ways, TILTYARD) <= MOST_RATIO * added_delay(ways, HAPROXY);
+    return held_rate(ways) && added_delay(ways, TILTYARD) <= MOST_RATIO * added_delay(ways, HAPROXY);
 }
 
 static json_t *measurement_json(const figures ways[WAYS])
 {
-    json_t *all = json_pack("{s:o?, s:o?, s:b, s:b}", "cpu_ratio", json_real(cpu_ratio(ways)), "delay_ratio",
-                            json_real(delay_ratio(ways)), "cpu_reached", cpu_reached(ways), "delay_reached",
-                            delay_reached(ways));
+    json_t *all = json_pack("{s:o?, s:o?, s:b, s:b, s:b}", "cpu_ratio", json_real(cpu_ratio(ways)),
+                            "delay_ratio", json_real(delay_ratio(ways)), "held_rate", held_rate(ways),
+                            "cpu_reached", cpu_reached(ways), "delay_reached", delay_reached(ways));
     for (int way = 0; way < WAYS; way++)
         json_object_set_new(
             all, way_names[way],
@@ -231,6 +248,8 @@ static void print_measurement(const char *transport, const char *pace, const fig
     printf("  %-32s %11.2f %30.2f\n", "tiltyard / haproxy", cpu_ratio(ways), delay_ratio(ways));
     printf("  at most %-24.1f %11s %30s\n", MOST_RATIO, cpu_reached(ways) ? "reached" : "MISSED",
            delay_reached(ways) ? "reached" : "MISSED");
+    if (!held_rate(ways))
+        printf("  The games fell behind the recorded rate, so these figures do not count.\n");
 }
 
 static server_status run(const cli_bench_request *request)

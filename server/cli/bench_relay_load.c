@@ -98,8 +98,8 @@ static void on_received(void *owner, const uint8_t *frame, size_t size)
     proto_buffer_append(&load->tally->delays, &delay, sizeof delay);
 }
 
-/* Runs its battle for that many stamps, or as far as the lockstep lets it. */
-static void advance(player *each, int stamps)
+/* Runs its battle for that many stamps, or as far as the lockstep lets it. Returns whether it got there. */
+static bool advance(player *each, int stamps)
 {
     stand_in *game = &each->game->stand_in;
     int last = game->stamps[game->slot] + stamps * STOCK_STAMP_PERIOD;
@@ -109,6 +109,7 @@ static void advance(player *each, int stamps)
             each->next_order += TICKS_PER_ORDER;
         }
     }
+    return game->tick >= last;
 }
 
 static void race(player *each)
@@ -221,6 +222,7 @@ static void take_turn(const bench_load *load)
 
 static void play_at_recorded_rate(bench_load *load, int64_t start, int64_t end)
 {
+    load->tally->stamps_due += (end - start) * (int64_t)load->count / STAMP_PERIOD_NS;
     for (size_t stamps = 0; !load->fault; take_turn(load)) {
         player *next = load->by_phase[stamps % load->count];
         int64_t due = start + (int64_t)(stamps / load->count) * STAMP_PERIOD_NS + next->phase;
@@ -228,7 +230,7 @@ static void play_at_recorded_rate(bench_load *load, int64_t start, int64_t end)
         if (now >= end)
             return;
         if (now >= due) {
-            advance(next, 1);
+            load->tally->stamps_sent += advance(next, 1);
             stamps++;
         }
     }

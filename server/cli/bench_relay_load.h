@@ -7,10 +7,11 @@ typedef enum { BENCH_RECORDED_RATE, BENCH_FLAT_OUT, BENCH_PACES } bench_pace;
 
 /* Start it at {0}. Each turn adds to it. */
 typedef struct {
-    int64_t frames;      /* That the games wrote, copies included. */
-    int64_t nanoseconds; /* That it took. */
-    int64_t cpu_ns;      /* Of the process in between. */
-    proto_buffer delays; /* Of int64_t: nanoseconds from a game's write to its opponent's read. */
+    int64_t frames;                  /* That the games wrote, copies included. */
+    int64_t stamps_due, stamps_sent; /* At the recorded rate. */
+    int64_t nanoseconds;             /* That it took. */
+    int64_t cpu_ns;                  /* Of the process in between. */
+    proto_buffer delays;             /* Of int64_t: nanoseconds from a game's write to its opponent's read. */
 } bench_tally;
 
 typedef struct {

@@ -1,1 +1,0 @@
-#include "bridge/stand_in/game.h"
