@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "server/cli/bench.h"
@@ -24,6 +25,7 @@ enum {
     /* For the rate of matches, and for memory. The first quarter is the warm-up, and must outlast the 140 s
      * for which a lost session is kept. */
     SHORTEST_JUDGED_SECONDS = 600,
+    LATE_FILES = 4, /* The database and the journal are opened by threads of their own, after the start. */
     MEMORY_SLACK_PERCENT = 5,
 };
 
@@ -44,6 +46,7 @@ typedef struct {
     int seconds, place_count;
     place *places;
     bench_usage before, after, samples[SAMPLES];
+    int sockets_before, sockets_after;
     bool clean_exit;
     int64_t replays, replays_verified, in_history;
 } soak;
@@ -121,19 +124,30 @@ static void sample(soak *s, bench_usage *usage)
         soak_fail(&s->world, "the server has died");
 }
 
-/* The server opens its database on another thread, and this file last. */
-static void await_database(const soak *s)
+static int count_sockets(pid_t pid)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/history.db-shm", s->server.folder);
-    for (int waited = 0; waited < PATIENCE_MS && access(path, F_OK) != 0; waited++)
-        usleep(1000);
+    char pattern[64];
+    glob_t found = {0};
+    snprintf(pattern, sizeof pattern, "/proc/%d/fd/*", pid);
+    glob(pattern, GLOB_NOSORT, NULL, &found);
+    int count = 0;
+    struct stat status;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        count += stat(found.gl_pathv[i], &status) == 0 && S_ISSOCK(status.st_mode);
+    globfree(&found);
+    return count;
+}
+
+static bool descriptors_are_back(const soak *s)
+{
+    return s->sockets_after <= s->sockets_before &&
+           s->after.descriptors <= s->before.descriptors + LATE_FILES;
 }
 
 static void play(soak *s)
 {
     soak_world *world = &s->world;
-    await_database(s);
+    s->sockets_before = count_sockets(s->server.pid);
     uint64_t start = server_now() / ROOM_MILLISECOND;
     sample(s, &s->before);
     for (size_t taken = 0; taken < SAMPLES && !*world->fault;) {
@@ -147,7 +161,8 @@ static void play(soak *s)
     /* The server lets each connection linger for a moment. */
     for (uint64_t end = world->now + PATIENCE_MS; !*world->fault && world->now < end; take_turn(s)) {
         sample(s, &s->after);
-        if (s->after.descriptors <= s->before.descriptors)
+        s->sockets_after = count_sockets(s->server.pid);
+        if (descriptors_are_back(s))
             break;
     }
 }
@@ -266,10 +281,11 @@ static void judge(const soak *s, check checks[CHECKS])
                "%lld were saved, and %lld verify", (long long)s->replays, (long long)s->replays_verified);
     *next++ = judged("history", cut_short ? NOT_JUDGED : s->in_history == matches, "it holds %lld matches",
                      (long long)s->in_history);
-    *next++ =
-        judged("descriptors", cut_short ? NOT_JUDGED : s->after.descriptors <= s->before.descriptors,
-               "%d before, %d in the second quarter, %d in the last, and %d after", s->before.descriptors,
-               mean_of_quarter(s, 1).descriptors, mean_of_quarter(s, 3).descriptors, s->after.descriptors);
+    *next++ = judged(
+        "descriptors", cut_short ? NOT_JUDGED : descriptors_are_back(s),
+        "%d before, %d in the second quarter, %d in the last, and %d after; %d sockets before and %d after",
+        s->before.descriptors, mean_of_quarter(s, 1).descriptors, mean_of_quarter(s, 3).descriptors,
+        s->after.descriptors, s->sockets_before, s->sockets_after);
     *next = judge_memory(s);
 }
 
