@@ -87,8 +87,12 @@ static letter *pop(queue *q)
 
 static void empty(queue *q)
 {
-    while (q->count)
-        free(pop(q));
+    for (letter *l = STAILQ_FIRST(&q->letters), *next; l; l = next) {
+        next = STAILQ_NEXT(l, link);
+        free(l);
+    }
+    STAILQ_INIT(&q->letters);
+    q->count = 0;
 }
 
 /* The thread. */

@@ -115,6 +115,11 @@ static void ban_changed(void *state, const server_ban *ban)
     cluster_bans_changed(&node->bans, node->server->door, ban);
 }
 
+static size_t running(void *state)
+{
+    return room_cluster_is_handing_over(((cluster_node *)state)->rooms);
+}
+
 static void measure(void *state, proto_buffer *out)
 {
     const cluster_node *node = state;
@@ -203,4 +208,5 @@ const server_service cluster_service = {
     .hear = hear,
     .ban_changed = ban_changed,
     .measure = measure,
+    .running = running,
 };

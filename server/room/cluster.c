@@ -8,6 +8,8 @@
 enum {
     REFRESH_MS = ROOM_CLUSTER_KEEP_MS / 3,
     REMIND_MS = 1000,
+    HEARD_MS = 500, /* For a beat to reach the others. */
+    HAND_OVER_MS = 3 * REMIND_MS,
     COMPLAINT_SECONDS = 10,
     COMPLAINT_BURST = 10,
 };
@@ -94,9 +96,28 @@ static void beat(room_cluster *cluster)
     snprintf(key, sizeof key, "node.%s", self->name);
     if ((news || cluster->lobby->now >= cluster->beat_at) &&
         put(cluster, key, &proto_beat_record, &self->beat)) {
+        if (self->beat.draining && !told->draining)
+            cluster->drain_told_at = cluster->lobby->now;
         cluster->told = self->beat;
         cluster->beat_at = cluster->lobby->now + ROOM_CLUSTER_BEAT_MS * ROOM_MILLISECOND;
     }
+}
+
+static bool drain_is_older_than(const room_cluster *cluster, room_time milliseconds)
+{
+    return cluster->drain_told_at &&
+           cluster->lobby->now >= cluster->drain_told_at + milliseconds * ROOM_MILLISECOND;
+}
+
+bool room_cluster_drain_is_known(const room_cluster *cluster)
+{
+    return drain_is_older_than(cluster, HEARD_MS);
+}
+
+bool room_cluster_is_handing_over(const room_cluster *cluster)
+{
+    return cluster->joined && server_door_draining(cluster->lobby->host.door) &&
+           room_cluster_measure(cluster).nodes > 1 && !drain_is_older_than(cluster, HAND_OVER_MS);
 }
 
 static uint64_t keyed_hash(const room_cluster *cluster, const void *bytes, size_t size)

@@ -61,6 +61,9 @@ void room_cluster_stop(room_cluster *cluster, room_time now);
 
 void room_cluster_tick(room_cluster *cluster, room_time now);
 
+/* Whether a drain must still wait, so that the players who are here can be sent to other nodes. */
+bool room_cluster_is_handing_over(const room_cluster *cluster);
+
 /* Counts and logs a value of the store that cannot be used. */
 void room_cluster_complain(room_cluster *cluster, const char *key, const char *sentence);
 
@@ -98,5 +101,6 @@ struct room_sigs_session;
 void room_cluster_use_links(room_cluster *cluster, struct room_sigs *links);
 /* True if the cluster has taken over the hello of a new session, and will see it answered. */
 bool room_cluster_takes_caller(struct room_sigs_caller *caller, const sigs_record *hello);
-/* For a node that drains. True if the session has been sent to another node, and has ended. */
+/* For a node that drains. True if the session has been sent to another node, and has ended; or if it
+ * will be when this is asked again in a moment. */
 bool room_cluster_evacuates(struct room_sigs_session *session);

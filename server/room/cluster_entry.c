@@ -239,8 +239,7 @@ static void move_waiting_rooms(room_cluster *cluster)
 
 void room_cluster_remind_of_clients(room_cluster *cluster)
 {
-    /* Only once the others have been told of the drain, or they would send the player back. */
-    if (cluster->told.draining)
+    if (room_cluster_drain_is_known(cluster))
         move_waiting_rooms(cluster);
     const room_client *client = waiting_client(cluster->lobby);
     room_errand_remind(cluster, ROOM_QUEUE_QUICK,

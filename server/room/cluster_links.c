@@ -144,6 +144,8 @@ bool room_cluster_evacuates(room_sigs_session *session)
     room_cluster *cluster = session->rooms->cluster;
     if (!cluster || !cluster->joined || !can_move(session))
         return false;
+    if (!room_cluster_drain_is_known(cluster))
+        return true;
     const room_node *node = room_cluster_choose(cluster, false);
     if (node != cluster->nodes)
         move(session, node);

@@ -87,6 +87,7 @@ struct room_cluster {
 
     proto_beat told; /* The last beat. */
     room_time beat_at, remind_at;
+    room_time drain_told_at; /* 0 until a beat has said that it drains. */
     uint8_t hash_key[crypto_shorthash_KEYBYTES];
     struct {
         proto_buffer places; /* Of proto_place, as gathered at this tick. */
@@ -105,6 +106,8 @@ struct room_cluster {
 proto_int room_place(room_place_kind kind, const char *name);
 /* Brings this node's own entry up to date. */
 room_node *room_cluster_self(room_cluster *cluster);
+/* Until the others have heard of a drain, they would send its players straight back. */
+bool room_cluster_drain_is_known(const room_cluster *cluster);
 /* During a tick: this node holds that place. */
 void room_cluster_publish(room_cluster *cluster, const proto_place *place);
 

@@ -246,3 +246,19 @@ Test(nodes, a_bot_waits_for_its_own_node_to_restart_and_gives_up_if_its_seat_is_
     }
     test_server_stop(&blank);
 }
+
+Test(nodes, a_node_with_no_battle_hands_over_whoever_waits_before_its_drain_ends)
+{
+    nats_start();
+    nodes[A] = node_start("a", NULL);
+    visitor *waiters[] = {visit(&nodes[A], join_request("r")), visit(&nodes[A], MSG(PROTO_QUICK_MATCH))};
+    UNTIL(waiters[0]->entered.slot && waiters[1]->entered.slot);
+    nodes[B] = node_start("b", NULL);
+    test_server_await_log(&nodes[A], "cluster_node_up", 1);
+    kill(nodes[A].process.pid, SIGUSR1);
+    UNTIL(visitor_is_at(waiters[0], &nodes[B]) && visitor_is_at(waiters[1], &nodes[B]));
+    UNTIL(node_lists(&nodes[B], "r"));
+    cr_expect_eq(test_wait(nodes[A].process).status, 0);
+    cr_expect(!waiters[0]->closed && !waiters[1]->closed);
+    test_server_stop(&nodes[B]);
+}
