@@ -50,11 +50,11 @@ static bool make_room(web_server *web, const struct in6_addr *client)
     return true;
 }
 
-bool web_address_spend(web_server *web, const struct in6_addr *client)
+bool web_address_spend(web_server *web, const struct in6_addr *client, web_request_weight weight)
 {
     uint64_t hash;
     crypto_shorthash((uint8_t *)&hash, client->s6_addr, server_ip_owner_bytes(client), web->bucket_key);
-    room_time cost = ROOM_SECOND / (room_time)web->server->config->web.requests_per_second;
+    room_time cost = ROOM_SECOND / (room_time)web->server->config->web.requests_per_second / weight;
     return room_allowance_spend(&web->requests[hash % WEB_RATE_BUCKETS], server_now(), cost,
                                 BURST_SECONDS * ROOM_SECOND);
 }
@@ -85,7 +85,7 @@ bool web_connection_within_limits(web_connection *connection)
     const server_config *config = web->server->config;
     const struct in6_addr *peer = &connection->client;
     connection->from_proxy = web_ip_within(&config->web.proxies, peer);
-    if (!connection->from_proxy && ((web->tls && !web_address_spend(web, peer)) ||
+    if (!connection->from_proxy && ((web->tls && !web_address_spend(web, peer, WEB_WHOLE_REQUEST)) ||
                                     (web_address_crowded(web, peer, 1) && !make_room(web, peer))))
         return false;
     size_t most = (size_t)config->limits.clients + SPARE_CONNECTIONS;

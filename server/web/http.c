@@ -173,13 +173,20 @@ static web_answer get(web_connection *connection, const web_request *request, co
     return web_file(web_page_files, strcmp(path, "/") == 0 ? "index.html" : path + 1);
 }
 
+static web_request_weight weight_of(const web_server *web, const char *whole_path)
+{
+    const char *path = without_prefix(web, whole_path);
+    return *path == '/' && web_file(web_page_files, path + 1).status == HTTP_STATUS_OK ? WEB_PART_OF_PAGE
+                                                                                       : WEB_WHOLE_REQUEST;
+}
+
 /* What every request must pass. */
-static web_answer screen(web_connection *connection, web_request *request)
+static web_answer screen(web_connection *connection, web_request *request, web_request_weight weight)
 {
     web_server *web = connection->web;
     if (!web_request_read(connection, request))
         return web_sentence(HTTP_STATUS_BAD_REQUEST, "A header of the request is not valid.\n");
-    if (!web_address_spend(web, &connection->client))
+    if (!web_address_spend(web, &connection->client, weight))
         return web_sentence(HTTP_TOO_MANY_REQUESTS, "You are asking too fast. Wait a moment.\n");
     if (connection->from_proxy && !web_ip_within(&web->server->config->web.proxies, &connection->client) &&
         web_address_crowded(web, &connection->client, 0))
@@ -197,7 +204,7 @@ static web_answer screen(web_connection *connection, web_request *request)
 int web_http_request(web_connection *connection, const char *path)
 {
     web_request request;
-    web_answer reply = screen(connection, &request);
+    web_answer reply = screen(connection, &request, weight_of(connection->web, path));
     /* No body is read, so nothing that follows one could be understood. */
     bool last = reply.status || web_has_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH) ||
                 web_has_header(connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING);
@@ -211,7 +218,7 @@ static web_answer answer_upgrade(web_connection *connection)
 {
     web_request request;
     char path[PATH_LENGTH_MAX];
-    web_answer refusal = screen(connection, &request);
+    web_answer refusal = screen(connection, &request, WEB_WHOLE_REQUEST);
     if (refusal.status)
         return refusal;
     if (lws_hdr_copy(connection->wsi, path, sizeof path, WSI_TOKEN_GET_URI) <= 0)

@@ -113,8 +113,11 @@ void web_connection_cut(web_connection *connection);
 void web_connection_free(web_connection *connection);
 /* Whether `client` holds more connections than it may, once `extra` more are added. */
 bool web_address_crowded(const web_server *web, const struct in6_addr *client, size_t extra);
+/* How many of a kind count as one request. The page has some forty parts, and a room full of players may open
+ * it at once from one address. */
+typedef enum { WEB_WHOLE_REQUEST = 1, WEB_PART_OF_PAGE = 20 } web_request_weight;
 /* Counts a request. False if `client` makes them too fast. */
-bool web_address_spend(web_server *web, const struct in6_addr *client);
+bool web_address_spend(web_server *web, const struct in6_addr *client, web_request_weight weight);
 
 /* address.c */
 struct in6_addr web_ip_of(const struct sockaddr_storage *address);

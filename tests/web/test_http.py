@@ -230,6 +230,17 @@ class Limits(WebTest):
         first.send("list_rooms")
         first.expect("rooms")
 
+    def test_a_lan_party_opens_the_page_at_once(self):
+        stream = self.serve("web.requests_per_second=10").connect()
+        connection = http.client.HTTPConnection("127.0.0.1")
+        connection.sock = stream
+        parts = [f"/{file.name}" for file in (ROOT / "server/web/page").iterdir()]
+        # A tenth of the default rate, for a tenth of a party of 200.
+        for path in ["/", "/api/info", *parts] * 20:
+            connection.request("GET", path)
+            with connection.getresponse() as response:
+                self.assertEqual((response.status, bool(response.read())), (200, True))
+
     def test_requests_are_limited_by_address(self):
         server = self.serve("web.requests_per_second=1")
         statuses = [server.request("/healthz").status for _ in range(30)]
