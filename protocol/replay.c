@@ -126,6 +126,17 @@ void proto_replay_end(proto_buffer *file, const proto_result *result)
     proto_replay_file_seal(file);
 }
 
+void proto_replay_end_unfinished(proto_buffer *file, proto_int tick)
+{
+    proto_result result = {.winner = SIM_NO_SIDE,
+                           .ending = SIM_UNFINISHED,
+                           .tick = tick,
+                           .attacker.slot = 1,
+                           .defender.slot = 2};
+    proto_hash_text(0, result.hash);
+    proto_replay_end(file, &result);
+}
+
 typedef struct {
     proto_replay *replay;
     proto_buffer orders, checks;
@@ -276,15 +287,9 @@ proto_replay *proto_replay_read(const uint8_t *bytes, size_t size, proto_fault *
 proto_replay *proto_replay_read_unfinished(const uint8_t *bytes, size_t size, proto_int tick,
                                            proto_fault *fault)
 {
-    proto_result result = {.winner = SIM_NO_SIDE,
-                           .ending = SIM_UNFINISHED,
-                           .tick = tick,
-                           .attacker.slot = 1,
-                           .defender.slot = 2};
-    proto_hash_text(0, result.hash);
     proto_buffer whole = {0};
     proto_buffer_append(&whole, bytes, size);
-    proto_replay_end(&whole, &result);
+    proto_replay_end_unfinished(&whole, tick);
     proto_replay *replay = whole.failed ? NULL : proto_replay_read(whole.bytes, whole.size, fault);
     if (whole.failed)
         proto_fail(fault, PROTO_ERR_INTERNAL, "out of memory");

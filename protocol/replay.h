@@ -30,6 +30,8 @@ void proto_replay_begin(proto_buffer *file, const proto_replay_info *info, const
 void proto_replay_add_order(proto_buffer *file, const sim_order *order);
 void proto_replay_add_check(proto_buffer *file, const sim_battle *battle);
 void proto_replay_end(proto_buffer *file, const proto_result *result);
+/* For a battle whose state is not at hand. The result holds only the tick, so the file will not verify. */
+void proto_replay_end_unfinished(proto_buffer *file, proto_int tick);
 
 typedef struct {
     proto_int tick;

@@ -130,6 +130,9 @@ typedef struct {
 bool server_config_load(const server_config_source *source, server_config *config,
                         server_config_error *error);
 
+/* Whether the setting `name` is given, rather than left at its default. It blocks. */
+bool server_config_gives(const server_config_source *source, const char *name);
+
 /* Whether the battles that the settings name are in `catalog`. */
 bool server_config_suits(const server_config *config, const sim_catalog *catalog, server_config_error *error);
 

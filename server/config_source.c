@@ -6,6 +6,7 @@
 
 #include "server/config.h"
 #include "server/store/files.h"
+#include "sim/names.h"
 
 static bool load_file(const char *path, server_config *config, server_config_error *error)
 {
@@ -25,6 +26,22 @@ bool server_config_load(const server_config_source *source, server_config *confi
     for (size_t i = 0; ok && i < source->count; i++)
         ok = server_config_assign(config, source->assignments[i], error);
     return ok;
+}
+
+bool server_config_gives(const server_config_source *source, const char *name)
+{
+    for (size_t i = 0; i < source->count; i++) {
+        char given[SERVER_SETTING_MAX];
+        snprintf(given, sizeof given, "%.*s", (int)strcspn(source->assignments[i], "="),
+                 source->assignments[i]);
+        if (sim_name_matches(name, given))
+            return true;
+    }
+    proto_buffer bytes = {0};
+    bool in_file = source->file && store_read_file(source->file, STORE_TEXT_FILE_MAX, &bytes) == 0 &&
+                   server_config_line_of(bytes.bytes, bytes.size, name) > 0;
+    proto_buffer_free(&bytes);
+    return in_file;
 }
 
 bool server_config_suits(const server_config *config, const sim_catalog *catalog, server_config_error *error)

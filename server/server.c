@@ -86,7 +86,7 @@ static void stop(runner *r)
 static void stop_if_drained(uv_timer_t *timer)
 {
     runner *r = timer->data;
-    if (server_running_matches(&r->shared) > 0)
+    if (server_running_matches(&r->shared) > 0 || store_replays_waiting(r->shared.replays))
         return;
     SERVER_LOG(r->shared.log, SERVER_INFO, "stopping", LOG_TEXT("cause", "drained"));
     stop(r);

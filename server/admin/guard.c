@@ -70,9 +70,8 @@ web_answer admin_check_token(admin_call *call)
     admin_server *admin = call->admin;
     server_door *door = call->server->door;
     if (!*admin->token.text)
-        return admin_error(
-            HTTP_STATUS_SERVICE_UNAVAILABLE,
-            "The server could not write its token. Make room on the disk, and send it SIGHUP.");
+        return admin_error(HTTP_STATUS_SERVICE_UNAVAILABLE,
+                           "The server could not write its token. Mend the disk, and send it SIGHUP.");
     if (!web_has_header(call->connection, WSI_TOKEN_HTTP_AUTHORIZATION))
         return ask_for_token("Send the admin token, as \"Authorization: Bearer TOKEN\".");
 

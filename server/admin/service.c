@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "server/admin/admin.h"
 #include "server/service.h"
@@ -45,8 +46,9 @@ static server_status load_token(admin_server *admin)
         return server_complain(SERVER_BAD_INPUT, "the path of admin.token_file is too long");
     int error = admin_token_provide(path, &admin->token);
     struct stat file;
-    /* A full disk must not keep the players out. The API stays locked until a reload can make the file. */
-    if (error == ENOSPC || error == EDQUOT || error == EFBIG)
+    /* A full or read-only disk must not keep the players out. The API stays locked until a reload can make
+     * the file. */
+    if (error == ENOSPC || error == EDQUOT || error == EFBIG || error == EROFS)
         log_token_fault(admin, error);
     else if (error)
         return server_complain(error == EBADMSG ? SERVER_BAD_INPUT : SERVER_FAILED,
@@ -102,6 +104,33 @@ static void hear(void *state, server_news news)
         reread_token(state);
 }
 
+static bool is_taken(const char *host, int port)
+{
+    struct sockaddr_in address;
+    int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return false;
+    setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    bool taken = uv_ip4_addr(host, port, &address) == 0 &&
+                 bind(probe, (struct sockaddr *)&address, sizeof address) != 0 && errno == EADDRINUSE;
+    close(probe);
+    return taken;
+}
+
+/* A second server on a machine may have moved every port but this one, having no use for it. */
+static int port_for(const server_state *server)
+{
+    const server_config *config = server->config;
+    if (server_config_gives(server->source, "admin.port") ||
+        !is_taken(config->admin.address, config->admin.port) ||
+        !(server_config_gives(server->source, "enet.port") ||
+          server_config_gives(server->source, "server.address")))
+        return config->admin.port;
+    SERVER_LOG(server->log, SERVER_WARN, "admin_port_taken", LOG_NUMBER("port", config->admin.port),
+               LOG_TEXT("detail", "a free one is used instead; set admin.port"));
+    return 0;
+}
+
 static server_status open_admin(server_state *server, void **state)
 {
     admin_server *admin = calloc(1, sizeof *admin);
@@ -112,7 +141,7 @@ static server_status open_admin(server_state *server, void **state)
     *state = admin->events_waiting.data = admin->rereading.work.data = admin;
 
     const server_config *config = server->config;
-    server_status status = web_listen(&admin->web, "admin", config->admin.address, "off", config->admin.port);
+    server_status status = web_listen(&admin->web, "admin", config->admin.address, "off", port_for(server));
     if (status == SERVER_DONE)
         status = load_token(admin);
     if (status == SERVER_DONE)

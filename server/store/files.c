@@ -74,3 +74,13 @@ int store_make_folder(const char *path)
     }
     return access(parents, W_OK | X_OK) == 0 ? 0 : errno;
 }
+
+int store_sync_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return errno;
+    int error = fsync(folder) == 0 || errno == EINVAL ? 0 : errno;
+    close(folder);
+    return error;
+}

@@ -14,3 +14,7 @@ int store_write_file(const char *path, const void *bytes, size_t size);
 
 /* Makes the folder and its parents, and checks that it can be written to. */
 int store_make_folder(const char *path);
+
+/* A file's new name is durable only once its folder has been synced. A file system that cannot is no failure.
+ */
+int store_sync_folder(const char *path);

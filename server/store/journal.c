@@ -74,7 +74,9 @@ static void on_period(uv_timer_t *timer)
     room_journal_forget(&j->rooms, now > kept ? now - kept : 0, is_saved, j);
 }
 
-static bool has_finished_replay(const journal *j, const char *name)
+typedef enum { NOT_STORED, STORED_UNFINISHED, STORED_FINISHED } stored_replay;
+
+static stored_replay look_for_replay(const journal *j, const char *name)
 {
     char path[PATH_MAX];
     proto_buffer bytes = {0};
@@ -82,30 +84,42 @@ static bool has_finished_replay(const journal *j, const char *name)
     proto_replay *replay = store_read_file(path, PROTO_REPLAY_SIZE_MAX, &bytes) == 0
                                ? proto_replay_read(bytes.bytes, bytes.size, &(proto_fault){0})
                                : NULL;
-    bool finished = replay && replay->result.ending != SIM_UNFINISHED;
+    stored_replay stored = !replay                                   ? NOT_STORED
+                           : replay->result.ending == SIM_UNFINISHED ? STORED_UNFINISHED
+                                                                     : STORED_FINISHED;
     proto_replay_free(replay);
     proto_buffer_free(&bytes);
-    return finished;
+    return stored;
 }
 
-static bool recover(journal *j, const proto_journal_battle *battle, proto_fault *fault)
+static void save_log(const journal *j, const proto_journal_battle *battle,
+                     const proto_journal_contents *contents)
+{
+    proto_buffer file = {0};
+    proto_buffer_append(&file, battle->log.bytes, battle->log.size);
+    if (!contents->progress.ended)
+        proto_replay_end_unfinished(&file, contents->progress.tick);
+    store_replays_save(j->server->replays, contents->room.replay, &file);
+}
+
+/* `room` is left as it is unless the battle can be read. */
+static bool recover(journal *j, const proto_journal_battle *battle, proto_room_name room, proto_fault *fault)
 {
     proto_journal_contents contents;
     if (!proto_journal_open(battle, &contents, fault))
         return false;
-    bool finished = has_finished_replay(j, contents.room.replay);
+    memcpy(room, contents.replay->info.room, sizeof(proto_room_name));
+    stored_replay stored = look_for_replay(j, contents.room.replay);
+    bool ended = contents.progress.ended;
     bool ok = true;
-    if (contents.progress.ended && !finished) {
-        proto_buffer file = {0};
-        proto_buffer_append(&file, battle->log.bytes, battle->log.size);
-        store_replays_save(j->server->replays, contents.room.replay, &file);
-    }
     /* The replay of a battle can reach the disk a moment before the journal hears of its end. */
-    if (finished && !contents.progress.ended)
+    if (stored == STORED_FINISHED && !ended)
         proto_journal_add_forget(&j->rooms.entries, battle->number);
     else
         ok = room_recover(j->server->lobby, battle, &contents, fault);
-    j->recovered += ok && !finished && !contents.progress.ended;
+    if (ended ? stored != STORED_FINISHED : !ok && stored == NOT_STORED)
+        save_log(j, battle, &contents);
+    j->recovered += ok && stored != STORED_FINISHED && !ended;
     proto_replay_free(contents.replay);
     return ok;
 }
@@ -115,11 +129,13 @@ static void recover_all(journal *j, const proto_journal *found)
     room_lobby_advance(j->server->lobby, server_now());
     for (const proto_journal_battle *battle = found->latest; battle; battle = battle->earlier) {
         proto_fault fault;
-        if (recover(j, battle, &fault))
+        proto_room_name room = "";
+        if (recover(j, battle, room, &fault))
             continue;
-        SERVER_LOG(j->server->log, SERVER_ERROR, "room_not_recovered", LOG_TEXT("cause", fault.sentence));
-        store_journal_keep_copy(j->file);
-        proto_journal_add_forget(&j->rooms.entries, battle->number);
+        SERVER_LOG(j->server->log, SERVER_ERROR, "room_not_recovered", LOG_TEXT("room", room),
+                   LOG_TEXT("cause", fault.sentence));
+        if (store_journal_keep_copy(j->file))
+            proto_journal_add_forget(&j->rooms.entries, battle->number);
         j->abandoned++;
     }
     room_await_players(j->server->lobby, server_now());
@@ -133,7 +149,12 @@ static server_status open_journal(server_state *server, void **state)
     proto_journal found = {0};
     if (j) {
         snprintf(j->folder, sizeof j->folder, "%s/journal", server->data_folder);
-        j->file = store_journal_open(j->folder, server->log, &found);
+        /* Servers that run at once differ in this, and a restarted one must keep it for its players to find.
+         */
+        char name[SERVER_RANGE_TEXT_MAX + sizeof ":65535"] = "";
+        if (server->config->enet.port)
+            snprintf(name, sizeof name, "%s:%d", server->config->server.address, server->config->enet.port);
+        j->file = store_journal_open(j->folder, name, server->log, &found);
     }
     if (!j || !j->file) {
         proto_journal_free(&found);
@@ -158,8 +179,9 @@ static void hear(void *state, server_news news)
 {
     journal *j = state;
     if (news == SERVER_STOPPING) {
-        watch_disk(j);
-        room_journal_progress(j->server->lobby, j->state.lost);
+        store_journal_stop_serving(j->file);
+        /* Afresh, because there will be no second chance if the file proves to be lost. */
+        room_journal_progress(j->server->lobby, true);
     }
 }
 

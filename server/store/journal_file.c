@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -12,6 +13,7 @@ enum { RETRY_SECONDS = 1, SYNC_SECONDS = 1, CLOSE_SECONDS = 20 };
 struct store_journal {
     pthread_t appender, keeper;
     store_slot slot;
+    char folder[PATH_MAX], name[PATH_MAX];
 
     pthread_mutex_t lock; /* Guards the members below, and is never held over a call to the disk. */
     pthread_cond_t changed;
@@ -83,14 +85,15 @@ static void *keep_tidy(void *context)
     for (bool last = false; !last;) {
         rest(j, SYNC_SECONDS, &j->appender_done);
         last = j->appender_done;
-        if (!j->unsynced)
-            continue;
+        bool unsynced = j->unsynced;
         j->unsynced = false;
         pthread_mutex_unlock(&j->lock);
-        int error = store_slot_sync(&j->slot);
-        if (!error && !last)
+        int error = unsynced ? store_slot_sync(&j->slot) : 0;
+        if (unsynced && !error && !last)
             error = store_slot_compact(&j->slot);
+        bool lost = store_slot_check_lost(&j->slot);
         pthread_mutex_lock(&j->lock);
+        j->state.lost |= lost;
         j->keep_error = error;
         j->state.faults += error != 0;
         j->unsynced |= error != 0;
@@ -107,13 +110,15 @@ static void destroy(store_journal *j)
     free(j);
 }
 
-store_journal *store_journal_open(const char *folder, server_log *log, proto_journal *found)
+store_journal *store_journal_open(const char *folder, const char *name, server_log *log, proto_journal *found)
 {
     store_journal *j = malloc(sizeof *j);
     if (!j)
         return NULL;
     *j = (store_journal){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    store_slot_outcome outcome = store_slot_open(&j->slot, folder, log, found);
+    snprintf(j->folder, sizeof j->folder, "%s", folder);
+    snprintf(j->name, sizeof j->name, "%s", name);
+    store_slot_outcome outcome = store_slot_open(&j->slot, j->folder, j->name, log, found);
     j->append_error = outcome.error;
     j->state = (store_journal_state){.faults = outcome.error || outcome.lost, .size = outcome.size};
     if (pthread_create(&j->appender, NULL, keep_appending, j) != 0) {
@@ -127,9 +132,14 @@ store_journal *store_journal_open(const char *folder, server_log *log, proto_jou
     return NULL;
 }
 
-void store_journal_keep_copy(store_journal *journal)
+bool store_journal_keep_copy(store_journal *journal)
 {
-    store_slot_keep_copy(&journal->slot);
+    return store_slot_keep_copy(&journal->slot);
+}
+
+void store_journal_stop_serving(store_journal *journal)
+{
+    store_lock_stop_serving(&journal->slot.lock);
 }
 
 store_journal_state store_journal_poll(store_journal *j)

@@ -1,7 +1,7 @@
 /* The journal on the disk. One thread appends to it. Another syncs it and now and then rewrites it without
  * what is forgotten, so that neither of those delays an append. Neither thread ever holds up the loop.
  *
- * Servers may share a folder: each locks the first file that is free, 1.tyj, 2.tyj and so on. */
+ * Servers may share a folder: each has a file of its own, 1.tyj, 2.tyj and so on. */
 #pragma once
 
 #include "protocol/journal.h"
@@ -10,12 +10,16 @@
 typedef struct store_journal store_journal;
 
 /* Reads what the last server left into `found`. It blocks. A disk that fails is no failure here: the first
- * append tries again. NULL if memory or threads run out. */
-store_journal *store_journal_open(const char *folder, server_log *log, proto_journal *found);
+ * append tries again. `name` is as for store_lock_take(). NULL if memory or threads run out. */
+store_journal *store_journal_open(const char *folder, const char *name, server_log *log,
+                                  proto_journal *found);
 
 /* Keeps the file as it was found under another name, for what could not be recovered from it. It blocks, and
- * is for before the first append. */
-void store_journal_keep_copy(store_journal *journal);
+ * is for before the first append. False if the disk refused. */
+bool store_journal_keep_copy(store_journal *journal);
+
+/* Before the server closes its ports: its successor is to wait for this file, and not take another. */
+void store_journal_stop_serving(store_journal *journal);
 
 typedef struct {
     bool busy;       /* The last entries are not written yet. */

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,12 +12,8 @@
 
 enum {
     SLOTS = 64,
-    /* A server closes its ports a moment before its journal, and its successor must not miss that. */
-    HANDOVER_MS = 1000,
-    LOCK_POLL_MS = 20,
     FILE_MAX = 2000 * 1024 * 1024,
     COMPACTION_SLACK = 1024 * 1024,
-    OWNER_ONLY = 0600, /* It holds join codes and resume tokens. */
 };
 
 static void close_if_open(int *file)
@@ -28,71 +23,100 @@ static void close_if_open(int *file)
     *file = -1;
 }
 
-static int lock_slot(store_slot *slot, int number)
+/* A journal that is locked, and has been read. */
+typedef struct {
+    store_lock lock;
+    proto_journal journal;
+    size_t size;
+} candidate;
+
+static void path_of(const store_slot *slot, int number, char path[PATH_MAX])
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%d.lock", slot->folder, number);
-    snprintf(slot->path, sizeof slot->path, "%s/%d.tyj", slot->folder, number);
-    slot->lock = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, OWNER_ONLY);
-    if (slot->lock < 0)
-        return errno;
-    for (int waited = 0; flock(slot->lock, LOCK_EX | LOCK_NB) != 0; waited += LOCK_POLL_MS) {
-        /* A file system without locks is better served than not. */
-        if (errno != EWOULDBLOCK)
-            return 0;
-        if (number > 1 || waited >= HANDOVER_MS)
-            return EWOULDBLOCK;
-        usleep(LOCK_POLL_MS * 1000);
-    }
-    return 0;
+    snprintf(path, PATH_MAX, "%s/%d.tyj", slot->folder, number);
+}
+
+static void let_go(candidate *c)
+{
+    store_lock_release(&c->lock);
+    proto_journal_free(&c->journal);
 }
 
 /* EWOULDBLOCK if the file is not ours to write to. */
-static int read_slot(store_slot *slot, proto_journal *found, bool *torn)
+static int consider(const store_slot *slot, int number, bool create, candidate *c)
 {
+    *c = (candidate){0};
+    int error = store_lock_take(&c->lock, slot->folder, number, slot->name, create);
+    if (error)
+        return error;
+    char path[PATH_MAX];
     proto_buffer bytes = {0};
-    proto_fault fault;
-    int error = store_read_file(slot->path, FILE_MAX, &bytes);
-    bool readable = (!error || error == ENOENT) && proto_journal_read(bytes.bytes, bytes.size, found, &fault);
-    *torn = readable && found->intact < bytes.size;
-    if (*torn)
-        SERVER_LOG(slot->log, SERVER_WARN, "journal_torn", LOG_TEXT("file", slot->path),
-                   LOG_NUMBER("intact", found->intact), LOG_NUMBER("size", bytes.size));
+    proto_fault fault = {0};
+    path_of(slot, number, path);
+    error = store_read_file(path, FILE_MAX, &bytes);
+    error = error == ENOENT ? 0 : error;
+    bool readable = !error && proto_journal_read(bytes.bytes, bytes.size, &c->journal, &fault);
+    c->size = bytes.size;
     proto_buffer_free(&bytes);
-    slot->size = readable ? found->intact : 0;
     if (readable)
         return 0;
-    SERVER_LOG(slot->log, SERVER_ERROR, "journal_refused", LOG_TEXT("file", slot->path),
+    SERVER_LOG(slot->log, SERVER_ERROR, "journal_refused", LOG_TEXT("file", path),
                LOG_TEXT("cause", error ? strerror(error) : fault.sentence));
-    proto_journal_free(found);
+    let_go(c);
     return EWOULDBLOCK;
+}
+
+static int claim_of(const candidate *c)
+{
+    return c->lock.file < 0 ? 0 : 1 + (c->journal.latest != NULL) + 2 * c->lock.ours;
+}
+
+static int choose(const store_slot *slot, candidate *best)
+{
+    int error = 0;
+    *best = (candidate){.lock = STORE_NO_LOCK};
+    for (int number = 1; number <= SLOTS && (!error || error == EWOULDBLOCK); number++) {
+        candidate next;
+        error = consider(slot, number, !claim_of(best), &next);
+        if (claim_of(&next) > claim_of(best)) {
+            let_go(best);
+            *best = next;
+        } else {
+            let_go(&next);
+        }
+    }
+    return claim_of(best) ? 0 : error;
 }
 
 static int take_slot(store_slot *slot, proto_journal *found, bool *torn)
 {
     /* A read-only folder can still be recovered from. */
     int folder_error = store_make_folder(slot->folder);
-    int error = EWOULDBLOCK;
-    for (int number = 1; number <= SLOTS && error == EWOULDBLOCK; number++) {
-        error = lock_slot(slot, number);
-        if (!error)
-            error = read_slot(slot, found, torn);
-        if (error)
-            close_if_open(&slot->lock);
-    }
+    candidate chosen;
+    int error = choose(slot, &chosen);
+    *found = chosen.journal;
     slot->opening++;
+    slot->size = found->intact;
     slot->live_size = 0;
     slot->copied = slot->damaged = false;
-    if (!error && *torn)
+    if (error)
+        return folder_error ? folder_error : error;
+    store_lock_keep(&chosen.lock, slot->folder, slot->name);
+    slot->lock.file = chosen.lock.file;
+    slot->lock.serving = chosen.lock.serving;
+    path_of(slot, chosen.lock.number, slot->path);
+    *torn = found->intact < chosen.size;
+    if (*torn) {
+        SERVER_LOG(slot->log, SERVER_WARN, "journal_torn", LOG_TEXT("file", slot->path),
+                   LOG_NUMBER("intact", found->intact), LOG_NUMBER("size", chosen.size));
         store_slot_keep_copy(slot);
-    return error && folder_error ? folder_error : error;
+    }
+    return 0;
 }
 
-store_slot_outcome store_slot_open(store_slot *slot, const char *folder, server_log *log,
+store_slot_outcome store_slot_open(store_slot *slot, const char *folder, const char *name, server_log *log,
                                    proto_journal *found)
 {
-    *slot = (store_slot){folder, log, PTHREAD_MUTEX_INITIALIZER, .lock = -1, .file = -1};
-    *found = (proto_journal){0};
+    *slot = (store_slot){folder, name, log, PTHREAD_MUTEX_INITIALIZER, .lock = STORE_NO_LOCK, .file = -1};
     store_slot_outcome outcome = {0};
     outcome.error = take_slot(slot, found, &outcome.lost);
     outcome.size = slot->size;
@@ -102,7 +126,7 @@ store_slot_outcome store_slot_open(store_slot *slot, const char *folder, server_
 void store_slot_close(store_slot *slot)
 {
     close_if_open(&slot->file);
-    close_if_open(&slot->lock);
+    store_lock_release(&slot->lock);
 }
 
 static int write_at(int file, const uint8_t *bytes, size_t size, size_t at)
@@ -119,15 +143,15 @@ static int write_at(int file, const uint8_t *bytes, size_t size, size_t at)
 /* Leaves `*file` open, or -1. */
 static int write_new(const char *path, const proto_buffer *bytes, int *file)
 {
-    *file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, OWNER_ONLY);
+    *file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, STORE_JOURNAL_MODE);
     int error = *file < 0 ? errno : bytes->failed ? ENOMEM : write_at(*file, bytes->bytes, bytes->size, 0);
     return error || fdatasync(*file) == 0 ? error : errno;
 }
 
-void store_slot_keep_copy(store_slot *slot)
+bool store_slot_keep_copy(store_slot *slot)
 {
     if (slot->copied)
-        return;
+        return true;
     char path[PATH_MAX];
     proto_buffer bytes = {0};
     int copy = -1;
@@ -137,30 +161,46 @@ void store_slot_keep_copy(store_slot *slot)
         error = write_new(path, &bytes, &copy);
     close_if_open(&copy);
     proto_buffer_free(&bytes);
-    slot->copied = true;
+    slot->copied = !error;
     if (error)
         SERVER_LOG(slot->log, SERVER_ERROR, "journal_not_copied", LOG_TEXT("file", path),
                    LOG_TEXT("cause", strerror(error)));
     else
         SERVER_LOG(slot->log, SERVER_WARN, "journal_copied", LOG_TEXT("file", path));
+    return slot->copied;
 }
 
 static bool is_spoilt(const store_slot *slot)
 {
-    struct stat file;
-    if (slot->file >= 0 ? fstat(slot->file, &file) != 0 : stat(slot->path, &file) != 0)
+    struct stat named;
+    struct stat held;
+    if (stat(slot->path, &named) != 0)
         return errno == ENOENT && slot->size > 0;
-    return slot->damaged || file.st_nlink == 0 || (size_t)file.st_size < slot->size;
+    return slot->damaged || (size_t)named.st_size < slot->size ||
+           (slot->file >= 0 && fstat(slot->file, &held) == 0 && held.st_ino != named.st_ino);
+}
+
+static bool close_if_spoilt(store_slot *slot)
+{
+    bool spoilt = slot->lock.file >= 0 && is_spoilt(slot);
+    if (spoilt)
+        store_slot_close(slot);
+    return spoilt;
+}
+
+bool store_slot_check_lost(store_slot *slot)
+{
+    pthread_mutex_lock(&slot->mutex);
+    bool lost = close_if_spoilt(slot);
+    pthread_mutex_unlock(&slot->mutex);
+    return lost;
 }
 
 /* Opens the file if it is not, cutting off a batch that was torn. */
 static int prepare(store_slot *slot, bool *lost)
 {
-    if (slot->lock >= 0 && is_spoilt(slot)) {
-        store_slot_close(slot);
-        *lost = true;
-    }
-    if (slot->lock < 0) {
+    *lost = close_if_spoilt(slot);
+    if (slot->lock.file < 0) {
         proto_journal found = {0};
         bool torn = false;
         int error = take_slot(slot, &found, &torn);
@@ -170,7 +210,7 @@ static int prepare(store_slot *slot, bool *lost)
     }
     if (slot->file >= 0)
         return 0;
-    slot->file = open(slot->path, O_RDWR | O_CREAT | O_CLOEXEC, OWNER_ONLY);
+    slot->file = open(slot->path, O_RDWR | O_CREAT | O_CLOEXEC, STORE_JOURNAL_MODE);
     return slot->file >= 0 && ftruncate(slot->file, (off_t)slot->size) == 0 ? 0 : errno;
 }
 
@@ -182,9 +222,7 @@ store_slot_outcome store_slot_append(store_slot *slot, const proto_buffer *entri
     outcome.error = prepare(slot, &outcome.lost);
     if (!slot->size)
         proto_journal_begin(&batch);
-    /* Entries that follow a gap would not make sense of the battles before it. */
-    if (!outcome.lost)
-        proto_journal_add_batch(&batch, entries);
+    proto_journal_add_batch(&batch, entries);
     if (!outcome.error)
         outcome.error = batch.failed ? ENOMEM : write_at(slot->file, batch.bytes, batch.size, slot->size);
     if (outcome.error)
@@ -197,14 +235,6 @@ store_slot_outcome store_slot_append(store_slot *slot, const proto_buffer *entri
     return outcome;
 }
 
-static int sync_folder(const char *path)
-{
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int error = folder < 0 || (fsync(folder) != 0 && errno != EINVAL) ? errno : 0;
-    close_if_open(&folder);
-    return error;
-}
-
 int store_slot_sync(store_slot *slot)
 {
     pthread_mutex_lock(&slot->mutex);
@@ -214,7 +244,7 @@ int store_slot_sync(store_slot *slot)
     pthread_mutex_unlock(&slot->mutex);
     int error = file >= 0 && fdatasync(file) != 0 ? errno : 0;
     close_if_open(&file);
-    return error || !renamed ? error : sync_folder(slot->folder);
+    return error || !renamed ? error : store_sync_folder(slot->folder);
 }
 
 /* EILSEQ if the first `size` bytes are not whole batches. */

@@ -7,14 +7,16 @@
 
 #include "protocol/journal.h"
 #include "server/log.h"
+#include "server/store/journal_lock.h"
 
 /* The members are private. */
 typedef struct {
-    const char *folder;
+    const char *folder, *name;
     server_log *log;
     pthread_mutex_t mutex; /* Guards the members below, and the file's end. */
     char path[PATH_MAX];
-    int lock, file;                   /* -1 while they are not open. */
+    store_lock lock;
+    int file;                         /* -1 while it is not open. */
     size_t size, live_size;           /* Of the whole batches; and what it was after the last compaction. */
     unsigned opening, synced_opening; /* The first changes whenever `path` comes to mean another file. */
     bool damaged, copied;
@@ -26,12 +28,17 @@ typedef struct {
     size_t size;
 } store_slot_outcome;
 
-/* Borrows `folder`. Close the slot even if this fails. */
-store_slot_outcome store_slot_open(store_slot *slot, const char *folder, server_log *log,
+/* Takes the file that a server of this `name` had last, or else one that holds battles, or else a free one.
+ * It borrows both strings. Close the slot even if this fails. */
+store_slot_outcome store_slot_open(store_slot *slot, const char *folder, const char *name, server_log *log,
                                    proto_journal *found);
 void store_slot_close(store_slot *slot);
 
-void store_slot_keep_copy(store_slot *slot);
+/* False if there is no copy. */
+bool store_slot_keep_copy(store_slot *slot);
+
+/* True, once, if the file has been removed or damaged. The next append begins another. */
+bool store_slot_check_lost(store_slot *slot);
 
 /* After a failure the same entries may be tried again. */
 store_slot_outcome store_slot_append(store_slot *slot, const proto_buffer *entries);

@@ -1,7 +1,6 @@
 #include "server/store/replays.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <search.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -9,16 +8,14 @@
 #include <string.h>
 #include <sys/queue.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "server/store/files.h"
 #include "server/store/worker.h"
 
 enum {
     RETRY_MS = 5000,
-    BATCH_MAX = 32,           /* Files that share one sync of the folder. */
-    NAMES_MAX = 65536,        /* Of replays that wait or were lost. */
-    STOP_PATIENCE_MS = 20000, /* For one batch. */
+    BATCH_MAX = 32,    /* Files that share one sync of the folder. */
+    NAMES_MAX = 65536, /* Of replays that wait or were lost. */
     STOP_MS_MAX = 60000,
     NAME_RANDOM_BYTES = 8,
 };
@@ -75,17 +72,6 @@ static void log_file(const store_replays *store, server_log_level level, const c
                LOG_TEXT(cause ? "cause" : NULL, cause));
 }
 
-/* A file's new name is durable only once its folder has been synced. Some file systems cannot do that. */
-static int sync_folder(const char *path)
-{
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return errno;
-    int error = fsync(folder) == 0 || errno == EINVAL ? 0 : errno;
-    close(folder);
-    return error;
-}
-
 static void write_on_thread(void *context)
 {
     store_replays *store = context;
@@ -98,7 +84,7 @@ static void write_on_thread(void *context)
         if (!j->error)
             j->error = store_write_file(path, j->writing.bytes, j->writing.size);
     }
-    folder_error = sync_folder(store->folder);
+    folder_error = store_sync_folder(store->folder);
     for (size_t i = 0; i < store->batch_count; i++)
         if (!store->batch[i]->error)
             store->batch[i]->error = folder_error;
@@ -129,8 +115,7 @@ static void give_up(uv_timer_t *timer)
 static int patience_ms(const store_replays *store)
 {
     uint64_t now = clock_ms();
-    uint64_t left = store->stop_by > now ? store->stop_by - now : 0;
-    return left < STOP_PATIENCE_MS ? (int)left : STOP_PATIENCE_MS;
+    return store->stop_by > now ? (int)(store->stop_by - now) : 0;
 }
 
 static void start_batch(store_replays *store)
@@ -258,6 +243,11 @@ const proto_buffer *store_replays_unsaved(const store_replays *store, const char
     return j && j->writing.size ? &j->writing : NULL;
 }
 
+bool store_replays_waiting(const store_replays *store)
+{
+    return store->unsaved_bytes > 0;
+}
+
 bool store_replays_safe(const store_replays *store, const char *name)
 {
     return !store->lost_unnamed && !find(store, name);
@@ -284,7 +274,7 @@ store_replays *store_replays_open(const store_replays_host *host)
 void store_replays_close(store_replays *store)
 {
     store->stop_by = clock_ms() + STOP_MS_MAX;
-    uv_timer_start(&store->timer, give_up, STOP_PATIENCE_MS, 0);
+    uv_timer_start(&store->timer, give_up, STOP_MS_MAX, 0);
     retry(&store->timer);
 }
 

@@ -29,6 +29,9 @@ void store_replays_save(store_replays *store, const char *name, proto_buffer *fi
 /* The bytes of a replay that waits to be safely on the disk, or NULL. They last until the loop runs again. */
 const proto_buffer *store_replays_unsaved(const store_replays *store, const char *name);
 
+/* Whether any replay waits for the disk. */
+bool store_replays_waiting(const store_replays *store);
+
 /* False while the latest replay of that name waits, and for good if it has been lost. */
 bool store_replays_safe(const store_replays *store, const char *name);
 

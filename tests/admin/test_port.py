@@ -5,6 +5,7 @@ import os
 import pathlib
 import socket
 import stat
+from unittest import mock
 
 import rig
 from operator_rig import AdminTest
@@ -105,6 +106,14 @@ class Port(AdminTest):
         with socket.create_server(("127.0.0.1", 0)) as taken:
             port = taken.getsockname()[1]
             self.assert_does_not_start([f"admin.port={port}"], 1, f"127.0.0.1:{port} (admin.port): Address already")
+
+    def test_a_second_server_that_never_set_it_still_starts(self):
+        with socket.create_server(("127.0.24.81", 2481)), mock.patch.object(rig, "QUIET", [
+                setting for setting in rig.QUIET if not setting.startswith("admin.")]):
+            server = self.serve("admin.address=127.0.24.81")
+            self.assertNotEqual(server.ports["admin"], 2481)
+            rig.wait_for(lambda: "admin_port_taken" in server.log())
+            self.assert_does_not_start(["admin.address=127.0.24.81", "admin.port=2481"], 1, "(admin.port): Address already")
 
     def test_it_binds_its_own_address_alone(self):
         server = self.serve("server.address=127.0.0.2")

@@ -1,6 +1,5 @@
 /* The real server, killed, restarted, and on a disk that fails. */
 #include <criterion/criterion.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -255,12 +254,100 @@ Test(recovery, a_later_versions_journal_is_refused_by_name_and_left_alone)
     cr_expect_str_eq(test_keep(test_read_file(journal_path(data_dir), NULL)), later);
 }
 
-Test(recovery, a_second_server_in_the_same_folder_leaves_the_firsts_battles_alone)
+Test(recovery, two_servers_in_one_folder_each_keep_their_own_battles)
 {
+    test_server first = start_in(test_path("data-kept"), RATE);
+    match m = begin();
+    play_until(&m, RATE);
+    test_server third = start_in(m.server.data_dir, RATE);
+    cr_expect(!strstr(test_server_stop(&third), "room_recovered"));
+    test_server_stop(&first);
+    crash_and_resume(&m);
+    finish(&m);
+}
+
+Test(recovery, a_successor_waits_for_a_server_that_is_slow_to_stop)
+{
+    test_disk_set(TEST_DISK_WELL);
     match m = begin();
     await_journalled(&m, 1);
-    test_server second = start_in(m.server.data_dir, RATE);
-    cr_expect(!strstr(test_server_stop(&second), "room_recovered"));
+    test_disk_set(TEST_DISK_SLOW);
+    test_process old = m.server.process;
+    kill(old.pid, SIGTERM);
+    test_server_await_log(&m.server, "battle_suspended", 1);
+    if (fork() == 0) {
+        sleep(2);
+        _exit(unlink(test_path("disk")));
+    }
+    restart_and_resume(&m, RATE);
+    cr_expect_eq(test_wait(old).status, 0);
+    finish(&m);
+}
+
+Test(recovery, a_held_battle_outlives_the_loss_of_its_journal)
+{
+    match m = begin();
+    proto_client_send(m.clients[0], MSG(PROTO_PAUSE, .pause.paused = true));
+    while (remote_await(m.clients[0], PROTO_ROOM_STATE)->room_state.hold != PROTO_HOLD_PAUSE)
+        continue;
+    test_server_stop(&m.server);
+    m.server = start_in(m.server.data_dir, RATE);
+    cr_assert_eq(unlink(journal_path(m.server.data_dir)), 0);
+    test_server_await_log(&m.server, "journal_begun_again", 1);
+    unlink(journal_path(m.server.data_dir));
+    test_server_stop(&m.server);
+    restart_and_resume(&m, RATE);
+    finish(&m);
+}
+
+Test(recovery, a_battle_that_does_not_match_its_hashes_is_named_and_kept_as_a_replay)
+{
+    match m = begin();
+    await_journalled(&m, PROTO_REPLAY_CHECK_PERIOD);
+    kill_server(&m);
+    const char *path = journal_path(m.server.data_dir);
+    proto_buffer bytes = {0};
+    proto_journal found;
+    cr_assert(store_read_file(path, SIZE_MAX, &bytes) == 0 &&
+              proto_journal_read(bytes.bytes, bytes.size, &found, &(proto_fault){0}));
+    char *hash = memmem(found.latest->log.bytes, found.latest->log.size, "\xa4hash\xb0", 6);
+    cr_assert_not_null(hash);
+    memset(hash + 6, 'f', PROTO_HASH_LENGTH);
+    bytes.size = 0;
+    proto_journal_write(&found, &bytes);
+    proto_journal_free(&found);
+    cr_assert_eq(store_write_file(path, test_keep(bytes.bytes), bytes.size), 0);
+
+    m.server = start_in(m.server.data_dir, RATE);
+    const char *log = test_server_stop(&m.server);
+    cr_expect(strstr(log, "room_not_recovered room=r cause=\"at tick 1000") &&
+                  strstr(log, "journal_copied") && strstr(log, "replay_saved"),
+              "%s", log);
+}
+
+Test(recovery, a_drain_waits_for_a_replay_that_the_disk_has_refused)
+{
+    test_disk_set(TEST_DISK_WELL);
+    match m = begin();
+    test_disk_set(TEST_DISK_FULL);
+    kill(m.server.process.pid, SIGUSR1);
+    proto_client_send(m.clients[1], MSG(PROTO_RETREAT));
+    test_server_await_log(&m.server, "replay_not_saved_yet", 1);
+    test_server_await_log(&m.server, "journal_failing", 1);
+    test_disk_set(TEST_DISK_WELL);
+    test_outcome drained = test_wait(m.server.process);
+    const char *saved = strstr(drained.err, "replay_saved");
+    cr_expect(drained.status == 0 && saved && strstr(saved, "cause=drained"), "%s", drained.err);
+}
+
+Test(recovery, a_read_only_folder_that_has_only_replays_is_served)
+{
+    cr_assert_eq(store_make_folder(test_path("data-kept/replays")), 0);
+    test_disk_set(TEST_DISK_READ_ONLY);
+    match m = begin();
+    play_until(&m, 1);
+    test_disk_set(TEST_DISK_WELL);
+    await_journalled(&m, 1);
     finish(&m);
 }
 
