@@ -5,9 +5,14 @@
 #include "protocol/events.h"
 #include "sim/order.h"
 
-static int append(void *buffer, const char *bytes, size_t size)
+/* Most of what a packer writes is one byte long. */
+static int append(void *context, const char *bytes, size_t size)
 {
-    proto_buffer_append(buffer, bytes, size);
+    proto_buffer *buffer = context;
+    if (size == 1 && buffer->size < buffer->capacity && !buffer->failed)
+        buffer->bytes[buffer->size++] = (uint8_t)*bytes;
+    else
+        proto_buffer_append(buffer, bytes, size);
     return 0;
 }
 
@@ -23,13 +28,16 @@ void proto_pack_text(msgpack_packer *packer, const char *text)
 
 static void pack_figures(msgpack_packer *packer, const sim_selection *figures)
 {
+    uint8_t chosen[SIM_MAX_FIGURES];
     size_t count = 0;
-    for (int figure = 1; figure <= SIM_MAX_FIGURES; figure++)
-        count += sim_selected(figures, figure);
+    for (int byte = 0; byte < (int)sizeof figures->bits; byte++)
+        for (unsigned bits = figures->bits[byte]; bits; bits &= bits - 1)
+            chosen[count++] = (uint8_t)(8 * byte + __builtin_ctz(bits) + 1);
+    /* A number below 128 is its own MessagePack. */
+    _Static_assert(SIM_MAX_FIGURES <= INT8_MAX, "a figure's number is one byte");
     msgpack_pack_array(packer, count);
-    for (int figure = 1; figure <= SIM_MAX_FIGURES; figure++)
-        if (sim_selected(figures, figure))
-            msgpack_pack_int(packer, figure);
+    if (count)
+        packer->callback(packer->data, (const char *)chosen, count);
 }
 
 static void pack_hex(msgpack_packer *packer, const uint8_t *bytes, size_t size)

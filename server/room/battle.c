@@ -231,14 +231,21 @@ static void prefetch(const void *from, const void *to)
         __builtin_prefetch(line);
 }
 
-void room_battle_prefetch(const room_hosted *room)
+void room_prefetch_outline(const room_hosted *room)
+{
+    prefetch(room, &room->setup);
+    if (room->battle)
+        prefetch(room->battle, &room->battle->sim.size_class);
+}
+
+void room_prefetch_tick(const room_hosted *room)
 {
     const room_battle *battle = room->battle;
+    room_prefetch_outline(room);
     if (!battle)
         return;
     const sim_battle *sim = &battle->sim;
-    prefetch(battle, &sim->map);
-    prefetch(room, &room->setup);
+    prefetch(&sim->tick, &sim->map);
     prefetch(sim->figures + 1, sim->figures + sim_last_figure(sim) + 1);
     prefetch(sim->groups + 1, sim->groups + sim->shortcuts.last_group + 1);
     prefetch(sim->missiles + 1, sim->missiles + sim->shortcuts.last_missile + 1);

@@ -65,8 +65,10 @@ void room_battle_free(room_hosted *room);
 /* Sends a newcomer the battle as the others have it. */
 void room_battle_show(const room_hosted *room, room_client *client);
 void room_battle_advance(room_hosted *room);
-/* Starts to fetch what that will read. With many rooms, none of it is still in the processor's cache. */
-void room_battle_prefetch(const room_hosted *room);
+/* With many rooms, none is still in the processor's cache when its turn comes. These start to fetch the seats
+ * and the clock, and those with all that a tick and an update read. */
+void room_prefetch_outline(const room_hosted *room);
+void room_prefetch_tick(const room_hosted *room);
 /* Shows everyone `sim` in place of the room's own battle. It may be at an earlier tick. */
 void room_battle_adopt(room_hosted *room, const sim_battle *sim);
 /* Enters the result phase, and tells everyone `room->result`. */

@@ -111,7 +111,7 @@ void room_lobby_advance(room_lobby *lobby, room_time now)
         server_schedule_set(&lobby->schedule, due, ROOM_NEVER);
         const server_alarm *next = server_schedule_due(&lobby->schedule, now);
         if (next)
-            room_battle_prefetch((const room_hosted *)next);
+            room_prefetch_tick((const room_hosted *)next);
         room_advance((room_hosted *)due);
     }
     lobby->advancing = false;

@@ -65,6 +65,7 @@ typedef struct {
 struct room_hosted {
     server_alarm alarm;  /* First, so that it leads to the room. */
     room_battle *battle; /* NULL in setup. */
+    TAILQ_ENTRY(room_hosted) in_lobby;
     room_lobby *lobby;
     proto_room_name name;
     char code[ROOM_JOIN_CODE_LENGTH + 1]; /* Empty unless the room is private. */
@@ -81,7 +82,6 @@ struct room_hosted {
     sim_mapfile *own_map; /* That of a rebuilt room, if the catalog no longer has it. */
     proto_result result;  /* Of the last battle. */
     room_listing listing;
-    TAILQ_ENTRY(room_hosted) in_lobby;
 };
 
 struct room_lobby {
