@@ -131,7 +131,7 @@ void room_journal_progress(room_lobby *lobby, bool afresh)
     for (room_hosted *room = TAILQ_FIRST(&lobby->rooms); room; room = TAILQ_NEXT(room, in_lobby)) {
         if (TAILQ_NEXT(room, in_lobby))
             room_prefetch_outline(TAILQ_NEXT(room, in_lobby));
-        if (afresh && room->battle)
+        if (afresh && room_is_journalled(room))
             room->battle->journalled.bytes = room->battle->journalled.progress = 0;
         room_journal_battle(room);
     }

@@ -150,9 +150,9 @@ Test(datagrams, a_peer_cannot_make_enet_hoard_or_toil)
     cr_expect_eq(rig_metric(&server, "enet_datagrams_ignored_total", ""), 2);
 
     /* Empty messages that wait for a first one, which never comes. */
-    for (uint16_t number = 2; number <= EARLY_MESSAGES_MAX + 2; number++) {
-        ENetProtocolSendReliable early = {
-            .header = {ENET_PROTOCOL_COMMAND_SEND_RELIABLE | RELIABLY, 0, ENET_HOST_TO_NET_16(number)}};
+    for (int number = 2; number <= EARLY_MESSAGES_MAX + 2; number++) {
+        ENetProtocolSendReliable early = {.header = {ENET_PROTOCOL_COMMAND_SEND_RELIABLE | RELIABLY, 0,
+                                                     ENET_HOST_TO_NET_16((uint16_t)number)}};
         forge(&f, &early, sizeof early, 1);
         if (number % 32 == 0)
             caller_query(&f.wire);
