@@ -105,7 +105,7 @@ const cli_command cli_bench = {
     "  think    what the commander costs the server\n"
     "  history  searches among 300,000 matches, or as many as --battles\n\n"
     "  --seed N            decides the maps, the armies and the bots' dice (default 0)\n"
-    "  --battles N         an even number; for arena, in each pairing (default 200)\n"
+    "  --battles N         an even number; for arena, in each pairing (default 200); for sim, timed runs\n"
     "  --rooms N           for host, relay and soak: how many at once\n"
     "  --seconds N         for host, relay and soak: how long each measurement lasts\n"
     "  --baseline PROGRAM  for sim, another build of tiltyard; for relay, HAProxy\n"
