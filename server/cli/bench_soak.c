@@ -22,9 +22,9 @@ enum {
     TURN_MICROSECONDS = 2000,
     SAMPLES = 200,
     QUARTER = SAMPLES / 4,
-    /* For the rate of matches, and for memory. The first quarter is the warm-up, and must outlast the 140 s
-     * for which a lost session is kept. */
-    SHORTEST_JUDGED_SECONDS = 600,
+    /* For the rate of matches, and for memory. The first quarter is the warm-up: a lost session is kept for
+     * 140 s, and the heap takes about as long again to settle. */
+    SHORTEST_JUDGED_SECONDS = DEFAULT_SECONDS,
     LATE_FILES = 4, /* The database and the journal are opened by threads of their own, after the start. */
     MEMORY_SLACK_PERCENT = 5,
 };
@@ -248,7 +248,7 @@ static check judge_memory(const soak *s)
     const char *excuse = "; the sanitizer holds freed memory back, and finds leaks at the exit";
 #else
     const char *excuse =
-        s->seconds < SHORTEST_JUDGED_SECONDS ? "; the warm-up needs a run of ten minutes" : "";
+        s->seconds < SHORTEST_JUDGED_SECONDS ? "; the warm-up needs a run of 20 minutes" : "";
 #endif
     long long kib[4];
     for (int i = 0; i < 4; i++)
