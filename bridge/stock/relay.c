@@ -36,6 +36,11 @@ void stock_log_table(const stock_table *table, bool trouble, const char *event, 
     observer->log(observer->context, &table->shown, trouble, event, text);
 }
 
+stock_player *stock_opponent(const stock_player *player)
+{
+    return player->table ? player->table->players[player->table->players[0] == player] : NULL;
+}
+
 void stock_table_show_names(stock_table *table)
 {
     memset(table->shown.names, 0, sizeof table->shown.names);

@@ -78,6 +78,7 @@ void stock_table_unseat(stock_player *player);
 void stock_table_show_names(stock_table *table);
 void stock_table_begin_battle(stock_table *table, const proto_ready *go);
 void stock_table_report_ending(stock_table *table);
+stock_player *stock_opponent(const stock_player *player);
 /* After giving it a deadline or an invitation. */
 void stock_start_clock(stock_player *player);
 /* The line begins with the player's name and address. */
@@ -109,11 +110,6 @@ void stock_settle(stock_player *player);
 
 /* passing.c */
 void stock_pass(stock_player *from, const stock_arrival *arrival);
-
-static inline stock_player *stock_opponent(const stock_player *player)
-{
-    return player->table ? player->table->players[player->table->players[0] == player] : NULL;
-}
 
 static inline int stock_other_slot(int slot)
 {
