@@ -63,7 +63,7 @@ static void put_name(uint8_t *at, const char *name, bool room_for_leftovers)
 {
     snprintf((char *)at, 20, "%-16s", name);
     if (room_for_leftovers)
-        strcpy((char *)at + 20, "C:\\SECRET");
+        memcpy(at + 20, "C:\\SECRET", sizeof "C:\\SECRET");
 }
 
 static void get_name(char name[17], const uint8_t *at)
@@ -136,7 +136,7 @@ void stand_in_start(stand_in *game, int shield)
         game->slot = game->shield_owners[shield] = 1;
         game->shield = shield;
         game->ids[1] = game->id;
-        strcpy(game->names[1], game->name);
+        memcpy(game->names[1], game->name, sizeof game->name);
         game->page = STAND_IN_WAITING;
         game->sequence = 17; /* It has been counting while alone. */
         return;

@@ -27,9 +27,9 @@ typedef struct bench_load bench_load;
 
 /* These complain if they fail. */
 
-/* Brings `matches` pairs of games into a running battle. `*load` is set unless memory ran out. */
+/* Brings `matches` pairs of games into a running battle. `*opened` is set unless memory ran out. */
 server_status bench_load_open(bench_games *games, const bench_way *way, int matches, uint32_t seed,
-                              bench_load **load);
+                              bench_load **opened);
 
 /* Plays for that long, and then waits for what is on its way. It fails unless every frame arrives, unchanged
  * and in order, and every checksum of the games agrees. Copies need not arrive. */

@@ -32,6 +32,12 @@ static void count(const visit *v, const bench_game *game, soak_event event)
     v->world->counts[game->transport][event]++;
 }
 
+/* Until they part. */
+static bool has_both(const visit *v)
+{
+    return v->games[0] && v->games[1];
+}
+
 static void close_game(visit *v, int index, bool goodbye)
 {
     bench_game *game = v->games[index];
@@ -159,7 +165,7 @@ static void fight(visit *v)
         finish_battle(v);
     } else if (v->world->now >= v->next_stamp) {
         v->next_stamp = v->world->now + STAMP_MS;
-        for (int i = 0; i < PROTO_SEATS && v->stage == FIGHTING; i++)
+        for (int i = 0; i < PROTO_SEATS && has_both(v); i++)
             play_stamp(v, i);
     }
 }
@@ -176,11 +182,13 @@ static bool step(void *context)
                       game->fault ? game->fault : "it was sent away");
         anyone_left |= game && !game->over;
     }
+    if (!has_both(v))
+        return anyone_left;
     if (v->stage == MEETING)
         meet(v);
-    else if (v->stage == FIGHTING)
+    else
         fight(v);
-    return anyone_left;
+    return true;
 }
 
 static const char *name_stage(const void *context)

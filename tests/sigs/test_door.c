@@ -47,16 +47,17 @@ static sigs_record greet_from(const char *address, sigs_record hello)
 
 Test(door, after_many_wrong_codes_even_the_right_one_is_refused_unseen_for_a_while)
 {
-    const sigs_record right = {.wish = {"keep", "sesame"}};
+    const sigs_record right = {.wish = {"keep", "sesame", SIGS_SKIRMISH}};
     rig_join("keep", "sesame", SIGS_SKIRMISH);
     int guesses = 0;
-    while (greet_from(guesser, (sigs_record){.wish = {"keep", "barley"}}).refusal == SIGS_WRONG_CODE)
+    while (greet_from(guesser, (sigs_record){.wish = {"keep", "barley", SIGS_SKIRMISH}}).refusal ==
+           SIGS_WRONG_CODE)
         cr_assert_lt(++guesses, 100);
     cr_assert_eq(greet_from(guesser, right).refusal, SIGS_TOO_FAST);
     cr_assert(meters.refusals[SERVER_SIGS][PROTO_ERR_WRONG_CODE] == (uint64_t)guesses &&
               meters.refusals[SERVER_SIGS][PROTO_ERR_TOO_FAST] == 2);
     cr_assert_eq(greet_from("192.0.2.8", right).type, SIGS_WELCOME);
-    cr_assert_eq(greet_from(guesser, (sigs_record){.wish = {"open"}}).type, SIGS_WELCOME);
+    cr_assert_eq(greet_from(guesser, (sigs_record){.wish = {.room = "open"}}).type, SIGS_WELCOME);
     rig_run(1000);
     cr_assert_eq(greet_from(guesser, right).type, SIGS_WELCOME);
 }
@@ -83,8 +84,8 @@ Test(door, a_party_behind_one_address_comes_all_at_once_even_after_a_restart)
         for (int i = 0; i < PARTY; i++)
             callers[i] = room_sigs_accept(rig_rooms, NULL, guesser, rig_now);
         for (int i = 0; i < PARTY; i++) {
-            sigs_record answer =
-                greet(callers[i], (sigs_record){.token = {stale}, .wish = {"party", "sesame"}});
+            sigs_record answer = greet(
+                callers[i], (sigs_record){.token = {stale}, .wish = {"party", "sesame", SIGS_SKIRMISH}});
             cr_assert(stale ? answer.refusal == SIGS_WRONG_TOKEN : answer.type == SIGS_WELCOME, "%s",
                       answer.text);
         }
