@@ -260,8 +260,8 @@ size_t stock_relay_announce(stock_relay *relay, const char *text)
 static stock_player *first_overdue(const stock_relay *relay)
 {
     stock_player *player = TAILQ_FIRST(&relay->timed);
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see that a player who is freed has left the
-    // list
+    /* The analyzer does not see that a player who is freed has left the list. */
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
     while (player && !(player->deadline && relay->now >= player->deadline))
         player = TAILQ_NEXT(player, among_timed);
     return player;
