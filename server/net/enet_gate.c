@@ -75,7 +75,7 @@ static bool admits_connect(enet_listener *listener, uint8_t *bytes, size_t size)
 {
     const ENetAddress *from = &listener->host->receivedAddress;
     ENetProtocolConnect connect;
-    if (size != sizeof connect)
+    if (size < sizeof connect)
         return false;
     memcpy(&connect, bytes, sizeof connect);
     uint32_t cookie = ENET_NET_TO_HOST_32(connect.data);
@@ -90,6 +90,8 @@ static bool admits_connect(enet_listener *listener, uint8_t *bytes, size_t size)
         connect.mtu = ENET_HOST_TO_NET_32(PROTO_ENET_MTU);
         memcpy(bytes, &connect, sizeof connect);
     }
+    /* Any other commands are unchecked, and will come again. */
+    listener->host->receivedDataLength -= size - sizeof connect;
     return enet_slots_make_way(listener, from, connect.connectID);
 }
 

@@ -168,10 +168,8 @@ Test(datagrams, a_peer_cannot_make_enet_hoard_or_toil)
 static void make_noise(const test_server *server)
 {
     proto_client *visitor = player_join(server, "r", false);
-    for (int i = 0; i < NOISE; i++) {
+    for (int i = 0; i < NOISE; i++)
         proto_client_send(visitor, MSG(PROTO_SETUP_ENTER));
-        player_await(visitor, PROTO_SETUP_STATE);
-    }
     proto_client_send(visitor, MSG(PROTO_LEAVE_ROOM));
     player_await(visitor, PROTO_LEFT);
     proto_client_close(visitor);

@@ -50,6 +50,9 @@ Test(links, a_client_with_enets_usual_mtu_is_told_to_keep_to_ours)
         enet_host_create(&(ENetAddress){.host = ENET_HOST_TO_NET_32(INADDR_LOOPBACK)}, 1, 1, 0, 0);
     caller wire = {host->socket, .server = {ENET_HOST_TO_NET_32(INADDR_LOOPBACK), bad_link_port(link)}};
     ENetPeer *peer = enet_host_connect(host, &wire.server, 1, caller_query(&wire));
+    /* This shares the datagram of the connect. */
+    enet_peer_throttle_configure(peer, peer->packetThrottleInterval, peer->packetThrottleAcceleration,
+                                 peer->packetThrottleDeceleration);
     ENetEvent event;
     cr_assert(enet_host_service(host, &event, PATIENCE_MS) > 0 && event.type == ENET_EVENT_TYPE_CONNECT);
     static const uint8_t longest[PROTO_CLIENT_MESSAGE_MAX];
