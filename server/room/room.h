@@ -24,6 +24,7 @@ struct room_client {
     char address[SERVER_ADDRESS_MAX];
     proto_name name;
     bool greeted, closed, follows_redirects;
+    bool came_home; /* Its last request to enter had spent every hop: it may reach no other node. */
     room_time connected_at;
     room_allowance messages, faults;
     room_hosted *room;
