@@ -188,10 +188,12 @@ static double cpu_ratio(const figures ways[WAYS])
     return ways[TILTYARD].cpu_us / ways[HAPROXY].cpu_us;
 }
 
-/* NAN unless HAProxy adds some delay. */
+/* NAN unless both add some delay, which noise can hide. */
 static double delay_ratio(const figures ways[WAYS])
 {
-    return added_delay(ways, HAPROXY) > 0 ? added_delay(ways, TILTYARD) / added_delay(ways, HAPROXY) : NAN;
+    return added_delay(ways, HAPROXY) > 0 && added_delay(ways, TILTYARD) > 0
+               ? added_delay(ways, TILTYARD) / added_delay(ways, HAPROXY)
+               : NAN;
 }
 
 /* If not, the machine was too busy, and nothing counts as reached. */

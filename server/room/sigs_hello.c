@@ -145,6 +145,7 @@ static bool answer(room_sigs_caller *caller, const sigs_record *hello, proto_fau
 void room_sigs_take_hello(room_sigs_caller *caller, const sigs_record *hello)
 {
     caller->follows_redirects = hello->travel.redirects;
+    caller->came_home = hello->travel.hops >= SIGS_MOST_HOPS;
     proto_fault fault;
     if (!answer(caller, hello, &fault))
         room_sigs_refuse(caller, &fault);

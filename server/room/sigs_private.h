@@ -12,6 +12,7 @@ struct room_sigs_caller {
     void *socket;
     bool finished, evicted;
     bool follows_redirects; /* As its hello said. */
+    bool came_home;         /* Its hello had spent every hop: it may reach no other node. */
     bool owes_answer;       /* `answer`, a welcome or a refusal, is yet to be pulled. */
     uint64_t hello_deadline;
     char address[SERVER_ADDRESS_MAX];
