@@ -26,7 +26,10 @@ DESCRIBE(proto_beat_record,
 #undef T
 
 #define T proto_place
-static DESCRIBE(place, {INT(place, 0, PROTO_LAST_PLACE), REQUIRED}, {RECORD(room, proto_room_info_record)});
+static DESCRIBE(place,
+    {INT(place, 0, PROTO_LAST_PLACE), REQUIRED},
+    {RECORD(room, proto_room_info_record)},
+    {BOOL(anchored)});
 #undef T
 
 #define T proto_sheet
@@ -34,7 +37,7 @@ DESCRIBE(proto_sheet_record, {LIST(places, place, PROTO_SHEET_PLACES), REQUIRED}
 #undef T
 
 #define T proto_claim
-DESCRIBE(proto_claim_record, {TEXT(node, 1, PROTO_NODE_NAME_MAX)});
+DESCRIBE(proto_claim_record, {TEXT(node, 1, PROTO_NODE_NAME_MAX)}, {BOOL(anchored)});
 #undef T
 
 #define T proto_ban

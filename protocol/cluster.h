@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     proto_int place;
     proto_room_info room;
+    bool anchored; /* A game waits in it that cannot be sent to another node. */
 } proto_place;
 
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
 /* Where those who ask for a place are to meet. With no node, nowhere yet. */
 typedef struct {
     proto_node_name node;
+    bool anchored; /* Whoever waits there cannot move, or would rather not. */
 } proto_claim;
 
 typedef struct {

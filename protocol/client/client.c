@@ -11,6 +11,13 @@
 enum { QUERY_RETRY_MS = 250, GOODBYE_MS = 1000, SILENCE_LEAST_MS = 5000, SILENCE_MOST_MS = 15000 };
 enum { RESEND_MS = 50, REDIRECT_MS = 3500, SEQUEL_MAX = 16 * 1024 };
 
+/* A player who is redirected from a seat says `ready` again, if that still stood. */
+typedef struct {
+    bool wanted, marked; /* By the caller, and by the server. */
+    proto_ready said;
+    int slot;
+} proto_readiness;
+
 struct proto_client {
     ENetHost *host;
     ENetPeer *server; /* NULL once the connection has ended. */
@@ -20,6 +27,7 @@ struct proto_client {
     /* What was sent after a request to enter that has not been answered: each message after its size. */
     bool entering;
     proto_buffer sequel;
+    proto_readiness readiness;
     proto_greeting greeting;
     proto_msg msg;
     sim_view view;
@@ -194,6 +202,12 @@ bool proto_client_send(proto_client *client, const proto_msg *msg)
               proto_client_send_bytes(client, encoded.bytes, encoded.size);
     proto_buffer_free(&encoded);
     client->entering |= is_entry(msg->id);
+    if (is_entry(msg->id))
+        client->readiness = (proto_readiness){0};
+    if (msg->id == PROTO_READY) {
+        client->readiness.wanted = !msg->ready.withdraw;
+        client->readiness.said = msg->ready;
+    }
     return ok;
 }
 
@@ -231,9 +245,9 @@ static proto_client_status next_message(proto_client *client, uint32_t deadline)
 }
 
 /* Trades its connection for a new one. False, with nothing changed, if the server there does not greet it. */
-static bool move_to(proto_client *client, const char *host, uint16_t port)
+static bool move_to(proto_client *client, const char *host, uint16_t port, proto_fault *fault)
 {
-    proto_client *fresh = proto_client_connect(host, port, client->name, REDIRECT_MS, &(proto_fault){0});
+    proto_client *fresh = proto_client_connect(host, port, client->name, REDIRECT_MS, fault);
     if (!fresh)
         return false;
     if (client->server)
@@ -244,29 +258,82 @@ static bool move_to(proto_client *client, const char *host, uint16_t port)
     return true;
 }
 
-/* Going home is by a new connection too, which leaves behind the refusals that the sequel has drawn. */
-static void follow(proto_client *client)
+/* A room or a seat is on one node alone. Asking for it at home would open a second room of that name. */
+static bool refusal_stands(proto_id request, proto_code code)
+{
+    return code == PROTO_ERR_BANNED || ((code == PROTO_ERR_SERVER_FULL || code == PROTO_ERR_VERSION) &&
+                                        (request == PROTO_JOIN_ROOM || request == PROTO_RESUME));
+}
+
+static proto_msg refusal_of(proto_id request, const proto_fault *fault)
+{
+    proto_msg msg = {.id = PROTO_ERROR};
+    snprintf(msg.error.code, sizeof msg.error.code, "%s", proto_code_names[fault->code]);
+    snprintf(msg.error.message, sizeof msg.error.message, "%s", fault->sentence);
+    snprintf(msg.error.refused, sizeof msg.error.refused, "%s", proto_op_name(request));
+    return msg;
+}
+
+static void send_sequel(proto_client *client, const proto_buffer *sequel)
+{
+    for (size_t at = 0, size; !sequel->failed && at < sequel->size; at += sizeof size + size) {
+        memcpy(&size, sequel->bytes + at, sizeof size);
+        proto_client_send_bytes(client, sequel->bytes + at + sizeof size, size);
+    }
+}
+
+/* False if the other node has turned it away; the refusal then takes the redirect's place in `msg`.
+ * Going home is by a new connection too, which leaves behind the refusals that the sequel has drawn. */
+static bool follow(proto_client *client)
 {
     proto_redirect to = client->msg.redirect;
     proto_msg request = {.id = proto_id_of(to.request), .entry = to.fields};
+    proto_readiness readiness = {.wanted = client->readiness.wanted, .said = client->readiness.said};
+    bool was_seated = !client->entering;
     proto_buffer sequel = client->sequel;
     client->sequel = (proto_buffer){0};
-    bool moved = is_entry(request.id) && move_to(client, to.host, (uint16_t)to.port);
+    proto_fault fault = {0};
+    bool moved = is_entry(request.id) && move_to(client, to.host, (uint16_t)to.port, &fault);
+    if (!moved && refusal_stands(request.id, fault.code)) {
+        client->msg = refusal_of(request.id, &fault);
+        proto_buffer_free(&sequel);
+        return false;
+    }
     if (!moved) {
         request.entry.hops = PROTO_MOST_HOPS;
-        moved = is_entry(request.id) && move_to(client, client->address, client->port);
+        moved = is_entry(request.id) && move_to(client, client->address, client->port, &fault);
     }
     if (moved) {
         proto_client_send(client, &request);
+        send_sequel(client, &sequel);
+        client->readiness = readiness;
+        if (was_seated && readiness.wanted)
+            proto_client_send(client, &(proto_msg){.id = PROTO_READY, .ready = readiness.said});
     } else {
         enet_peer_disconnect_now(client->server, 0);
         client->server = NULL;
     }
-    for (size_t at = 0, size; !sequel.failed && at < sequel.size; at += sizeof size + size) {
-        memcpy(&size, sequel.bytes + at, sizeof size);
-        proto_client_send_bytes(client, sequel.bytes + at + sizeof size, size);
-    }
     proto_buffer_free(&sequel);
+    return true;
+}
+
+static void note_received(proto_client *client, const proto_msg *msg)
+{
+    proto_readiness *readiness = &client->readiness;
+    if (msg->id == PROTO_ENTERED || (msg->id == PROTO_ERROR && is_entry(proto_id_of(msg->error.refused)))) {
+        client->entering = false;
+        proto_buffer_free(&client->sequel);
+    }
+    if (msg->id == PROTO_ENTERED)
+        readiness->slot = (int)msg->entered.slot;
+    if (msg->id == PROTO_ERROR && proto_id_of(msg->error.refused) == PROTO_READY)
+        readiness->wanted = false;
+    if (msg->id == PROTO_SETUP_STATE && readiness->slot) {
+        bool marked = msg->setup_state.ready[readiness->slot - 1];
+        /* A state that was on its way before the mark was made does not take it back. */
+        readiness->wanted &= marked || !readiness->marked;
+        readiness->marked = marked;
+    }
 }
 
 proto_client_status proto_client_receive(proto_client *client, int timeout_ms, const proto_msg **msg)
@@ -274,16 +341,12 @@ proto_client_status proto_client_receive(proto_client *client, int timeout_ms, c
     uint32_t deadline = proto_client_clock() + (uint32_t)timeout_ms;
     const proto_msg *got = *msg = &client->msg;
     proto_client_status status;
-    while ((status = next_message(client, deadline)) == PROTO_CLIENT_MESSAGE && got->id == PROTO_REDIRECT) {
-        follow(client);
+    while ((status = next_message(client, deadline)) == PROTO_CLIENT_MESSAGE && got->id == PROTO_REDIRECT &&
+           follow(client))
         if (!time_left(deadline))
             return client->server ? PROTO_CLIENT_TIMEOUT : PROTO_CLIENT_CLOSED;
-    }
-    if (status == PROTO_CLIENT_MESSAGE && client->entering &&
-        (got->id == PROTO_ENTERED || (got->id == PROTO_ERROR && is_entry(proto_id_of(got->error.refused))))) {
-        client->entering = false;
-        proto_buffer_free(&client->sequel);
-    }
+    if (status == PROTO_CLIENT_MESSAGE)
+        note_received(client, got);
     return status;
 }
 

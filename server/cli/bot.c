@@ -88,12 +88,16 @@ static void hang_up(bot *b)
 static server_status take_error(bot *b, const proto_error *error)
 {
     bool restarting = is_code(error, PROTO_ERR_SHUTTING_DOWN) && b->seat.slot && !b->in_setup;
-    if (restarting || (b->away && is_code(error, PROTO_ERR_TOO_FAST))) {
+    bool passing = is_code(error, PROTO_ERR_TOO_FAST) || is_code(error, PROTO_ERR_SERVER_FULL);
+    if (restarting || (b->away && passing)) {
         hang_up(b);
         return SERVER_DONE;
     }
-    /* Once seated, a refusal is only an order that crossed a pause or the battle's end. */
-    if (b->seat.slot && !b->away && !error->fatal)
+    /* Once seated, a refusal is only an order that crossed a pause or the battle's end, unless a redirect has
+     * taken the seat away. */
+    proto_id refused = proto_id_of(error->refused);
+    bool unseated = refused == PROTO_JOIN_ROOM || refused == PROTO_QUICK_MATCH;
+    if (b->seat.slot && !b->away && !error->fatal && !unseated)
         return SERVER_DONE;
     return server_complain(SERVER_FAILED, "%s (%s)", error->message, error->code);
 }

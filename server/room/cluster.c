@@ -132,11 +132,14 @@ void room_cluster_publish(room_cluster *cluster, const proto_place *place)
 {
     proto_buffer *places =
         &cluster->sheets[keyed_hash(cluster, &place->place, sizeof place->place) % PROTO_SHEETS].places;
-    const proto_place *others = (const void *)places->bytes;
+    proto_place *others = (void *)places->bytes;
     size_t count = places->size / sizeof *place;
-    for (size_t i = 0; i < count; i++)
-        if (others[i].place == place->place)
+    for (size_t i = 0; i < count; i++) {
+        if (others[i].place == place->place) {
+            others[i].anchored |= place->anchored;
             return;
+        }
+    }
     if (count < PROTO_SHEET_PLACES)
         proto_buffer_append(places, place, sizeof *place);
 }

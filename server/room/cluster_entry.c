@@ -80,6 +80,7 @@ static bool ask_store(room_client *client, const proto_msg *request, room_errand
     return room_errand_start(client->lobby->cluster, &(room_errand){.kind = kind,
                                                                     .place = place,
                                                                     .can_move = client->follows_redirects,
+                                                                    .needs_space = true,
                                                                     .was_sent = request->entry.hops > 0,
                                                                     .asker = client,
                                                                     .done = on_answer,
@@ -123,7 +124,8 @@ static bool take_named(room_client *client, const proto_msg *request, bool drain
 bool room_cluster_takes_request(room_client *client, const proto_msg *msg)
 {
     room_lobby *lobby = client->lobby;
-    if (!lobby->cluster || !lobby->cluster->joined || msg->entry.hops >= PROTO_MOST_HOPS)
+    client->came_home = msg->entry.hops >= PROTO_MOST_HOPS;
+    if (!lobby->cluster || !lobby->cluster->joined || client->came_home)
         return false;
     bool draining = server_door_draining(lobby->host.door);
     if (*msg->entry.room)
@@ -170,20 +172,37 @@ void room_cluster_mark_token(const room_cluster *cluster, char *token)
         write_mark(cluster->nodes, token);
 }
 
-bool room_cluster_takes_resume(room_client *client, const proto_msg *msg)
+/* The other node, alive or not, whose mark the token bears; or NULL. */
+static const room_node *issuer_of(const room_cluster *cluster, const char *token)
 {
-    const room_cluster *cluster = client->lobby->cluster;
-    for (int i = 1; cluster && msg->entry.hops < PROTO_MOST_HOPS && i < ROOM_CLUSTER_NODES_MAX; i++) {
+    for (int i = 1; cluster && i < ROOM_CLUSTER_NODES_MAX; i++) {
         char mark[TOKEN_MARK_LENGTH];
-        if (!cluster->nodes[i].alive)
+        if (!*cluster->nodes[i].name)
             continue;
         write_mark(&cluster->nodes[i], mark);
-        if (memcmp(mark, msg->entry.token, sizeof mark) == 0) {
-            send_to(client, msg, &cluster->nodes[i], PROTO_ERR_WRONG_TOKEN);
-            return true;
-        }
+        if (memcmp(mark, token, sizeof mark) == 0)
+            return &cluster->nodes[i];
     }
-    return false;
+    return NULL;
+}
+
+bool room_cluster_takes_resume(room_client *client, const proto_msg *msg)
+{
+    const room_node *node = issuer_of(client->lobby->cluster, msg->entry.token);
+    if (!node)
+        return false;
+    if (node->alive && !room_cluster_doubts(client->lobby->cluster, node) &&
+        msg->entry.hops < PROTO_MOST_HOPS) {
+        send_to(client, msg, node, PROTO_ERR_WRONG_TOKEN);
+        return true;
+    }
+    /* The one code after which every client keeps its token and asks again. */
+    proto_fault fault;
+    proto_fail(
+        &fault, PROTO_ERR_TOO_FAST,
+        "The server that has your seat does not answer, and may be restarting. Try again in a moment.");
+    room_client_refuse(client, msg->id, &fault);
+    return true;
 }
 
 bool room_cluster_knows_room(room_cluster *cluster, const char *name)
@@ -203,10 +222,20 @@ static room_client *waiting_client(const room_lobby *lobby)
     return room ? lone_player(room) : NULL;
 }
 
-/* Nobody is taken away from spectators, or from the result of a battle. */
+/* Nobody is taken away from spectators, or from the result of a battle. One who came home would only come
+ * home again, which is worth trying in a drain alone. */
 static bool can_move(const room_client *client)
 {
-    return client->follows_redirects && !client->room->spectators && !*client->room->result.hash;
+    return client->follows_redirects && !client->room->spectators && !*client->room->result.hash &&
+           (!client->came_home || server_door_draining(client->lobby->host.door));
+}
+
+static room_waiter as_waiter(const room_client *client)
+{
+    bool has_begun = room_seat_of(client->room, client->slot)->ready || client->room->setup.revision > 1;
+    return (room_waiter){.id = client->id,
+                         .can_move = can_move(client),
+                         .settled = has_begun && !server_door_draining(client->lobby->host.door)};
 }
 
 static void on_reminded(room_cluster *cluster, room_errand *errand, const room_node *node)
@@ -242,6 +271,5 @@ void room_cluster_remind_of_clients(room_cluster *cluster)
     if (room_cluster_drain_is_known(cluster))
         move_waiting_rooms(cluster);
     const room_client *client = waiting_client(cluster->lobby);
-    room_errand_remind(cluster, ROOM_QUEUE_QUICK,
-                       client ? (room_waiter){client->id, can_move(client)} : (room_waiter){0}, on_reminded);
+    room_errand_remind(cluster, ROOM_QUEUE_QUICK, client ? as_waiter(client) : (room_waiter){0}, on_reminded);
 }

@@ -14,12 +14,13 @@ enum {
     /* An older claim is written anew by whoever relies on it, or it could lapse between two who come
        together. */
     RENEW_MS = 4000,
+    SHOW_MS = 2000, /* For a claimed room to be opened, and to show on its node's sheets. */
 };
 
 static void swap(room_cluster *cluster, room_errand *errand, const char *node, uint64_t revision)
 {
     char key[ROOM_CLUSTER_KEY_MAX + 1];
-    proto_claim claim;
+    proto_claim claim = {.anchored = !errand->can_move || errand->settled};
     proto_buffer value = {0};
     snprintf(key, sizeof key, "claim.%016" PRIx64, (uint64_t)errand->place);
     snprintf(claim.node, sizeof claim.node, "%s", node ? node : "");
@@ -111,21 +112,34 @@ void room_cluster_forget(room_cluster *cluster, const void *asker)
     release(errand);
 }
 
+/* A node may be full of the very room that it has claimed. Another node allows time for that to show on its
+ * sheets, after which the claim is not asked for. */
+static bool lacks_space(const room_cluster *cluster, const room_errand *errand, const room_node *node,
+                        room_time claim_age)
+{
+    if (errand->kind != ROOM_ERRAND_CLAIM || !errand->needs_space || !node->beat.full)
+        return false;
+    return node == cluster->nodes ? !room_find(cluster->lobby, errand->request.entry.room)
+                                  : claim_age >= SHOW_MS * ROOM_MILLISECOND;
+}
+
 /* NULL if the claim names no node that can honour it. */
 static const room_node *claimant(room_cluster *cluster, const room_errand *errand,
-                                 const room_cluster_entry *held)
+                                 const room_cluster_entry *held, proto_claim *claim)
 {
-    proto_claim claim;
     proto_fault fault;
     if (!held->revision || held->age >= CLAIM_MS * ROOM_MILLISECOND)
         return NULL;
-    if (!proto_cluster_read(&proto_claim_record, held->bytes, held->size, &cluster->scratch, &claim,
-                            &fault)) {
+    if (!proto_cluster_read(&proto_claim_record, held->bytes, held->size, &cluster->scratch, claim, &fault)) {
         room_cluster_complain(cluster, held->key, fault.sentence);
         return NULL;
     }
-    const room_node *node = room_cluster_named(cluster, claim.node);
-    return node && (!node->beat.draining || errand->kind == ROOM_ERRAND_FIND) ? node : NULL;
+    const room_node *node = room_cluster_named(cluster, claim->node);
+    if (!node || errand->kind == ROOM_ERRAND_FIND)
+        return node;
+    bool unfit = node->beat.draining || room_cluster_doubts(cluster, node) ||
+                 lacks_space(cluster, errand, node, held->age);
+    return unfit ? NULL : node;
 }
 
 /* It is chosen once, however often the swap is lost, since a choice counts towards the node's load. */
@@ -147,9 +161,10 @@ static void try_for(room_cluster *cluster, room_errand *errand, const char *outc
 
 static void decide(room_cluster *cluster, room_errand *errand, const room_cluster_entry *held)
 {
-    const room_node *node = claimant(cluster, errand, held);
+    proto_claim claim = {0};
+    const room_node *node = claimant(cluster, errand, held, &claim);
     bool here = node == cluster->nodes;
-    bool reachable = here || (node && errand->can_move);
+    bool reachable = here || (node && errand->can_move && (!errand->settled || claim.anchored));
     /* A waiter who finds their own claim leaves it standing, as everyone does a room's. */
     bool stands = errand->kind == ROOM_ERRAND_CLAIM || (errand->kind == ROOM_ERRAND_REMIND && here);
     if (errand->kind == ROOM_ERRAND_FIND ||
@@ -185,6 +200,7 @@ void room_errand_remind(room_cluster *cluster, room_place_kind queue, room_waite
         room_errand_start(cluster, &(room_errand){.kind = ROOM_ERRAND_REMIND,
                                                   .place = room_place(queue, ""),
                                                   .can_move = waiter.can_move,
+                                                  .settled = waiter.settled,
                                                   .was_sent = true,
                                                   .asker = last,
                                                   .done = done,

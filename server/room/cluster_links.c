@@ -67,6 +67,7 @@ static void on_answer(room_cluster *cluster, room_errand *errand, const room_nod
     }
     errand->hello.travel.hops = SIGS_MOST_HOPS;
     room_sigs_take_hello(caller, &errand->hello);
+    caller->came_home = false; /* Those hops only kept the cluster from being asked again. */
     caller->rooms->wake(caller->socket);
 }
 
@@ -128,9 +129,20 @@ bool room_cluster_takes_caller(room_sigs_caller *caller, const sigs_record *hell
     return draining && send_elsewhere(caller);
 }
 
+/* One that came home would only come home again, which is worth trying in a drain alone. */
 static bool can_move(const room_sigs_session *session)
 {
-    return session->caller && session->caller->follows_redirects;
+    const room_sigs_caller *caller = session->caller;
+    return caller && caller->follows_redirects &&
+           (!caller->came_home || server_door_draining(session->rooms->door));
+}
+
+/* It waits for an opponent, who must come to it. A guest of the relay has been welcomed here already. */
+static bool is_anchor(const room_sigs_session *session)
+{
+    return session->caller &&
+           (session->seeking ? !can_move(session)
+                             : session->player && stock_player_is_unpaired(session->player));
 }
 
 static void move(room_sigs_session *session, const room_node *node)
@@ -161,6 +173,7 @@ void room_cluster_publish_links(room_cluster *cluster)
         proto_place place;
         memset(&place, 0, sizeof place); /* Its padding is hashed too. */
         place.place = place_of(&s->wish);
+        place.anchored = is_anchor(s);
         room_cluster_publish(cluster, &place);
     }
 }
@@ -178,20 +191,36 @@ static room_waiter waiter_in(const room_sigs *links, room_place_kind queue)
 {
     for (const room_sigs_session *s = TAILQ_FIRST(&links->seekers); s; s = TAILQ_NEXT(s, queue))
         if (s->caller && !*s->wish.room && queue_of(&s->wish) == queue)
-            return (room_waiter){s->id, can_move(s)};
+            return (room_waiter){.id = s->id, .can_move = can_move(s)};
     bool guest_waits =
         queue == ROOM_QUEUE_SKIRMISH && stock_relay_waiting_guest(links->relay, (stock_venue){.name = ""});
-    return (room_waiter){guest_waits ? RELAY_GUEST : 0, false};
+    return (room_waiter){.id = guest_waits ? RELAY_GUEST : 0};
 }
 
-/* Friends who entered a room while the store was away may be on two nodes. The first by name gathers them. */
+static bool is_anchored_here(const room_sigs *links, const char *room)
+{
+    for (const room_sigs_session *s = TAILQ_FIRST(&links->sessions); s; s = TAILQ_NEXT(s, all))
+        if (is_anchor(s) && sigs_same_name(s->wish.room, room))
+            return true;
+    return false;
+}
+
+/* Friends who entered a room while the store was away may be on two nodes. They gather round a game that
+ * cannot move, or else at the first node by name. */
+static bool gathers_at(room_cluster *cluster, const sigs_wish *wish, const room_node *holder)
+{
+    bool there = room_node_anchors(holder, place_of(wish));
+    bool here = is_anchored_here(cluster->links, wish->room);
+    return there == here ? strcmp(holder->name, cluster->nodes[0].name) < 0 : there;
+}
+
 static void mend_split_rooms(room_cluster *cluster)
 {
     for (room_sigs_session *s = TAILQ_FIRST(&cluster->links->seekers), *next; s; s = next) {
         next = TAILQ_NEXT(s, queue);
         const room_node *holder =
             *s->wish.room && can_move(s) ? room_cluster_holder(cluster, place_of(&s->wish), false) : NULL;
-        if (holder && strcmp(holder->name, cluster->nodes[0].name) < 0)
+        if (holder && !room_cluster_doubts(cluster, holder) && gathers_at(cluster, &s->wish, holder))
             move(s, holder);
     }
 }

@@ -89,11 +89,13 @@ static room_node *entry_for(room_cluster *cluster, const char *name, proto_fault
     return found;
 }
 
+/* A silent node is remembered for as long as its players may try to resume. */
 static room_node *hear_from(room_cluster *cluster, const char *name, proto_fault *fault)
 {
     room_node *peer = entry_for(cluster, name, fault);
     if (peer)
-        peer->forget_at = cluster->lobby->now + ROOM_CLUSTER_KEEP_MS * ROOM_MILLISECOND;
+        peer->forget_at = cluster->lobby->now + ROOM_CLUSTER_KEEP_MS * ROOM_MILLISECOND +
+                          (room_time)cluster->lobby->host.config->match.resume_seconds * ROOM_SECOND;
     return peer;
 }
 
@@ -219,24 +221,42 @@ room_node *room_cluster_named(room_cluster *cluster, const char *name)
     return strcmp(name, cluster->nodes[0].name) == 0 ? room_cluster_self(cluster) : NULL;
 }
 
-static bool holds(const room_node *node, proto_int wanted)
+static const proto_place *place_at(const room_node *node, proto_int wanted)
 {
     for (int i = 0; i < PROTO_SHEETS; i++)
         for (const room_remote_place *place = node->sheets[i]; place; place = place->next)
             if (place->what.place == wanted)
-                return true;
-    return false;
+                return &place->what;
+    return NULL;
 }
 
-/* After an outage several may hold it. Every node then picks the same. */
+bool room_node_anchors(const room_node *node, proto_int place)
+{
+    const proto_place *held = place_at(node, place);
+    return held && held->anchored;
+}
+
+/* After an outage several may hold it. Every node then picks the same: an anchored one, and then by name. */
 const room_node *room_cluster_holder(room_cluster *cluster, proto_int place, bool even_if_draining)
 {
     const room_node *holder = NULL;
-    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++)
-        if (peer->alive && (even_if_draining || !peer->beat.draining) &&
-            (!holder || strcmp(peer->name, holder->name) < 0) && holds(peer, place))
+    bool anchored = false;
+    for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++) {
+        const proto_place *held =
+            peer->alive && (even_if_draining || !peer->beat.draining) ? place_at(peer, place) : NULL;
+        if (held && (!holder ||
+                     (held->anchored == anchored ? strcmp(peer->name, holder->name) < 0 : held->anchored))) {
             holder = peer;
+            anchored = held->anchored;
+        }
+    }
     return holder;
+}
+
+bool room_cluster_doubts(const room_cluster *cluster, const room_node *node)
+{
+    return node != cluster->nodes &&
+           node->dead_at <= cluster->lobby->now + (ROOM_CLUSTER_SILENCE_MS - DOUBT_MS) * ROOM_MILLISECOND;
 }
 
 static proto_int load_of(const room_node *node, room_time now)
@@ -252,12 +272,11 @@ static bool takes_rooms(const room_node *node)
 room_node *room_cluster_choose(room_cluster *cluster, bool prefer_self)
 {
     room_time now = cluster->lobby->now;
-    room_time sure_until = now + (ROOM_CLUSTER_SILENCE_MS - DOUBT_MS) * ROOM_MILLISECOND;
     room_node *best = room_cluster_self(cluster);
     if (prefer_self && takes_rooms(best))
         return best;
     for (room_node *peer = cluster->nodes + 1; peer < end_of_nodes(cluster); peer++)
-        if (takes_rooms(peer) && peer->dead_at > sure_until &&
+        if (takes_rooms(peer) && !room_cluster_doubts(cluster, peer) &&
             (!takes_rooms(best) || load_of(peer, now) < load_of(best, now)))
             best = peer;
     best->promised = load_of(best, now) + 1;

@@ -52,7 +52,9 @@ struct room_errand {
     room_errand_kind kind;
     proto_int place;
     bool can_move;
-    bool was_sent; /* Another node chose this one, so no other is proposed unless it must be. */
+    bool settled;     /* As in room_waiter. */
+    bool needs_space; /* It is a `request`, for which a full node can open no room. */
+    bool was_sent;    /* Another node chose this one, so no other is proposed unless it must be. */
     void *asker;
     /* `node` is NULL for this one. The errand is freed afterwards. */
     void (*done)(room_cluster *cluster, room_errand *errand, const room_node *node);
@@ -74,6 +76,7 @@ struct room_errand {
 typedef struct {
     uint64_t id; /* 0 if nobody waits. */
     bool can_move;
+    bool settled; /* It has something to lose, and moves only to one who has too, or who cannot move. */
 } room_waiter;
 
 struct room_cluster {
@@ -116,6 +119,10 @@ void room_cluster_publish(room_cluster *cluster, const proto_place *place);
 room_node *room_cluster_named(room_cluster *cluster, const char *name);
 /* The other live node that holds a place, or NULL. */
 const room_node *room_cluster_holder(room_cluster *cluster, proto_int place, bool even_if_draining);
+/* Whether a game waits in that place, at that other node, and cannot be moved. */
+bool room_node_anchors(const room_node *node, proto_int place);
+/* Whether it is so late with its beat that it may be dead. */
+bool room_cluster_doubts(const room_cluster *cluster, const room_node *node);
 /* The node for a new room, which is then counted as having it. This one, if no node takes any. */
 room_node *room_cluster_choose(room_cluster *cluster, bool prefer_self);
 void room_cluster_age_peers(room_cluster *cluster);

@@ -190,8 +190,11 @@ static void link_send(void *link, room_outgoing *outgoing)
         cr_assert_fail("a client that follows no redirect was sent one");
     p->entered = (proto_entered){0};
     p->redirects++;
-    p->node = (int)msg->redirect.port - FIRST_PORT;
     p->request = (proto_msg){.id = proto_id_of(msg->redirect.request), .entry = msg->redirect.fields};
+    if (p->cut_off)
+        p->request.entry.hops = PROTO_MOST_HOPS;
+    else
+        p->node = (int)msg->redirect.port - FIRST_PORT;
     p->arrives_at = world.now + (room_time)model_random(LONGEST_TRIP_MS) * ROOM_MILLISECOND;
 }
 

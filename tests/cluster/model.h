@@ -21,6 +21,7 @@ typedef struct {
     room_client *client; /* NULL while it travels. */
     int node, redirects;
     bool follows;
+    bool cut_off; /* It reaches no other node, and so comes home from each redirect. */
     proto_entered entered;
     proto_error error;
     proto_msg request;

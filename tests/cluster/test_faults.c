@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tests/cluster/model.h"
+#include "tests/support/process.h"
 #include "tests/support/support.h"
 
 enum { A, B, C, SETTLE_MS = 1500 };
@@ -150,4 +151,35 @@ Test(faults, too_many_nodes_and_damaged_values_do_no_harm)
     model_player *second = model_ask(B, true, JOIN, 1);
     model_wait(SETTLE_MS);
     cr_expect(model_together(first, second) && model_listed(C) == 1);
+}
+
+Test(faults, a_node_that_may_be_dead_is_sent_no_quick_match)
+{
+    model_start(1);
+    model_ask(B, false, "{'op':'quick_match'}");
+    model_wait(SETTLE_MS);
+    model_nodes[B].frozen = true;
+    model_wait(3000);
+    model_player *p = model_ask(A, true, "{'op':'quick_match'}");
+    model_wait(SETTLE_MS);
+    cr_expect(p->entered.slot == 1 && p->node == A && p->redirects == 0);
+}
+
+Test(faults, a_token_is_not_called_wrong_while_its_node_may_come_back)
+{
+    model_start(1);
+    model_player *owner = model_ask(B, false, JOIN, 1);
+    model_wait(SETTLE_MS);
+    const char *resume = test_format("{'op':'resume','token':'%s'", owner->entered.token);
+    cr_expect_str_eq(model_ask(A, true, "%s,'hops':3}", resume)->error.code, "too_fast");
+    room_cluster_stop(model_nodes[B].cluster, model_now());
+    for (int second = 0; second <= model_nodes[A].config.match.resume_seconds; second++) {
+        model_wait(1000);
+        model_player *p = model_ask(A, second % 2, "%s}", resume);
+        cr_assert(strstr(p->error.message, "may be restarting") && !p->error.fatal, "after %d s", second);
+        model_drop(p);
+    }
+    cr_expect_str_eq(model_ask(A, true, "{'op':'resume','token':'0'}")->error.code, "wrong_token");
+    model_wait(ROOM_CLUSTER_KEEP_MS);
+    cr_expect_str_eq(model_ask(A, true, "%s}", resume)->error.code, "wrong_token");
 }

@@ -159,3 +159,23 @@ Test(links, a_game_that_is_sent_to_a_wrong_address_is_served_where_it_asked)
     test_server_stop(&nodes[B]);
     test_server_stop(&nodes[A]);
 }
+
+/* The game at b cannot reach a, which would otherwise gather the room, since its name comes first. */
+Test(links, a_game_that_came_home_stays_and_draws_its_opponent)
+{
+    nats_start();
+    nodes[A] = node_start("a", ARGS("server.public_address=127.0.0.2"));
+    game *first[] = {start_game(&nodes[A], (sigs_wish){.room = "friday"}),
+                     start_game(&nodes[A], (sigs_wish){.room = ""})};
+    PLAY_UNTIL(waits(first[0]) && waits(first[1]));
+    nodes[B] = node_start("b", NULL);
+    test_server_await_log(&nodes[B], "cluster_joined", 1);
+    game *second[] = {start_game(&nodes[B], (sigs_wish){.room = "friday"}),
+                      start_game(&nodes[B], (sigs_wish){.room = ""})};
+    for (int i = 0; i < 2; i++) {
+        expect_match(first[i], second[i]);
+        cr_expect(second[i]->fallbacks <= 1 && port_of(second[i]) == second[i]->home);
+    }
+    test_server_stop(&nodes[B]);
+    test_server_stop(&nodes[A]);
+}

@@ -248,3 +248,68 @@ Test(meeting, what_follows_a_request_waits_for_its_answer)
         model_send(flooder, "{'op':'list_rooms'}");
     cr_expect(flooder->entered.slot && flooder->client->closed);
 }
+
+Test(meeting, one_who_reaches_no_other_node_is_sent_once_and_then_draws_the_other)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        model_start(seed);
+        model_player *first = model_ask(B, true, QUICK);
+        model_wait(SETTLE_MS + MODEL_STEP_MS * model_random(500));
+        model_player *second = model_ask(A, true, QUICK);
+        second->cut_off = true;
+        model_wait(6000);
+        cr_assert(model_together(first, second) && second->redirects == 1, "seed %d", (int)seed);
+    }
+}
+
+/* With a hop behind it, a quick match waits where it asks. */
+#define QUICK_HERE "{'op':'quick_match','hops':1}"
+
+Test(meeting, a_waiter_who_has_begun_draws_one_who_has_not_and_two_such_still_meet)
+{
+    const char *const beginnings[] = {"{'op':'ready'}", "{'op':'tiers','tiers':[1,3]}"};
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        model_start(seed);
+        bool both = seed % 3 == 0;
+        model_player *first = model_ask(A, true, QUICK_HERE);
+        if (both)
+            model_send(first, beginnings[0]);
+        model_wait(MODEL_STEP_MS * model_random(500));
+        model_player *second = model_ask(B, true, QUICK_HERE);
+        model_send(second, beginnings[seed % 2]);
+        model_wait(6000);
+        cr_assert(model_together(first, second) && first->redirects + second->redirects == 1 &&
+                      (both || second->node == B) && !*second->error.code,
+                  "seed %d", (int)seed);
+    }
+}
+
+Test(meeting, a_claim_for_a_full_node_does_not_keep_a_name_from_the_others)
+{
+    for (int pause = 100; pause < 9000; pause += 700) {
+        model_start((uint64_t)pause);
+        model_nodes[B].config.limits.rooms = 1;
+        open_here(B, "filler");
+        model_player *older = model_ask(B, false, JOIN, "r");
+        model_wait(pause);
+        model_player *first = model_ask(A, true, JOIN, "r");
+        model_player *second = model_ask(C, true, JOIN, "r");
+        model_wait(2 * SETTLE_MS);
+        cr_assert_str_eq(older->error.code, "server_full");
+        cr_assert(model_together(first, second), "after %d ms", pause);
+    }
+}
+
+Test(meeting, two_meet_in_the_room_that_fills_its_node)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        model_start(seed);
+        for (int n = 0; n < MODEL_NODES; n++)
+            model_nodes[n].config.limits.rooms = 1;
+        model_player *first = model_ask(model_random(MODEL_NODES), true, JOIN, "r");
+        model_wait(MODEL_STEP_MS * model_random(40));
+        model_player *second = model_ask(model_random(MODEL_NODES), true, JOIN, "r");
+        model_wait(SETTLE_MS);
+        cr_assert(model_together(first, second), "seed %d", (int)seed);
+    }
+}

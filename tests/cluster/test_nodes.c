@@ -262,3 +262,38 @@ Test(nodes, a_node_with_no_battle_hands_over_whoever_waits_before_its_drain_ends
     cr_expect(!waiters[0]->closed && !waiters[1]->closed);
     test_server_stop(&nodes[B]);
 }
+
+Test(nodes, the_refusal_of_a_full_node_reaches_whoever_is_sent_to_its_room)
+{
+    nats_start();
+    nodes[B] = node_start("b", ARGS("limits.clients=1"));
+    visitor *owner = visit(&nodes[B], join_request("duel"));
+    UNTIL(owner->entered.slot);
+    nodes[A] = node_start("a", NULL);
+    UNTIL(node_lists(&nodes[A], "duel"));
+    visitor *late = visit(&nodes[A], join_request("duel"));
+    UNTIL(late->entered.slot || *late->error.code);
+    cr_expect_str_eq(late->error.code, "server_full");
+    cr_expect_str_eq(late->error.refused, "join_room");
+    proto_client_send(late->client, join_request("other"));
+    UNTIL(strcmp(late->entered.room, "other") == 0);
+    test_server_stop(&nodes[A]);
+    test_server_stop(&nodes[B]);
+}
+
+Test(nodes, two_who_said_ready_once_while_they_waited_apart_get_their_battle)
+{
+    nodes_start(nodes, NULL);
+    visitor *waiters[2];
+    nats_kill();
+    for (int n = A; n <= B; n++) {
+        waiters[n] = visit(&nodes[n], MSG(PROTO_QUICK_MATCH));
+        UNTIL(waiters[n]->entered.slot);
+        proto_client_send(waiters[n]->client, MSG(PROTO_READY));
+    }
+    nats_start();
+    UNTIL(waiters[A]->tick > 0 && waiters[B]->tick > 0);
+    cr_expect(visitors_together(waiters[A], waiters[B]));
+    for (int n = A; n <= C; n++)
+        test_server_stop(&nodes[n]);
+}
