@@ -15,7 +15,7 @@ enum {
     FEWER_ROOMS = 10,   /* The smaller run has this many times fewer. */
     SEARCH_SECONDS = 8, /* At most, for each step of --most. */
     SEARCH_PRECISION = 50,
-    JOINING_MS = 750, /* Of the time for timing joins, what is not spent on ageing the battle. */
+    JOINING_MS = 900, /* Of the time for timing joins, what is not spent on ageing the battle. */
 };
 
 static const double on_time_target = 0.99;
