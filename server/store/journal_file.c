@@ -4,11 +4,13 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "server/store/journal_slot.h"
 
-enum { RETRY_SECONDS = 1, SYNC_SECONDS = 1, CLOSE_SECONDS = 20 };
+enum { RETRY_SECONDS = 1, SYNC_SECONDS = 1, CLOSE_SECONDS = 20, KEEPER_NICENESS = 10 };
 
 struct store_journal {
     pthread_t appender, keeper;
@@ -81,6 +83,9 @@ static void *keep_appending(void *context)
 static void *keep_tidy(void *context)
 {
     store_journal *j = context;
+    /* Rewriting a large journal takes a tenth of a second. On a shared core the ticks come first. */
+    id_t thread = (id_t)gettid();
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + KEEPER_NICENESS);
     pthread_mutex_lock(&j->lock);
     for (bool last = false; !last;) {
         rest(j, SYNC_SECONDS, &j->appender_done);
