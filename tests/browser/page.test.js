@@ -29,7 +29,7 @@ scenario("the page's tables equal the C tables", {}, async ({ visit }) => {
         SOLDIER_TYPES: constant("sim/troops.h", "SIM_SOLDIER_TYPES"),
         MOST_MACHINES: constant("sim/troops.h", "SIM_MAX_MACHINES"),
         MOST_OF_A_TYPE: constant("sim/troops.h", "SIM_MAX_TROOP_COUNT"),
-        FLIGHT_TICKS_PER_CELL: constant("sim/troops.c", "FLIGHT_TICKS_PER_CELL"),
+        FLIGHT_TICKS_PER_CELL: constant("sim/troops.h", "FLIGHT_TICKS_PER_CELL"),
         PAGE_LENGTH: constant(messages, "PROTO_PAGE_MAX"),
         MESSAGE_BURST: constant("server/room/room.h", "ROOM_MESSAGE_BURST"),
         TEXT_LIMITS: {
