@@ -98,6 +98,7 @@ long() {
     read -r cpu _ < <(totals "$target")
     [ "$cpu" -lt "$goal" ] && [ ! -e "$folder/failed" ] || return 0
     local cpu_limit=$((goal - cpu))
+    trap '' INT # libFuzzer takes it for itself, and the session must still reach the ledger.
     { time fuzz "$target" "$folder" -entropic_scale_per_exec_time=1; } 2>"$folder/time" || status=$?
     echo "$(tail -n 1 "$folder/time") $(figures "$folder")" >>"$folder/ledger"
     [ "$status" -eq 0 ] || touch "$folder/failed"
