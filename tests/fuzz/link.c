@@ -82,6 +82,16 @@ static uint8_t *take_from(sigs_queue *wire, size_t most, size_t *size)
     return bytes;
 }
 
+/* The server writes only whole, valid records, and finds no fault with a client that was left alone. */
+static void check_answers(const uint8_t *bytes, size_t size)
+{
+    sigs_reader reader = {0};
+    for (sigs_record record; size > 0;) {
+        FUZZ_CHECK(sigs_read(&reader, &bytes, &size, &record) == SIGS_READ_RECORD);
+        FUZZ_CHECK(tampered || record.type != SIGS_REFUSAL || record.refusal != SIGS_BROKEN);
+    }
+}
+
 /* Delivers at most `most` bytes each way. */
 static void exchange(party *p, size_t most)
 {
@@ -100,8 +110,10 @@ static void exchange(party *p, size_t most)
     uint8_t *bytes = take_from(&p->up, most, &size);
     room_sigs_receive(p->caller, bytes, size, now);
     free(bytes);
-    while ((size = room_sigs_pull(p->caller, record, sizeof record, now)))
+    while ((size = room_sigs_pull(p->caller, record, sizeof record, now))) {
+        check_answers(record, size);
         sigs_queue_add(&p->down, record, size, SIZE_MAX);
+    }
     bytes = take_from(&p->down, most, &size);
     if (has_seat(p))
         sigs_client_receive(&p->seat.client, bytes, size, now);
@@ -131,6 +143,7 @@ static void poll_seat(party *p)
     }
     sigs_seat_take_leaver(&p->seat);
     FUZZ_CHECK(sigs_seat_ping(&p->seat) >= 0 && sigs_seat_ping(&p->seat) < 100);
+    FUZZ_CHECK(tampered || !strstr(p->seat.client.failure, "makes no sense"));
     if (*p->seat.client.failure)
         fuzz_check_sentence(p->seat.client.failure);
 }
