@@ -242,13 +242,13 @@ static void sit_down(party *p, sigs_wish wish)
     sigs_seat_init(&p->seat, &wish, on_log, NULL, fuzz_milliseconds());
 }
 
-static void take_step(fuzz_input *input)
+static void take_step(fuzz_input *input, bool honest)
 {
     enum { SETTLE, SETTLE_AGAIN, TRICKLE, WAIT, CUT, FORGE, SEND, SEND_AGAIN, CLOSE_MATCH, RESTART, STEPS };
     uint8_t byte = fuzz_byte(input);
     uint8_t detail = fuzz_byte(input);
     int step = byte % STEPS;
-    party *p = &parties[byte / STEPS % PARTIES];
+    party *p = &parties[byte / STEPS % (honest ? SEATS : PARTIES)];
     if (step <= SETTLE_AGAIN) {
         settle();
     } else if (step == TRICKLE) {
@@ -258,7 +258,7 @@ static void take_step(fuzz_input *input)
         room_sigs_tick(rooms, fuzz_milliseconds());
     } else if (step == CUT) {
         cut(p, detail % 2);
-    } else if (step == FORGE || !has_seat(p)) {
+    } else if ((step == FORGE && !honest) || !has_seat(p)) {
         forge(p, input, detail);
     } else if (step <= SEND_AGAIN) {
         send_numbered_frame(p);
@@ -277,12 +277,13 @@ static void run(fuzz_input *input)
 {
     memset(parties, 0, sizeof parties);
     tampered = false;
-    fuzz_server_open(fuzz_byte(input));
+    uint8_t variant = fuzz_byte(input);
+    fuzz_server_open(variant);
     rooms = room_sigs_create(&fuzz_server.config, NULL, fuzz_server.relay, on_wake);
     for (party *p = parties; has_seat(p); p++)
         sit_down(p, pick_wish(input));
     for (int steps = 0; input->size && steps < MOST_STEPS; steps++)
-        take_step(input);
+        take_step(input, variant % 2);
     settle();
 
     fuzz_server_close_relay();
@@ -302,7 +303,7 @@ static void sow_all(fuzz_sower *sow)
     /* Two are matched, one sends a frame, and its connection is cut before it sends another. */
     sow(FUZZ_BYTES(0, 0, 0, 0, 0, 0, 0, 0), FUZZ_BYTES(6, 0, 4, 0, 6, 0, 3, 0, 7, 0, 0));
     for (uint8_t seed = 0; seed < 20; seed++)
-        sow(FUZZ_BYTES(0, seed, seed, 4, 0, 0, 0, 0), fuzz_noise(seed, 150));
+        sow(FUZZ_BYTES(seed % 2, seed / 2, seed / 2, 4, 0, 0, 0, 0), fuzz_noise(seed, 150));
 }
 
 const fuzz_target fuzz_link = {"link", run, sow_all, .longest = 600, .brief_runs = 1500};
