@@ -37,6 +37,14 @@ static sim_point pick_cell_near(fuzz_input *input, sim_point cell)
                   sim_min(sim_max(cell.y + byte / 16 - 8, 0), SIM_FIELD_SIZE - 1));
 }
 
+/* Most changes to a castle spoil it, and an input that is refused is wasted. */
+static void keep_if_playable(sim_map *map, sim_map *last_playable)
+{
+    if (sim_map_check(map, &(sim_point){0}))
+        *map = *last_playable;
+    *last_playable = *map;
+}
+
 static void pick_ground(fuzz_input *input, sim_setup *setup)
 {
     int ground = fuzz_byte(input) % GROUNDS;
@@ -51,11 +59,13 @@ static void pick_ground(fuzz_input *input, sim_setup *setup)
     bool siege = setup->map.castle.present;
     sim_point defender = ground == OPEN_FIELD ? pick_cell(input) : setup->map.sides[SIM_DEFENDER].anchors[0];
     sim_point front = siege ? setup->map.castle.before_gate : defender;
-    sim_map_side garrison = setup->map.sides[SIM_DEFENDER];
+    sim_map playable = setup->map;
     if (fuzz_byte(input) % 8)
-        sim_map_set_markers(&setup->map, pick_cell_near(input, sim_at(front.x, front.y + 8)), defender);
+        sim_map_set_markers(&setup->map, pick_cell_near(input, sim_at(front.x, front.y + (siege ? 12 : 8))),
+                            defender);
     if (siege)
-        setup->map.sides[SIM_DEFENDER] = garrison;
+        setup->map.sides[SIM_DEFENDER] = playable.sides[SIM_DEFENDER];
+    keep_if_playable(&setup->map, &playable);
     for (int64_t left = fuzz_number(input, 0, MOST_PATCHES); left > 0; left--) {
         sim_point from = pick_cell_near(input, front);
         uint8_t size = fuzz_byte(input);
@@ -65,6 +75,7 @@ static void pick_ground(fuzz_input *input, sim_setup *setup)
                    sim_at(from.x + size % 8, from.y + size / 8 % 4));
     }
     sim_castle_fix_heights(&setup->map);
+    keep_if_playable(&setup->map, &playable);
 }
 
 /* A replay may hold any value in a rule's range. */
@@ -239,8 +250,22 @@ static void run(fuzz_input *input)
         sim_commander_destroy(f.commanders[side]);
 }
 
+/* Noise seldom gives a siege that lasts long enough for the machines to do their work. */
+static void sow_siege(fuzz_sower *sow, uint8_t level, bool computers)
+{
+    enum { NEAR = 1, JUST_OUTSIDE = 0x88, SOME = 11, FEW = 9, LONGEST_WAIT = 0xf8 };
+    uint8_t steps[MOST_STEPS];
+    for (int i = 0; i < MOST_STEPS; i++)
+        steps[i] = computers || i % 8 == 7 ? LONGEST_WAIT : (uint8_t)(ASK_COMMANDER + STEPS * (6 + i % 2));
+    sow(FUZZ_BYTES(CASTLE, level, NEAR, JUST_OUTSIDE, 0, level % 3, 0, computers, 0, SOME, 0, 0, FEW, 0, FEW,
+                   0, FEW, FEW, FEW, 0, computers, 0, 0, FEW, 0, FEW, 0, FEW, 0, 0, 0, 0, FEW),
+        (fuzz_input){steps, sizeof steps});
+}
+
 static void sow_all(fuzz_sower *sow)
 {
+    for (uint8_t level = 0; level < 4; level++)
+        sow_siege(sow, level, level % 2);
     for (uint8_t seed = 0; seed < 18; seed++)
         sow(FUZZ_BYTES(seed % GROUNDS), fuzz_noise(seed, 140));
 }
