@@ -6,6 +6,7 @@ BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libuv1-dev libenet-dev libms
     libxxhash-dev libsodium-dev libinih-dev libpcap-dev libwebsockets-dev libzip-dev libsqlite3-dev
     libnats-dev libsystemd-dev)
 export KIT_PACKAGES=(gcc-mingw-w64-i686-win32)
+APT_LOCK=/var/lib/apt # Scripts that run side by side take turns.
 
 # need_packages NAME...: installs the Debian packages that are missing. Elsewhere it lists them and goes on,
 # since they may be there under other names.
@@ -27,8 +28,8 @@ need_packages() {
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    flock "$APT_LOCK" "${as_root[@]}" apt-get update -qq >&2
+    flock "$APT_LOCK" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 

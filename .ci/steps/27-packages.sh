@@ -34,7 +34,7 @@ make_tree() {
 
 tree_maker=
 if [ "$(id -u)" -eq 0 ] && unshare --mount --net --pid --fork true 2>/dev/null; then
-    apt-get update -qq
+    flock "$APT_LOCK" apt-get update -qq
     make_tree &
     tree_maker=$!
 fi

@@ -6,7 +6,7 @@ set -euo pipefail
 source deploy/prepare.sh
 need_packages clang-format clang-tidy shellcheck git jq libcriterion-dev "${BUILD_PACKAGES[@]}"
 
-build=${TILTYARD_BUILD_DIR:-build}
+build="build-lint"
 cmake -S . -B "$build" -DTILTYARD_TESTS=ON >/dev/null
 files=("$@")
 [ $# -gt 0 ] || mapfile -t files < <(git ls-files '*.c' '*.h')
