@@ -157,7 +157,7 @@ static void sow_all(fuzz_sower *sow)
     sow(FUZZ_BYTES(TROOPS), (fuzz_input){(const uint8_t *)game->troops[0], strlen(game->troops[0])});
     sow(FUZZ_BYTES(TEXTS), (fuzz_input){(const uint8_t *)game->texts, strlen(game->texts)});
     sow(FUZZ_BYTES(ARCHIVE, 0), (fuzz_input){game->fields, TEST_LAYERS_AT + SIM_CELL_COUNT});
-    for (int reader = FIELD; reader < READERS; reader++)
+    for (int reader = FIELD; reader < (uint8_t)READERS; reader++)
         for (uint8_t size = 0; size < 32; size += 7)
             sow(FUZZ_BYTES(reader), fuzz_noise(reader + size, size));
 }

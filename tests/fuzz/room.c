@@ -78,7 +78,7 @@ static void run(fuzz_input *input)
 
 static void sow_all(fuzz_sower *sow)
 {
-    for (int seed = 0; seed < 6 * OPENINGS; seed++)
+    for (int seed = 0; seed < (uint8_t)(6 * OPENINGS); seed++)
         sow(FUZZ_BYTES(seed), fuzz_noise(seed, 200));
 }
 

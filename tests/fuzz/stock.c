@@ -312,7 +312,7 @@ static void run(fuzz_input *input)
 
 static void sow_all(fuzz_sower *sow)
 {
-    for (int seed = 0; seed < 4 * 2 * PAIRINGS; seed++)
+    for (int seed = 0; seed < (uint8_t)(4 * 2 * PAIRINGS); seed++)
         sow(FUZZ_BYTES(PROTO_HELLO + seed, 0), fuzz_noise(seed, 150));
     for (int id = 0; id <= PROTO_LAST_STOCK_ID; id++) {
         if (!proto_type_of(id))

@@ -44,7 +44,7 @@ Test(native, the_two_forms_are_as_documented)
     static const char json[] = "{\"op\":\"hello\",\"version\":1,\"name\":\"Ann\"}";
     for (proto_form form = PROTO_MSGPACK; form <= PROTO_JSON; form++) {
         proto_buffer wire = {0};
-        proto_encode(&(proto_msg){.id = PROTO_HELLO, .hello = {1, "Ann"}}, form, &wire);
+        proto_encode(&(proto_msg){.id = PROTO_HELLO, .hello = {.version = 1, .name = "Ann"}}, form, &wire);
         const char *expected = form == PROTO_JSON ? json : packed;
         cr_expect(wire.size == strlen(expected) && memcmp(wire.bytes, expected, wire.size) == 0);
         proto_buffer_free(&wire);
