@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <errno.h>
 #include <jansson.h>
-#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -18,7 +17,7 @@
 #include "server/store/maps.h"
 #include "server/store/replays.h"
 
-enum { DESCRIPTORS_WANTED = 32768, DRAIN_CHECK_MS = 100, LARGE_BLOCK = 1024 * 1024 };
+enum { DESCRIPTORS_WANTED = 32768, DRAIN_CHECK_MS = 100 };
 
 static const int handled_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
 enum { SIGNAL_COUNT = sizeof handled_signals / sizeof *handled_signals };
@@ -266,8 +265,6 @@ server_status server_run(const server_config_source *source, server_config *conf
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A file that may not grow is a full disk like any other. */
     set_descriptor_limit();
-    /* Left to itself, glibc raises this to the largest block ever freed, and then keeps twice that much. */
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     if (sodium_init() < 0 || uv_loop_init(&loop) != 0)
         return server_complain(SERVER_FAILED, "cannot start the event loop or the source of random numbers");
     runner r = {.shared = {.loop = &loop, .config = config, .source = source, .started = unix_time()}};
