@@ -38,15 +38,15 @@ run_suite() {
 }
 export -f run_suite
 
-# Wine's time-outs cannot bear company. The other suites spend much of their time waiting for servers, so more of them
-# run at once than there are processors.
+# Wine's time-outs cannot bear company, and Chromium draws with all the processor time that it can get. The other suites
+# spend much of their time waiting for servers, so more of them run at once than there are processors.
 sociable=()
 for suite in "${suites[@]}"; do
-    if [[ $suite == win* ]]; then run_suite "$suite"; else sociable+=("$suite"); fi
+    if [[ $suite == win* || $suite == browser ]]; then run_suite "$suite"; else sociable+=("$suite"); fi
 done
 # shellcheck disable=SC2016
 printf '%s\n' "${sociable[@]}" |
-    xargs -r -n 1 -P "${TILTYARD_TEST_JOBS:-$(($(getconf _NPROCESSORS_ONLN) + 1))}" bash -c 'run_suite "$1"' suite
+    xargs -r -n 1 -P "${TILTYARD_TEST_JOBS:-$(($(getconf _NPROCESSORS_ONLN) + 2))}" bash -c 'run_suite "$1"' suite
 failed=()
 for suite in "${suites[@]}"; do
     [ -e "$TMPDIR/$suite.passed" ] || failed+=("$suite")
