@@ -354,8 +354,14 @@ static server_status start(soak *s)
 {
     char tick_rate[40];
     snprintf(tick_rate, sizeof tick_rate, "match.ticks_per_second=%d", SOAK_TICKS_PER_SECOND);
-    const char *const settings[] = {tick_rate, "match.countdown_ticks=50", "directplay.lowest_game_port=1024",
-                                    "directplay.highest_game_port=65535", NULL};
+    /* With seats kept for the usual 120 s, some forty deserted rooms would be open at a time, and their
+     * number alone would move memory by a tenth. */
+    const char *const settings[] = {tick_rate,
+                                    "match.countdown_ticks=50",
+                                    "match.resume_seconds=10",
+                                    "directplay.lowest_game_port=1024",
+                                    "directplay.highest_game_port=65535",
+                                    NULL};
     soak_world *world = &s->world;
     if (bench_server_start(&s->server, settings) != SERVER_DONE)
         return SERVER_FAILED;
