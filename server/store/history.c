@@ -1,13 +1,14 @@
 /* Changes gather on the loop, and go to the writing worker a batch at a time. */
 #include "server/store/history.h"
 
-#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/store/history_bans.h"
 #include "server/store/history_campaigns.h"
 #include "server/store/history_index.h"
+#include "server/store/history_loads.h"
 #include "server/store/history_query.h"
 
 enum {
@@ -20,30 +21,19 @@ enum {
     START_WAIT_SECONDS = 3,
     LAST_RECORDS_WAIT_SECONDS = 10,
     LAST_WAIT_SECONDS = 2,
-    LOADS_MAX = 8,
     SAVED_WAITING_MAX = 4096, /* Replays that wait for their rows. A scan finds any more. */
 };
 
-typedef struct {
-    store_read_run *run;
-    store_read_finish *finish;
-    void *context;
-    proto_buffer out;
-} table_load;
-
-/* What the worker works on. The loop leaves it alone meanwhile, but for adding to the writes and the loads.
- */
+/* What the worker works on. The loop leaves it alone meanwhile, but for adding to the three queues. */
 typedef struct {
     store_db db;
     store_index index;
-    proto_buffer audit;       /* Of store_audit_entry. */
     proto_buffer campaigns;   /* Of server_campaign. */
     proto_buffer bans;        /* Of server_ban: the door's, if `with_bans`. */
     proto_buffer unheld_bans; /* Of server_ban: those in the database that the door lacks. */
     store_writes writes;
-    table_load loads[LOADS_MAX];
-    size_t load_count;
-    bool loads_wanted, loaded;
+    store_audit_queue audit;
+    store_loads loads;
     bool with_bans;
     bool stored;      /* The writes, the audit entries, the campaigns and the bans are on the disk. */
     bool reconnected; /* The database was opened anew, and may be another file. */
@@ -59,14 +49,12 @@ struct store_history {
     write_batch batch;
     uv_timer_t batch_timer, refresh_timer;
     proto_fault trouble; /* Why the last batch failed, if it did. */
-    bool slow, closed, refused, lost_any;
+    bool slow, closed, refused;
 
     /* For the next batch. */
-    proto_buffer audit;     /* Of store_audit_entry. */
     proto_buffer campaigns; /* Of server_campaign. */
     proto_buffer saved;     /* Of store_saved_replay. */
-    bool bans_wanted, scan_wanted, loads_wanted;
-    size_t load_count; /* A load is added beyond those that the worker knows of. */
+    bool bans_wanted, scan_wanted;
     bool loading_bans; /* The door's changes are our own, and need no storing. */
 
     /* Changes are numbered, so that a read or the exit can wait for those before it. */
@@ -90,7 +78,7 @@ static bool write_records(write_batch *batch)
         store_bans_write(db, &batch->bans);
     }
     store_writes_run(&batch->writes, db);
-    store_audit_write(db, &batch->audit);
+    store_audit_write(&batch->audit, db);
     store_campaigns_write(db, &batch->campaigns, batch->index.keep_days);
     if (!store_db_finish(db))
         return false;
@@ -98,17 +86,6 @@ static bool write_records(write_batch *batch)
     if (batch->with_bans && batch->bans.size)
         sqlite3_wal_checkpoint(db->handle, NULL);
     return true;
-}
-
-static bool run_loads(write_batch *batch)
-{
-    bool whole = true;
-    for (size_t i = 0; i < batch->load_count; i++) {
-        proto_buffer_free(&batch->loads[i].out);
-        batch->loads[i].run(&batch->db, NULL, &batch->loads[i].out);
-        whole &= !batch->loads[i].out.failed;
-    }
-    return store_db_finish(&batch->db) && whole;
 }
 
 static void write_on_worker(void *context)
@@ -120,9 +97,8 @@ static void write_on_worker(void *context)
     if (db->handle && store_db_moved(db))
         store_db_close(db, false);
     batch->reconnected = !db->handle && store_db_open(db, history->path, store_migrations);
-    batch->loads_wanted |= batch->reconnected;
     batch->stored = write_records(batch);
-    batch->loaded = batch->stored && batch->loads_wanted && run_loads(batch);
+    store_loads_run(&batch->loads, db, batch->reconnected);
     if (batch->stored) {
         store_index_step(&batch->index, db);
     } else if (db->failure == STORE_DB_FULL && db->handle) {
@@ -144,27 +120,16 @@ static void disconnect_on_worker(void *db)
 
 /* On the loop. */
 
-static void move_into(proto_buffer *to, proto_buffer *from)
-{
-    to->failed = false;
-    if (from->size)
-        proto_buffer_append(to, from->bytes, from->size);
-    if (!to->failed)
-        proto_buffer_free(from);
-}
-
 static void start_batch(store_history *history)
 {
     write_batch *batch = &history->batch;
     store_writes_begin(&batch->writes);
-    batch->load_count = history->load_count;
-    batch->loads_wanted |= history->loads_wanted;
-    history->loads_wanted = false;
-    move_into(&batch->audit, &history->audit);
+    store_audit_begin(&batch->audit);
+    store_loads_begin(&batch->loads);
     if (batch->campaigns.size < STORE_CAMPAIGNS_WAITING_MAX * sizeof(server_campaign))
-        move_into(&batch->campaigns, &history->campaigns);
+        store_move_into_batch(&batch->campaigns, &history->campaigns);
     if (batch->index.saved.size < SAVED_WAITING_MAX * sizeof(store_saved_replay))
-        move_into(&batch->index.saved, &history->saved);
+        store_move_into_batch(&batch->index.saved, &history->saved);
     if (history->bans_wanted || batch->with_bans) {
         const server_door *door = history->host.door;
         proto_buffer_free(&batch->bans);
@@ -316,17 +281,6 @@ static void follow_scan(store_history *history)
         read_list(&history->list_timer);
 }
 
-static void finish_loads(store_history *history)
-{
-    write_batch *batch = &history->batch;
-    batch->loads_wanted = false;
-    for (size_t i = 0; i < batch->load_count; i++) {
-        if (!history->closed)
-            batch->loads[i].finish(batch->loads[i].context, &batch->loads[i].out, NULL);
-        proto_buffer_free(&batch->loads[i].out);
-    }
-}
-
 static void after_batch(void *context)
 {
     store_history *history = context;
@@ -334,8 +288,8 @@ static void after_batch(void *context)
     log_notices(history);
     note_health(history);
     history->changes_tried = history->changes_in_batch;
+    store_audit_end(&batch->audit, batch->stored);
     if (batch->stored) {
-        proto_buffer_free(&batch->audit);
         proto_buffer_free(&batch->campaigns);
         if (batch->with_bans)
             history->ban_changes_stored = history->ban_changes_in_batch;
@@ -345,8 +299,7 @@ static void after_batch(void *context)
         history->bans_wanted = history->scan_wanted = true;
     load_bans(history, &batch->unheld_bans);
     store_writes_end(&batch->writes, batch->stored ? NULL : &history->trouble);
-    if (batch->loaded)
-        finish_loads(history);
+    store_loads_end(&batch->loads, history->closed);
     publish_findings(history);
     follow_scan(history);
     store_reads_allow(&history->reads, history->trouble.code ? UINT64_MAX : history->changes_tried);
@@ -407,40 +360,11 @@ static void on_event(void *context, const server_event *event)
     note_change(history);
 }
 
-static void copy_whole_characters(char *out, size_t capacity, const char *text)
-{
-    size_t length = text ? strnlen(text, capacity - 1) : 0;
-    while (length > 0 && ((unsigned char)text[length] & 0xc0) == 0x80)
-        length--;
-    snprintf(out, capacity, "%.*s", (int)length, text ? text : "");
-}
-
-static void report_lost(store_history *history, const void *entries, size_t size)
-{
-    for (size_t i = 0; i < size / sizeof(store_audit_entry); i++) {
-        const store_audit_entry *entry = (const store_audit_entry *)entries + i;
-        history->lost_any = true;
-        SERVER_LOG(history->host.log, SERVER_ERROR, "audit_lost", LOG_NUMBER("at", entry->time),
-                   LOG_TEXT("actor", entry->actor), LOG_TEXT("action", entry->action),
-                   LOG_TEXT("target", entry->target), LOG_TEXT("detail", entry->detail),
-                   LOG_NUMBER("done", entry->done));
-    }
-}
-
 void store_history_audit(store_history *history, const char *actor, const char *action, const char *target,
                          const char *detail, bool done)
 {
-    store_audit_entry entry = {.time = server_unix_ms(), .done = done};
-    copy_whole_characters(entry.actor, sizeof entry.actor, actor);
-    copy_whole_characters(entry.action, sizeof entry.action, action);
-    copy_whole_characters(entry.target, sizeof entry.target, target);
-    copy_whole_characters(entry.detail, sizeof entry.detail, detail);
-    bool has_room = history->audit.size + history->batch.audit.size < STORE_AUDIT_WAITING_MAX * sizeof entry;
-    if (has_room)
-        proto_buffer_append(&history->audit, &entry, sizeof entry);
-    if (!has_room || history->audit.failed)
-        report_lost(history, &entry, sizeof entry);
-    else
+    store_audit_entry entry = store_audit_entry_of(actor, action, target, detail, done);
+    if (store_audit_add(&history->batch.audit, &entry))
         note_change(history);
 }
 
@@ -461,20 +385,12 @@ bool store_history_write(store_history *history, const store_write *write)
 
 void store_history_load(store_history *history, store_read_run *run, store_read_finish *finish, void *context)
 {
-    store_db db = {0};
-    proto_buffer out = {0};
-    assert(history->load_count < LOADS_MAX);
-    history->batch.loads[history->load_count++] = (table_load){run, finish, context, {0}};
+    store_load load = {run, finish, .context = context};
+    store_loads_add(&history->batch.loads, &load);
     /* A writer that has not answered yet means a slow disk, which must not hold up the start. */
-    if (!server_worker_jobs(history->writer) && store_db_open_reader(&db, history->path))
-        run(&db, NULL, &out);
-    bool whole = store_db_finish(&db) && !out.failed;
-    store_db_close(&db, false);
-    if (whole)
-        finish(context, &out, NULL);
-    proto_buffer_free(&out);
-    if (!whole || history->trouble.code) {
-        history->loads_wanted = true;
+    if (server_worker_jobs(history->writer) || !store_load_now(&load, history->path) ||
+        history->trouble.code) {
+        history->batch.loads.wanted = true;
         note_change(history);
     }
 }
@@ -505,6 +421,7 @@ bool store_history_open(store_history **out, const store_host *host, proto_fault
         return server_out_of_memory(fault);
     history->host = *host;
     store_writes_init(&history->batch.writes);
+    history->batch.audit.log = host->log;
     history->writing =
         (server_job){.run = write_on_worker, .done = after_batch, .slow = on_slow, .context = history};
     history->disconnecting = (server_job){.run = disconnect_on_worker, .context = &history->batch.db};
@@ -548,7 +465,7 @@ void store_history_close(store_history *history)
 
 static bool has_unstored_records(const store_history *history)
 {
-    return history->batch.writes.count || history->audit.size || history->batch.audit.size ||
+    return history->batch.writes.count || store_audit_unstored(&history->batch.audit) ||
            history->ban_changes > history->ban_changes_stored;
 }
 
@@ -583,24 +500,21 @@ bool store_history_free(store_history *history)
     server_unsubscribe(history->host.events, &history->subscriber);
     if (history->writer && !history->refused)
         write_last(history);
-    report_lost(history, batch->audit.bytes, batch->audit.size);
-    report_lost(history, history->audit.bytes, history->audit.size);
     uint64_t bans_lost = history->ban_changes - history->ban_changes_stored;
     if (bans_lost)
         SERVER_LOG(history->host.log, SERVER_ERROR, "bans_lost", LOG_NUMBER("changes", bans_lost));
     bool writer_ended = server_worker_free(history->writer);
+    store_audit_abandon(&batch->audit, !writer_ended);
     size_t writes_lost = store_writes_abandon(&batch->writes, !writer_ended);
     if (writes_lost)
         SERVER_LOG(history->host.log, SERVER_ERROR, "records_lost", LOG_NUMBER("writes", writes_lost));
-    bool all_stored = !history->lost_any && !bans_lost && !writes_lost;
+    bool all_stored = !batch->audit.lost_any && !bans_lost && !writes_lost;
 
     if (!server_worker_free(history->reads.worker) || !writer_ended)
         return all_stored;
     store_index_free(&batch->index);
-    finish_loads(history);
-    proto_buffer_free(&batch->audit);
+    store_loads_free(&batch->loads);
     proto_buffer_free(&batch->bans);
-    proto_buffer_free(&history->audit);
     proto_buffer_free(&history->saved);
     proto_buffer_free(&batch->campaigns);
     proto_buffer_free(&history->campaigns);

@@ -3,7 +3,7 @@
  * disk: one worker writes and another reads, and what cannot be written is kept in memory and tried again. */
 #pragma once
 
-#include "server/store/history_records.h"
+#include "server/store/history_audit.h"
 #include "server/store/history_writes.h"
 #include "server/store/host.h"
 
@@ -40,8 +40,6 @@ bool store_history_write(store_history *history, const store_write *write);
 void store_history_load(store_history *history, store_read_run *run, store_read_finish *finish,
                         void *context);
 
-enum { STORE_AUDIT_WAITING_MAX = 4096 }; /* Entries not yet on the disk. More are logged as lost. */
-
-/* Adds an audit entry, dated now. The texts are UTF-8, may be NULL, and are cut between characters to fit. */
+/* Adds an entry to the audit trail, as store_audit_entry_of() makes it. */
 void store_history_audit(store_history *history, const char *actor, const char *action, const char *target,
                          const char *detail, bool done);

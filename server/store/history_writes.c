@@ -98,3 +98,12 @@ size_t store_writes_abandon(store_writes *writes, bool stuck)
     }
     return lost;
 }
+
+void store_move_into_batch(proto_buffer *to, proto_buffer *from)
+{
+    to->failed = false;
+    if (from->size)
+        proto_buffer_append(to, from->bytes, from->size);
+    if (!to->failed)
+        proto_buffer_free(from);
+}

@@ -41,3 +41,7 @@ void store_writes_turn_away(store_writes *writes, const proto_fault *failure);
 
 /* Fails them all, at the exit. Those of a worker that is `stuck` are never freed. Gives how many insisted. */
 size_t store_writes_abandon(store_writes *writes, bool stuck);
+
+/* For records that wait in a buffer: adds them to those of the batch. If out of memory, they go on waiting.
+ */
+void store_move_into_batch(proto_buffer *to, proto_buffer *from);

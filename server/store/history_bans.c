@@ -1,39 +1,9 @@
-#include "server/store/history_records.h"
+#include "server/store/history_bans.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "server/base/clock.h"
-
-void store_audit_write(store_db *db, const proto_buffer *entries)
-{
-    for (size_t i = 0; i < entries->size / sizeof(store_audit_entry) && store_db_begin(db); i++) {
-        const store_audit_entry *e = (const store_audit_entry *)entries->bytes + i;
-        store_db_run(db, "INSERT INTO audit (time, actor, action, target, detail, done) VALUES (?,?,?,?,?,?)",
-                     DB_VALUES(DB_NUMBER(e->time), DB_TEXT(e->actor), DB_TEXT(e->action), DB_TEXT(e->target),
-                               DB_TEXT(e->detail), DB_NUMBER(e->done)));
-    }
-}
-
-void store_audit_select(store_db *db, const void *request, proto_buffer *out)
-{
-    const store_audit_page *page = request;
-    sqlite3_stmt *rows =
-        store_db_query(db,
-                       "SELECT id, time, actor, action, target, detail, done FROM audit "
-                       "WHERE id < ? ORDER BY id DESC LIMIT ?",
-                       DB_VALUES(DB_NUMBER(page->before ? page->before : INT64_MAX), DB_NUMBER(page->limit)));
-    while (store_db_next(db, rows)) {
-        store_audit_entry entry = {.id = sqlite3_column_int64(rows, 0),
-                                   .time = sqlite3_column_int64(rows, 1),
-                                   .done = sqlite3_column_int(rows, 6)};
-        store_db_text(rows, 2, entry.actor, sizeof entry.actor);
-        store_db_text(rows, 3, entry.action, sizeof entry.action);
-        store_db_text(rows, 4, entry.target, sizeof entry.target);
-        store_db_text(rows, 5, entry.detail, sizeof entry.detail);
-        proto_buffer_append(out, &entry, sizeof entry);
-    }
-}
 
 static int by_range(const void *a, const void *b)
 {
