@@ -36,6 +36,8 @@ void league_room_set_up(league_room *room, const sim_mapfile *map, sim_rule_set 
     setup->custom_armies = custom_armies;
     room_choose_battle(room->room, map);
     room->needs_preparing = false;
+    room->room->seats[0].ready = room->room->seats[1].ready = false;
+    room->wait = (league_wait){0};
 }
 
 void league_tell(const server_league *league, server_account_id account, const char *format, ...)
@@ -56,8 +58,8 @@ void league_tell(const server_league *league, server_account_id account, const c
 
 static server_time end_of_patience(const league_room *own)
 {
-    server_time patience = own->ready_slot ? own->kind->patience(own) : SERVER_NEVER;
-    return patience == SERVER_NEVER ? SERVER_NEVER : own->ready_since + patience;
+    server_time patience = own->wait.slot ? own->kind->patience(own) : SERVER_NEVER;
+    return patience == SERVER_NEVER ? SERVER_NEVER : league_wait_began(&own->wait) + patience;
 }
 
 /* The next battle is chosen only as the result is put away, since whoever comes to see that needs its setup.
@@ -69,11 +71,14 @@ static void changed(server_room *room)
         own->needs_preparing = true;
     else if (own->needs_preparing)
         own->kind->prepare(own);
-    int ready_slot = room->seats[0].ready == room->seats[1].ready ? 0 : room->seats[0].ready ? 1 : 2;
-    if (ready_slot != own->ready_slot)
-        own->ready_since = room_now(room);
-    own->ready_slot = ready_slot;
+    int still_ready = 0;
+    if (room->phase == PROTO_PHASE_SETUP && own->kind->patience(own) != SERVER_NEVER)
+        still_ready = league_wait_follow(&own->wait, room);
+    else
+        own->wait = (league_wait){0};
     room_wake_by(room, own->kind->advance && !room->battle ? 0 : end_of_patience(own));
+    if (still_ready)
+        room_set_ready(room, still_ready, true, &(proto_fault){0});
 }
 
 static void advance(server_room *room)
@@ -81,8 +86,8 @@ static void advance(server_room *room)
     league_room *own = room->driver_state;
     /* In a drain nobody can come, or say that they are ready. */
     if (room_now(room) >= end_of_patience(own) && !room->host->door->draining) {
-        int ready_slot = own->ready_slot;
-        own->ready_slot = 0;
+        int ready_slot = own->wait.slot;
+        own->wait = (league_wait){0};
         own->kind->lose_patience(own, ready_slot);
     }
     if (own->kind->advance)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/league/state.h"
+#include "server/league/wait.h"
 
 typedef struct league_room league_room;
 
@@ -24,8 +25,7 @@ struct league_room {
     server_league *league;
     const league_room_kind *kind;
     bool needs_preparing; /* Its setup is that of a battle which has begun. */
-    int ready_slot;       /* The one player who is ready, or 0. */
-    server_time ready_since;
+    league_wait wait;
     server_time opened;
     TAILQ_ENTRY(league_room) link;
 };

@@ -385,6 +385,76 @@ Test(knockout, has_byes_and_walkovers_and_comes_to_a_winner)
     REFUSED("bad_field", squatter, "{'op':'get_tournament','id':2}");
 }
 
+/* Ann has been ready for 50 s of the 60, and Bob has not. */
+static const proto_fixture *keep_ann_waiting(void)
+{
+    start(NULL);
+    const proto_tournament *final =
+        hold((proto_tournament){.name = "Final", .best_of = 3, .walkover_seconds = 60, .custom_armies = true},
+             ARGS("Ann", "Bob"));
+    meet_in("Final", ann, bob);
+    SAY(ann, "{'op':'ready'}");
+    rig_wait(50 * SERVER_SECOND);
+    return fixture_of(final, 0);
+}
+
+static void expect_walkover_in(int seconds, const proto_fixture *fixture, int winner_slot)
+{
+    rig_wait((seconds - 1) * SERVER_SECOND);
+    cr_expect_eq(fixture->state, PROTO_FIXTURE_OPEN);
+    rig_wait(2 * SERVER_SECOND);
+    cr_expect(fixture->state == PROTO_FIXTURE_WALKOVER && fixture->winner_slot == winner_slot);
+}
+
+#define SMALL_ARMY "{'op':'army','counts':[40,0,0,0,0,0,0,0,0,0,0]}"
+
+Test(walkover, is_not_put_off_by_a_change_of_shield_or_by_going_out_and_in)
+{
+    const proto_fixture *fixture = keep_ann_waiting();
+    SAY(bob, "{'op':'shield_request','shield':4}");
+    cr_expect(rig_setup(ann)->ready[0]);
+    SAY(bob, "{'op':'leave_room'}");
+    SAY(bob, "{'op':'join_room','room':'Final'}");
+    cr_expect(rig_setup(ann)->ready[0]);
+    expect_walkover_in(10, fixture, 1);
+}
+
+Test(walkover, is_put_off_by_a_new_army_only_while_its_buyer_is_ready)
+{
+    const proto_fixture *fixture = keep_ann_waiting();
+    SAY(bob, SMALL_ARMY);
+    cr_expect_not(rig_setup(ann)->ready[0], "she has not seen that army");
+    SAY(bob, "{'op':'ready'}");
+    rig_wait(30 * SERVER_SECOND);
+    SAY(bob, "{'op':'ready','withdraw':true}");
+    expect_walkover_in(10, fixture, 1);
+}
+
+Test(walkover, goes_to_a_player_who_is_ready_with_a_new_army_that_is_never_answered)
+{
+    const proto_fixture *fixture = keep_ann_waiting();
+    SAY(bob, SMALL_ARMY);
+    SAY(bob, "{'op':'ready'}");
+    SAY(ann, "{'op':'shield_request','shield':4}");
+    expect_walkover_in(60, fixture, 2);
+}
+
+Test(walkover, is_waited_for_afresh_after_withdrawing_buying_or_a_battle)
+{
+    const proto_fixture *fixture = keep_ann_waiting();
+    for (const char *const *step = ARGS("{'op':'ready','withdraw':true}", SMALL_ARMY); *step; step++) {
+        SAY(ann, "%s", *step);
+        rig_wait(100 * SERVER_SECOND);
+        SAY(ann, "{'op':'ready'}");
+        rig_wait(50 * SERVER_SECOND);
+    }
+    SAY(bob, "{'op':'ready'}");
+    SAY(bob, "{'op':'retreat'}");
+    rig_wait(100 * SERVER_SECOND);
+    SAY(ann, "{'op':'ready'}");
+    expect_walkover_in(60, fixture, 1);
+}
+
 Test(knockout, once_cancelled_its_empty_rooms_close_and_its_battles_count_for_nothing)
 {
     start(NULL);
