@@ -8,11 +8,16 @@ import { button, byId, fill, make, setText } from "./dom.js";
 const REFRESH_MS = 2000;
 const MOST_ROWS = 200;
 const AUDIT_PAGE = 50;
+const NONE_MATCHES = "None matches the filter.";
+/** The columns that people write, which may hold one long word. */
+const FREE_TEXTS = ["Name", "Room", "Players", "Reason", "By", "Of", "Target", "Detail", "State", "Address"];
 
 const filter = byId("filter", HTMLInputElement);
 /** The id below which the audit trail is shown; 0 for the newest. */
 let auditBefore = 0;
 let refreshes = 0;
+/** The server has said that it stops because its drain is over, and no other has answered since. */
+let drained = false;
 /** @type {AbortController | null} */
 let stream = null;
 
@@ -22,30 +27,47 @@ const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "short",
 /** @param {...(HTMLElement | false)} items */
 const buttons = (...items) => make("div", { className: "actions" }, ...items.filter((item) => item !== false));
 
+/** For comparing, whatever the case, the spaces and the way that accents were typed. @param {string} text */
+const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+
 /**
  * @template Row
- * @param {string} id @param {Row[]} rows @param {string} ifEmpty
- * @param {Record<string, (row: Row) => string | number | HTMLElement>} columns by title
+ * @typedef {Record<string, (row: Row) => string | number | HTMLElement>} Columns By title. That of the buttons has none.
  */
+
+/** @template Row @param {string} id @param {Row[]} rows @param {string} ifEmpty @param {Columns<Row>} columns */
 function showTable(id, rows, ifEmpty, columns) {
-    /** @param {string | number | HTMLElement} value */
-    const cell = (value) => make("td", {}, value instanceof HTMLElement ? value : make("bdi", {}, String(value)));
+    /** @param {string} title @param {string | number | HTMLElement} value */
+    const cell = (title, value) => {
+        const content = value instanceof HTMLElement ? value : value === "" ? "" : make("bdi", {}, String(value));
+        const made = make("td", { className: FREE_TEXTS.includes(title) ? "free" : "" }, content);
+        made.dataset.title = title;
+        return made;
+    };
     /** @param {Row} row */
-    const line = (row) => make("tr", {}, ...Object.values(columns).map((show) => cell(show(row))));
-    fill(byId(id), rows, () => {
+    const line = (row) => make("tr", {}, ...Object.entries(columns).map(([title, show]) => cell(title, show(row))));
+    fill(byId(id), [rows, ifEmpty], () => {
         const heading = make("tr", {}, ...Object.keys(columns).map((title) => make("th", {}, title)));
         const more = rows.length > MOST_ROWS ? `${rows.length - MOST_ROWS} more are not shown. Use the filter.` : "";
         return rows.length ? [make("table", {}, heading, ...rows.slice(0, MOST_ROWS).map(line)), more] : [ifEmpty];
     });
 }
 
-/** @template {object} Row @param {Row[]} rows */
-const filtered = (rows) =>
-    rows.filter((row) => Object.values(row).join(" ").toLowerCase().includes(filter.value.toLowerCase()));
+/**
+ * The filter goes by what the table shows.
+ * @template Row @param {string} id @param {Row[]} rows @param {string} ifEmpty @param {Columns<Row>} columns
+ */
+function showFiltered(id, rows, ifEmpty, columns) {
+    const wanted = plain(filter.value);
+    const texts = Object.entries(columns).flatMap(([title, show]) => (title ? [show] : []));
+    const kept = wanted ? rows.filter((row) => texts.some((show) => plain(String(show(row))).includes(wanted))) : rows;
+    showTable(id, kept, rows.length ? NONE_MATCHES : ifEmpty, columns);
+}
 
 /** @param {Status} status */
 function showStatus({ name, version, started, draining, players, rooms, running_matches: matches, cluster }) {
-    setText(byId("server-name"), draining ? `${name} (draining)` : name);
+    setText(byId("server-name"), name);
+    byId("draining").hidden = !draining;
     setText(
         byId("summary"),
         `Players ${players} · rooms ${rooms} · matches running ${matches} · version ${version}, up since ${moment(started)}`,
@@ -69,7 +91,7 @@ let waiting = [];
 /** @param {Player[]} players */
 function showPlayers(players) {
     waiting = players.filter(({ role }) => role === "waiting");
-    showTable("players", filtered(players), filter.value ? "Nobody matches." : "Nobody is connected.", {
+    showFiltered("players", players, "Nobody is connected.", {
         Id: (player) => player.id,
         Name: (player) => player.name,
         Address: (player) => player.address,
@@ -94,7 +116,7 @@ function showPlayers(players) {
 
 /** @param {Room[]} rooms */
 function showRooms(rooms) {
-    showTable("rooms", filtered(rooms), filter.value ? "No room matches." : "There are no rooms.", {
+    showFiltered("rooms", rooms, "There are no rooms.", {
         Room: (room) => room.name,
         Kind: (room) => (room.private ? `${room.kind}, private` : room.kind),
         Phase: (room) => (room.campaign ? `campaign, ${room.campaign.stage}` : room.phase),
@@ -106,7 +128,7 @@ function showRooms(rooms) {
 
 /** @param {Ban[]} bans */
 function showBans(bans) {
-    showTable("bans", filtered(bans), filter.value ? "No ban matches." : "There are no bans.", {
+    showFiltered("bans", bans, "There are no bans.", {
         Address: (ban) => ban.address,
         Ends: (ban) => (ban.until ? moment(ban.until) : "never"),
         Reason: (ban) => ban.reason,
@@ -116,7 +138,7 @@ function showBans(bans) {
 
 /** @param {{name: string, created: number}[]} accounts */
 function showAccounts(accounts) {
-    showTable("accounts", accounts, filter.value ? "No account matches." : "There are no accounts.", {
+    showTable("accounts", accounts, plain(filter.value) ? NONE_MATCHES : "There are no accounts.", {
         Name: (account) => account.name,
         Created: (account) => moment(account.created),
         "": ({ name }) =>
@@ -135,25 +157,20 @@ function showTrouble(trouble) {
 
 /** @param {Ruling[]} rulings */
 function showRulings(rulings) {
-    showTable(
-        "rulings",
-        filtered(rulings),
-        filter.value ? "Nobody matches." : "There are no mutes, banned accounts or moderators.",
-        {
-            Name: (ruling) => (ruling.registered ? ruling.name : `${ruling.name} (a guest)`),
-            Kind: (ruling) => ruling.kind,
-            Ends: (ruling) => (ruling.until ? moment(ruling.until) : "never"),
-            Reason: (ruling) => ruling.reason,
-            "": (ruling) => buttons(button("Undo", () => actions.lift(ruling))),
-        },
-    );
+    showFiltered("rulings", rulings, "There are no mutes, banned accounts or moderators.", {
+        Name: (ruling) => (ruling.registered ? ruling.name : `${ruling.name} (a guest)`),
+        Kind: (ruling) => ruling.kind,
+        Ends: (ruling) => (ruling.until ? moment(ruling.until) : "never"),
+        Reason: (ruling) => ruling.reason,
+        "": (ruling) => buttons(button("Undo", () => actions.lift(ruling))),
+    });
 }
 
 /** @param {Complaint[]} complaints */
 function showComplaints(complaints) {
     /** @param {Complaint} complaint */
     const read = (complaint) => actions.readComplaint(complaint).catch((error) => showTrouble(sentenceOf(error)));
-    showTable("complaints", complaints, "No complaint is open.", {
+    showFiltered("complaints", complaints, "No complaint is open.", {
         Time: (complaint) => moment(complaint.time),
         By: (complaint) => complaint.reporter,
         Of: (complaint) => complaint.name,
@@ -166,7 +183,7 @@ function showComplaints(complaints) {
 function showTournaments(tournaments) {
     /** @param {Tournament} tournament */
     const walkover = (tournament) => actions.awardWalkover(tournament).catch((error) => showTrouble(sentenceOf(error)));
-    showTable("tournaments", tournaments, "There are no fixtures or knockouts.", {
+    showFiltered("tournaments", tournaments, "There are no fixtures or knockouts.", {
         Name: (tournament) => tournament.name,
         Players: (tournament) => tournament.entrants,
         "Best of": (tournament) => tournament.best_of,
@@ -194,7 +211,7 @@ async function download({ name }) {
 
 /** @param {Report[]} reports */
 function showReports(reports) {
-    showTable("reports", reports, "There are no reports.", {
+    showFiltered("reports", reports, "There are no reports.", {
         Time: (report) => moment(report.time),
         Cause: (report) => report.cause.replace("_", " "),
         Size: (report) => `${Math.ceil(report.size / 1000)} kB`,
@@ -222,8 +239,16 @@ function turnAuditTo(before) {
     refresh();
 }
 
+/** @param {boolean} isDrained */
+function showDrained(isDrained) {
+    drained = isDrained;
+    byId("desk").classList.toggle("drained", drained);
+    if (drained) showTrouble("");
+}
+
 /** @param {ServerEvent} event */
 function showEvent({ time, level, event, ...fields }) {
+    if (event === "stopping" && fields.cause === "drained") showDrained(true);
     const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
     const list = byId("events");
     list.prepend(make("li", { className: level }, `${new Date(time).toLocaleTimeString()} ${event}`, ...details));
@@ -235,7 +260,10 @@ function follow() {
     if (stream) return;
     stream = new AbortController();
     followEvents(showEvent, stream.signal)
-        .catch((error) => showEvent({ time: new Date().toISOString(), level: "warn", event: sentenceOf(error) }))
+        .catch(
+            (error) =>
+                drained || showEvent({ time: new Date().toISOString(), level: "warn", event: sentenceOf(error) }),
+        )
         .finally(() => (stream = null));
 }
 
@@ -260,6 +288,8 @@ async function refresh() {
         if (turn !== refreshes) return;
         byId("sign-in").hidden = true;
         byId("desk").hidden = false;
+        if (!status.draining) showDrained(false);
+        follow();
         showStatus(status);
         showPlayers(players);
         showRooms(rooms);
@@ -267,7 +297,6 @@ async function refresh() {
         showRulings(await get("rulings"));
         showComplaints(await get("complaints"));
         showTournaments(await get("tournaments"));
-        follow();
         // Last, since they alone wait for the disk.
         showAudit(await get(`audit?limit=${AUDIT_PAGE}${auditBefore ? `&before=${auditBefore}` : ""}`));
         showReports(await get("reports"));
@@ -277,7 +306,7 @@ async function refresh() {
         if (error instanceof WrongToken) return signOut(error.message);
         trouble = sentenceOf(error);
     }
-    showTrouble(trouble);
+    showTrouble(drained ? "" : trouble);
 }
 
 async function keepRefreshing() {
