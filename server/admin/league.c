@@ -38,6 +38,7 @@ static bool ask_history(admin_call *call, store_read read)
 static bool read_page(admin_call *call, store_ladder_request *page)
 {
     char space[ADMIN_QUERY_MAX];
+    sim_utf8_copy(page->part, sizeof page->part, admin_query(call, "like", "", space));
     return (sim_text_integer(admin_query(call, "limit", "50", space), 1, STORE_PAGE_MAX, &page->limit) &&
             sim_text_integer(admin_query(call, "offset", "0", space), 0, INT32_MAX, &page->offset)) ||
            admin_refuse(call, HTTP_STATUS_BAD_REQUEST, "The limit is from 1 to %d, and the offset from 0.",

@@ -55,7 +55,7 @@ static bool ask_history(server_league *league, lobby_client *client, const proto
 
 static bool send_ladder(server_league *league, lobby_client *client, const proto_msg *msg, proto_fault *fault)
 {
-    store_ladder_request request = {msg->page.offset, PROTO_PAGE_MAX};
+    store_ladder_request request = {msg->page.offset, .limit = PROTO_PAGE_MAX};
     return ask_history(league, client, msg,
                        (store_read){store_read_ladder, &request, .request_size = sizeof request}, fault);
 }

@@ -11,8 +11,27 @@
 #define LATEST_TIME ((int64_t)1 << 40) /* As in a replay. */
 
 /* The SQL knows each as ?N, counting from 1. The limit is last, so that every statement takes them all. */
-enum { PLAYER, WON_BY, MAP, ROOM, RULES, KIND, WINNER, ENDING, SINCE, UNTIL, BEFORE, ACCOUNT, OFFSET, LIMIT };
+enum {
+    PLAYER,
+    WON_BY,
+    MAP,
+    ROOM,
+    RULES,
+    KIND,
+    WINNER,
+    ENDING,
+    SINCE,
+    UNTIL,
+    BEFORE,
+    ACCOUNT,
+    TOURNAMENT,
+    NAMES,
+    OFFSET,
+    LIMIT
+};
 _Static_assert(LIMIT + 1 == STORE_QUERY_PARAMETERS, "a query holds every parameter");
+
+static const char *const name_extents[] = {"whole", "part", NULL};
 
 static const struct {
     const char *name;
@@ -38,21 +57,39 @@ static const struct {
     [UNTIL] = {"until", TIME, 0, LATEST_TIME, .condition = NULL},
     [BEFORE] = {"before", NUMBER, 1, (int64_t)1 << 61, .condition = NULL},
     [ACCOUNT] = {"account", TEXT, 1, sizeof(proto_name) - 1, .condition = NULL},
+    [TOURNAMENT] = {"tournament", NUMBER, 1, INT32_MAX,
+                    .condition = "EXISTS (SELECT 1 FROM terms WHERE match = id AND tournament = ?13)"},
+    [NAMES] = {"names", CHOICE, .choices = {name_extents}, .condition = NULL},
     [OFFSET] = {"offset", NUMBER, 0, STORE_LISTED_MAX, .condition = NULL},
     [LIMIT] = {"limit", NUMBER, 1, STORE_PAGE_MAX, .condition = NULL},
 };
 
-/* The parameters that campaigns have too. */
-static const char *const campaign_conditions[STORE_QUERY_PARAMETERS] = {
-    [PLAYER] = " AND EXISTS (SELECT 1 FROM lords WHERE campaign = id AND name_key(player) = name_key(?1))",
-    [WON_BY] = (" AND EXISTS (SELECT 1 FROM lords WHERE campaign = id AND slot = winner_slot AND "
-                "name_key(player) = name_key(?2))"),
-    [ROOM] = " AND name_key(room) = name_key(?4)",
-    [SINCE] = "",
-    [UNTIL] = "",
-    [BEFORE] = "",
-    [OFFSET] = "",
-    [LIMIT] = "",
+/* With names=part, these take the place of the conditions above. No index helps them. */
+static const char *const part_conditions[STORE_QUERY_PARAMETERS] = {
+    [PLAYER] = "EXISTS (SELECT 1 FROM results WHERE match = id AND instr(player_key, name_key(?1)))",
+    [WON_BY] = "EXISTS (SELECT 1 FROM results WHERE match = id AND won AND instr(player_key, name_key(?2)))",
+    [MAP] = "(instr(map, name_key(?3)) OR instr(title_key, name_key(?3)))",
+    [ROOM] = "instr(room_key, name_key(?4))",
+    /* An account fights under its own name, whose key is stored only with the result. */
+    [ACCOUNT] = ("EXISTS (SELECT 1 FROM results CROSS JOIN seats USING (match, slot) CROSS JOIN accounts"
+                 " ON accounts.id = account WHERE match = matches.id AND instr(player_key, name_key(?12)) "
+                 "AND name != '')"),
+};
+
+/* The parameters that campaigns have too. For a name: the conditions for the whole, and for a part. */
+#define LORD_WHO(condition) "EXISTS (SELECT 1 FROM lords WHERE campaign = id AND " condition ")"
+static const char *const campaign_conditions[STORE_QUERY_PARAMETERS][2] = {
+    [PLAYER] = {LORD_WHO("name_key(player) = name_key(?1)"),
+                LORD_WHO("instr(name_key(player), name_key(?1))")},
+    [WON_BY] = {LORD_WHO("slot = winner_slot AND name_key(player) = name_key(?2)"),
+                LORD_WHO("slot = winner_slot AND instr(name_key(player), name_key(?2))")},
+    [ROOM] = {"name_key(room) = name_key(?4)", "instr(name_key(room), name_key(?4))"},
+    [NAMES] = {""},
+    [SINCE] = {""},
+    [UNTIL] = {""},
+    [BEFORE] = {""},
+    [OFFSET] = {""},
+    [LIMIT] = {""},
 };
 
 static bool is_among(const char *const *names, const char *name)
@@ -129,13 +166,18 @@ static bool given(const store_query *query, size_t which)
     return *query->values[which].text;
 }
 
+static bool takes_parts(const store_query *query)
+{
+    return strcmp(query->values[NAMES].text, "part") == 0;
+}
+
 bool store_query_add(store_query *query, const char *parameter, proto_fault *fault)
 {
     size_t length = strcspn(parameter, "=");
     const char *value = parameter + length + (parameter[length] == '=');
     char known[PROTO_SENTENCE_MAX] = "";
     for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++) {
-        if (query->campaigns && !campaign_conditions[i])
+        if (query->campaigns && !campaign_conditions[i][0])
             continue;
         add_to_list(known, parameters[i].name);
         if (strlen(parameters[i].name) != length || memcmp(parameters[i].name, parameter, length) != 0)
@@ -156,7 +198,15 @@ void store_query_find_account(store_query *query, const server_accounts *account
     query->values[ACCOUNT].number = account ? account->id : 0;
 }
 
-/* A patch leaves out its members that are null, and a replay of the first release has no terms or seats. */
+/* What store_query_run() appends for each match or campaign. Its JSON object follows. */
+typedef struct {
+    size_t json_size;
+    proto_room_name room; /* Empty unless the match is unfinished. */
+    char replay[PROTO_REPLAY_NAME_MAX + 1];
+} found_row;
+
+/* Each of these selects the JSON, and then the two texts of a found_row.
+ * A patch leaves out its members that are null, and a replay of the first release has no terms or seats. */
 static const char match_as_json[] =
     "SELECT json_patch(json_object('id', id, 'replay', replay, 'started', started, 'kind', kind,"
     " 'room', room, 'map', map, 'title', title, 'rules', rules,"
@@ -172,7 +222,8 @@ static const char match_as_json[] =
     " 'stood_in', json(iif(stood_in, 'true', 'false'))))))"
     " FROM results LEFT JOIN seats USING (match, slot) WHERE match = id)),"
     " coalesce((SELECT json_object('rated', json(iif(rated, 'true', 'false')), 'tournament', tournament,"
-    " 'custom_armies', json(iif(custom_armies, 'true', 'false'))) FROM terms WHERE match = id), '{}'))";
+    " 'custom_armies', json(iif(custom_armies, 'true', 'false'))) FROM terms WHERE match = id), '{}')),"
+    " iif(ending = 'unfinished', room, ''), replay";
 
 static const char campaign_as_json[] =
     "SELECT json_object('id', id, 'started', id >> 20, 'changed', changed,"
@@ -180,37 +231,44 @@ static const char campaign_as_json[] =
     "'false')),"
     " 'season', season, 'year', year, 'turns', turns, 'battles', battles, 'desyncs', desyncs,"
     " 'winner_slot', winner_slot, 'lords', (SELECT json_group_array(json_object('slot', slot,"
-    " 'player', player, 'fate', fate)) FROM lords WHERE campaign = id))";
+    " 'player', player, 'fate', fate)) FROM lords WHERE campaign = id)), '', ''";
 
 static void add_text(proto_buffer *out, const char *text)
 {
     proto_buffer_append(out, text, strlen(text));
 }
 
+static void add_condition(proto_buffer *sql, const char *condition)
+{
+    if (condition && *condition) {
+        add_text(sql, " AND ");
+        add_text(sql, condition);
+    }
+}
+
 /* Every plan walks one index by falling id, and stops at a page: nothing is ever sorted. */
 static void select_matches(const store_query *query, proto_buffer *sql)
 {
+    bool whole = !takes_parts(query);
     add_text(sql, match_as_json);
-    if (given(query, ACCOUNT))
+    if (whole && given(query, ACCOUNT))
         add_text(sql,
                  " FROM (SELECT match AS id FROM seats WHERE account = ?12) CROSS JOIN matches USING (id)");
-    else if (given(query, PLAYER))
+    else if (whole && given(query, PLAYER))
         add_text(sql, " FROM (SELECT match AS id FROM results WHERE player_key = name_key(?1)) CROSS JOIN "
                       "matches USING (id)");
-    else if (given(query, WON_BY))
+    else if (whole && given(query, WON_BY))
         add_text(sql, " FROM (SELECT match AS id FROM results WHERE player_key = name_key(?2) AND won) CROSS "
                       "JOIN matches "
                       "USING (id)");
     else
         add_text(sql, " FROM matches");
     add_text(sql, " WHERE NOT private AND id >= ?9 AND id < min(?10, ?11)");
-    if (given(query, ACCOUNT) && given(query, PLAYER))
-        add_text(sql, " AND EXISTS (SELECT 1 FROM results WHERE match = id AND +player_key = name_key(?1))");
+    if (whole && given(query, ACCOUNT) && given(query, PLAYER))
+        add_condition(sql, "EXISTS (SELECT 1 FROM results WHERE match = id AND +player_key = name_key(?1))");
     for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++)
-        if (given(query, i) && parameters[i].condition) {
-            add_text(sql, " AND ");
-            add_text(sql, parameters[i].condition);
-        }
+        if (given(query, i))
+            add_condition(sql, whole || !part_conditions[i] ? parameters[i].condition : part_conditions[i]);
     add_text(sql, " GROUP BY id"); /* Two players may share a name. */
 }
 
@@ -219,14 +277,14 @@ static void select_campaigns(const store_query *query, proto_buffer *sql)
     add_text(sql, campaign_as_json);
     add_text(sql, " FROM campaigns WHERE NOT private AND id >= ?9 AND id < min(?10, ?11)");
     for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++)
-        if (given(query, i) && campaign_conditions[i])
-            add_text(sql, campaign_conditions[i]);
+        if (given(query, i))
+            add_condition(sql, campaign_conditions[i][takes_parts(query)]);
 }
 
 static void write_sql(const store_query *query, proto_buffer *sql)
 {
     (query->campaigns ? select_campaigns : select_matches)(query, sql);
-    add_text(sql, " ORDER BY id DESC LIMIT ?14 OFFSET ?13");
+    add_text(sql, " ORDER BY id DESC LIMIT ?16 OFFSET ?15");
     proto_buffer_append(sql, "", 1);
 }
 
@@ -238,7 +296,7 @@ void store_query_run(store_db *db, const void *request, proto_buffer *out)
     store_db_value values[STORE_QUERY_PARAMETERS + 1] = {0};
     for (size_t i = 0; i < STORE_QUERY_PARAMETERS; i++) {
         int64_t number = query->values[i].number * (parameters[i].type == TIME ? STORE_IDS_A_SECOND : 1);
-        values[i] = parameters[i].type < TIME && i != ACCOUNT
+        values[i] = parameters[i].type < TIME && (i != ACCOUNT || takes_parts(query))
                         ? (store_db_value)DB_TEXT(query->values[i].text)
                         : (store_db_value)DB_NUMBER(given(query, i) ? number : unless_given[i]);
     }
@@ -248,13 +306,31 @@ void store_query_run(store_db *db, const void *request, proto_buffer *out)
         store_db_fail(db, STORE_DB_FAILING, "out of memory");
     sqlite3_stmt *rows = store_db_query(db, (const char *)sql.bytes, values);
     proto_buffer_free(&sql);
-    add_text(out, "[");
-    for (const char *separator = ""; store_db_next(db, rows); separator = ",") {
-        const unsigned char *match = sqlite3_column_text(rows, 0);
-        add_text(out, separator);
-        proto_buffer_append(out, match, (size_t)sqlite3_column_bytes(rows, 0));
+    while (store_db_next(db, rows)) {
+        const unsigned char *json = sqlite3_column_text(rows, 0);
+        found_row row = {.json_size = (size_t)sqlite3_column_bytes(rows, 0)};
+        store_db_text(rows, 1, row.room, sizeof row.room);
+        store_db_text(rows, 2, row.replay, sizeof row.replay);
+        out->failed |= !json;
+        proto_buffer_append(out, &row, sizeof row);
+        proto_buffer_append(out, json, row.json_size);
     }
-    add_text(out, "]");
+}
+
+proto_buffer store_query_json(const proto_buffer *found, store_is_running *is_running, void *context)
+{
+    proto_buffer json = {0};
+    found_row row;
+    add_text(&json, "[");
+    for (size_t at = 0; at < found->size; at += sizeof row + row.json_size) {
+        memcpy(&row, found->bytes + at, sizeof row);
+        bool running = *row.room && is_running && is_running(context, row.room, row.replay);
+        add_text(&json, at ? "," : "");
+        proto_buffer_append(&json, found->bytes + at + sizeof row, row.json_size - strlen("}"));
+        add_text(&json, running ? ",\"running\":true}" : "}");
+    }
+    add_text(&json, "]");
+    return json;
 }
 
 void store_list_replays(store_db *db, const void *request, proto_buffer *out)

@@ -10,7 +10,7 @@ enum {
     STORE_PAGE_USUAL = 50,
     STORE_PAGE_MAX = 200,
     STORE_LISTED_MAX = 10000,
-    STORE_QUERY_PARAMETERS = 14,
+    STORE_QUERY_PARAMETERS = 16,
 };
 
 /* Start it at {0}, which asks for the latest matches. */
@@ -28,8 +28,14 @@ bool store_query_add(store_query *query, const char *parameter, proto_fault *fau
 /* Once all have been added. Until then, and if there is no such account, `account` finds nothing. */
 void store_query_find_account(store_query *query, const server_accounts *accounts);
 
-/* A store_read_run for a store_query. It appends a JSON array. */
+/* A store_read_run for a store_query. What it appends is for store_query_json(). */
 void store_query_run(store_db *db, const void *request, proto_buffer *out);
+
+/* Whether the battle of an unfinished replay goes on. A restart saves one, and then resumes the battle. */
+typedef bool store_is_running(void *context, const char *room, const char *replay);
+
+/* Makes a JSON array of what was found. `is_running` may be NULL. */
+proto_buffer store_query_json(const proto_buffer *found, store_is_running *is_running, void *context);
 
 /* A store_read_run that needs no request. It appends a proto_replay_summary for each of the latest
  * STORE_LISTED_MAX, newest first. */

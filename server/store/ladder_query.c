@@ -32,20 +32,23 @@ static proto_int rank_at(store_db *db, proto_int points)
            store_db_run(db, "SELECT sum(accounts) FROM rungs WHERE points > ?", DB_VALUES(DB_NUMBER(points)));
 }
 
-/* The offset is skipped in the index alone, before anything is joined. */
+/* The offset is skipped in the index alone, before anything is joined, unless names are compared. */
 static void add_standings(store_db *db, const store_ladder_request *page, proto_buffer *out)
 {
-    sqlite3_stmt *rows = store_db_query(
-        db,
-        "SELECT " STANDING_COLUMNS
-        ", name FROM (SELECT account FROM standings WHERE listed = 1 ORDER BY rating DESC,"
-        " account LIMIT ? OFFSET ?) CROSS JOIN standings USING (account) CROSS JOIN accounts ON id = account"
-        " ORDER BY rating DESC, account",
-        DB_VALUES(DB_NUMBER(page->limit), DB_NUMBER(page->offset)));
+    sqlite3_stmt *rows =
+        store_db_query(db,
+                       "SELECT " STANDING_COLUMNS
+                       ", name FROM (SELECT account FROM standings WHERE listed = 1 AND (?3 = '' OR"
+                       " (SELECT instr(name_key(name), name_key(?3)) FROM accounts WHERE id = account)) "
+                       "ORDER BY rating DESC,"
+                       " account LIMIT ?1 OFFSET ?2) CROSS JOIN standings USING (account) CROSS JOIN "
+                       "accounts ON id = account"
+                       " ORDER BY rating DESC, account",
+                       DB_VALUES(DB_NUMBER(page->limit), DB_NUMBER(page->offset), DB_TEXT(page->part)));
     proto_standing above = {0};
     for (proto_int place = page->offset + 1; store_db_next(db, rows); place++) {
         proto_standing standing = read_standing(rows);
-        standing.rank = !above.rank                       ? rank_at(db, standing.rating)
+        standing.rank = !above.rank || *page->part        ? rank_at(db, standing.rating)
                         : standing.rating == above.rating ? above.rank
                                                           : place;
         above = standing;

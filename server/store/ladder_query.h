@@ -8,6 +8,7 @@
 
 typedef struct {
     int64_t offset, limit;
+    proto_room_name part; /* Only those whose names hold this, unless it is empty. */
 } store_ladder_request;
 
 /* The twin's is an array of the standings. */

@@ -37,6 +37,18 @@ static bool add_to_page(void *target, const char *parameter, proto_fault *fault)
                : proto_fail(fault, PROTO_ERR_BAD_FIELD, "The only parameters are \"offset\" and \"limit\".");
 }
 
+static bool add_to_ladder_page(void *target, const char *parameter, proto_fault *fault)
+{
+    store_ladder_request *page = target;
+    const char *part = value_of(parameter, "like");
+    if (part)
+        sim_utf8_copy(page->part, sizeof page->part, part);
+    else if (value_of(parameter, "offset") || value_of(parameter, "limit"))
+        return add_to_page(page, parameter, fault);
+    return part || proto_fail(fault, PROTO_ERR_BAD_FIELD,
+                              "The only parameters are \"offset\", \"limit\" and \"like\".");
+}
+
 static bool add_name(void *name, const char *parameter, proto_fault *fault)
 {
     const char *value = value_of(parameter, "name");
@@ -56,7 +68,7 @@ http_answer web_get_ladder(http_connection *connection)
 {
     store_ladder_request page = {.limit = USUAL_LIMIT};
     proto_fault fault;
-    if (!web_read_query(connection->wsi, add_to_page, &page, &fault))
+    if (!web_read_query(connection->wsi, add_to_ladder_page, &page, &fault))
         return http_explain(HTTP_STATUS_BAD_REQUEST, &fault);
     return web_ask_history(connection, store_read_ladder_json, &page, sizeof page);
 }

@@ -6,6 +6,7 @@
 #include "protocol/json.h"
 #include "server/base/own_address.h"
 #include "server/os/socket.h"
+#include "server/room/battle.h"
 #include "server/room/directory.h"
 #include "server/store/history_query.h"
 #include "server/web/web.h"
@@ -186,11 +187,26 @@ static http_answer try_later(const char *sentence)
     return http_with_header(http_sentence(HTTP_STATUS_SERVICE_UNAVAILABLE, sentence), "retry-after:", "5");
 }
 
-static void finish_search(void *connection, proto_buffer *out, const proto_fault *failure)
+static void answer_with_json(void *connection, proto_buffer *out, const proto_fault *failure)
 {
     http_answer_deferred(connection,
                          failure ? try_later("The history cannot be read just now. Try again later.\n")
                                  : http_bytes(HTTP_STATUS_OK, "application/json", out));
+}
+
+static bool is_running(void *rooms, const char *name, const char *replay)
+{
+    const server_room *room = rooms_find(rooms, name);
+    return room && room->phase == PROTO_PHASE_BATTLE && room->battle &&
+           strcmp(room->battle->match.result.replay, replay) == 0;
+}
+
+static void finish_search(void *connection, proto_buffer *found, const proto_fault *failure)
+{
+    proto_buffer json = {0};
+    if (!failure)
+        json = store_query_json(found, is_running, web_of(connection)->host.net.lobby->rooms);
+    answer_with_json(connection, &json, failure);
 }
 
 static bool add_to_search(void *query, const char *parameter, proto_fault *fault)
@@ -198,15 +214,21 @@ static bool add_to_search(void *query, const char *parameter, proto_fault *fault
     return store_query_add(query, parameter, fault);
 }
 
-http_answer web_ask_history(http_connection *connection, store_read_run *run, const void *request,
-                            size_t size)
+static http_answer defer_to_history(http_connection *connection, store_read read)
 {
+    read.context = connection;
+    read.asker = &connection->client;
     http_defer(connection);
-    if (!store_history_read(web_of(connection)->host.history, &(store_read){run, request, size, finish_search,
-                                                                            connection, &connection->client}))
+    if (!store_history_read(web_of(connection)->host.history, &read))
         http_answer_deferred(connection,
                              try_later("Too many searches are waiting. Try again in a moment.\n"));
     return (http_answer){0};
+}
+
+http_answer web_ask_history(http_connection *connection, store_read_run *run, const void *request,
+                            size_t size)
+{
+    return defer_to_history(connection, (store_read){run, request, size, .finish = answer_with_json});
 }
 
 static http_answer search_history(http_connection *connection, bool campaigns)
@@ -216,7 +238,8 @@ static http_answer search_history(http_connection *connection, bool campaigns)
     if (!web_read_query(connection->wsi, add_to_search, &query, &fault))
         return http_explain(HTTP_STATUS_BAD_REQUEST, &fault);
     store_query_find_account(&query, web_of(connection)->host.net.lobby->host->accounts);
-    return web_ask_history(connection, store_query_run, &query, sizeof query);
+    return defer_to_history(connection,
+                            (store_read){store_query_run, &query, sizeof query, .finish = finish_search});
 }
 
 static void on_fetched(void *connection, proto_buffer *file, const proto_fault *fault)

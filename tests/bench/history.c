@@ -21,10 +21,18 @@ static const char *const filling[] = {
     "'player ' || (started / 60 % ?1) FROM matches",
 };
 
-/* The last three find nothing, and so read every row. */
+/* The last five find nothing, and so read every row. */
 static const char *const searches[][2] = {
-    {"limit=50"},   {"limit=200"},  {"until=1970-01-02"},        {"player=Player 7"},
-    {"player=Bot"}, {"kind=mixed"}, {"room=yard", "kind=mixed"}, {"player=Bot", "won_by=Nobody"},
+    {"limit=50"},
+    {"limit=200"},
+    {"until=1970-01-02"},
+    {"player=Player 7"},
+    {"player=Bot"},
+    {"kind=mixed"},
+    {"room=yard", "kind=mixed"},
+    {"player=Bot", "won_by=Nobody"},
+    {"player=Nobody", "names=part"},
+    {"map=Nowhere", "names=part"},
 };
 
 static void fill(store_db *db, const char *path, int matches)
@@ -48,13 +56,15 @@ static json_t *time_search(store_db *db, const char *path, const char *const par
     if (!db->failure && store_db_open_reader(db, path))
         store_query_run(db, &query, &out);
     store_db_close(db, false);
+    proto_buffer json = store_query_json(&out, NULL, NULL);
     int64_t taken = bench_cpu_ns() - start;
-    json_t *found = json_loadb((const char *)out.bytes, out.size, 0, NULL);
+    json_t *found = json_loadb((const char *)json.bytes, json.size, 0, NULL);
     json_t *timing = json_pack("{s:s++, s:I, s:I}", "query", parameters[0], parameters[1] ? "&" : "",
                                parameters[1] ? parameters[1] : "", "found",
                                (json_int_t)json_array_size(found), "ns", (json_int_t)taken);
     json_decref(found);
     proto_buffer_free(&out);
+    proto_buffer_free(&json);
     return timing;
 }
 

@@ -108,6 +108,14 @@ static json_t *time_page(store_db *db, const char *path, const char *title, cons
                      (json_int_t)first, "again_ns", (json_int_t)worst);
 }
 
+static void read_replays(store_db *db, const void *query, proto_buffer *out)
+{
+    proto_buffer found = {0};
+    store_query_run(db, query, &found);
+    *out = store_query_json(&found, NULL, NULL);
+    proto_buffer_free(&found);
+}
+
 /* As the page asks for it: the record and the chart, and then the replays. */
 static json_t *time_profile(store_db *db, const char *path, const char *title, server_account_id id)
 {
@@ -124,7 +132,7 @@ static json_t *time_profile(store_db *db, const char *path, const char *title, s
     store_query_find_account(&replays, &accounts);
     server_accounts_close(&accounts);
     return time_page(db, path, title,
-                     (page_part[]){{store_read_profile_json, &account}, {store_query_run, &replays}, {0}});
+                     (page_part[]){{store_read_profile_json, &account}, {read_replays, &replays}, {0}});
 }
 
 static server_status run(const bench_request *request)
@@ -141,17 +149,21 @@ static server_status run(const bench_request *request)
     int64_t last = store_db_run(&db, "SELECT account FROM standings WHERE listed = 1 ORDER BY rating", NULL);
     store_db_close(&db, true);
 
-    store_ladder_request top = {0, PROTO_PAGE_MAX};
-    store_ladder_request longest = {listed > STORE_PAGE_MAX ? listed - STORE_PAGE_MAX : 0, STORE_PAGE_MAX};
+    store_ladder_request top = {.limit = PROTO_PAGE_MAX};
+    store_ladder_request absent = {.limit = PROTO_PAGE_MAX, .part = "Nobody"};
+    store_ladder_request longest = {listed > STORE_PAGE_MAX ? listed - STORE_PAGE_MAX : 0,
+                                    .limit = STORE_PAGE_MAX};
     json_t *timings = json_pack(
-        "[ooooo]",
+        "[oooooo]",
         time_page(&db, file.path, "ladder, first page", (page_part[]){{store_read_ladder_json, &top}, {0}}),
         time_page(&db, file.path, "ladder, last and longest",
                   (page_part[]){{store_read_ladder_json, &longest}, {0}}),
         time_page(&db, file.path, "the same, with the total",
                   (page_part[]){{store_read_ladder, &longest}, {0}}),
         time_profile(&db, file.path, "profile, the busiest", REGULAR),
-        time_profile(&db, file.path, "profile, the last", last));
+        time_profile(&db, file.path, "profile, the last", last),
+        time_page(&db, file.path, "ladder, an absent name",
+                  (page_part[]){{store_read_ladder_json, &absent}, {0}}));
     bench_database_remove(&file);
 
     if (!db.failure && request->json)

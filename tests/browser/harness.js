@@ -58,16 +58,18 @@ export async function startServer(settings = {}) {
     const all = { ...ON_FREE_LOOPBACK_PORTS, "server.data_dir": folder, ...settings };
     let running = await serve(all, readyFile);
     const { ports } = running;
+    const restart = async (signal) => {
+        await running.end(signal);
+        running = await serve({ ...all, "web.port": ports.web, "admin.port": ports.admin }, readyFile);
+    };
     return {
         ports,
         folder,
         url: `http://127.0.0.1:${ports.web}/`,
         signal: (name) => running.child.kill(name),
         /** Kills it with no warning, and starts it again where the pages will look for it. */
-        async crash() {
-            await running.end("SIGKILL");
-            running = await serve({ ...all, "web.port": ports.web, "admin.port": ports.admin }, readyFile);
-        },
+        crash: () => restart("SIGKILL"),
+        restart: () => restart("SIGTERM"),
         async stop() {
             await running.end("SIGTERM");
             rmSync(folder, { recursive: true, force: true });

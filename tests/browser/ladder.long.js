@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { SMALL, arriveWithAccount, inBattle, retreat } from "./contests.js";
 import { scenario } from "./fixture.js";
+import { RATED, finish, meet, register, untilListed } from "./records.js";
 
 scenario("a rated match is on the ladder, and in a profile with its replay", {}, async ({ server, visit }) => {
     const ann = await arriveWithAccount(visit, "<i>Ann</i>");
@@ -26,4 +27,25 @@ scenario("a rated match is on the ladder, and in a profile with its replay", {},
     assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
     await page.locator("#games").getByRole("link", { name: "Watch" }).click();
     await page.locator("#replay-bar").waitFor();
+});
+
+scenario("the ladder finds any part of a name, and an account that is not on it", {}, async ({ server, visit }) => {
+    const player = await visit({ url: `${server.url}ladder.html` });
+    const { page } = player;
+    const pair = [await register(page, "Ann"), await register(page, "Old Bob")];
+    await register(page, "Newcomer");
+    await meet(pair, RATED);
+    await finish(pair, pair[1]);
+    await untilListed(server, 1);
+    const find = async (text) => {
+        await page.fill("#like", text);
+        await player.press("Find");
+    };
+    await find("bob");
+    await player.sees("#rows", /^2Old Bob1338\?010$/);
+    await find("newcomer");
+    await player.sees("#notice", "Newcomer has played no rated match yet.");
+    await find("Nobody");
+    await player.sees("#notice", "Nobody on the ladder has such a name.");
+    assert.match(player.complaints.pop(), /404/);
 });

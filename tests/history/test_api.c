@@ -71,6 +71,19 @@ Test(api, filters_combine_and_never_find_a_private_match)
         {"map=tinder-wood&limit=2", "unproved proved"},
         {"map=Tinder+Wood&offset=3", "b a"},
         {"map=long-meadow", ""},
+        {"map=Wood", ""},
+        {"names=part&map=WOOD&limit=2", "unproved proved"},
+        {"names=part&map=der-w&offset=3", "b a"},
+        {"names=part&map=Meadow", ""},
+        {"names=part&player=An", "c a"},
+        {"names=part&player=%25", "b"},
+        {"names=part&player=_", ""},
+        {"names=part&player=zoe", "b"},
+        {"names=part&player=o&won_by=n", "a"},
+        {"names=part&room=hall", "b"},
+        {"names=part&account=An", ""},
+        {"names=whole&player=An", ""},
+        {"tournament=1", ""},
         {"ending=retreat", ""},
         {"since=2026-12-25&until=2026-12-26", "b"},
         {"until=1798156800", "a"},
@@ -105,6 +118,7 @@ Test(api, a_bad_parameter_is_named)
         {"offset=-1", "\"offset\" must"},
         {"before=99999999999999999999", "\"before\" must"},
         {"kind=Hosted", "\"kind\" must be one of: hosted, relayed, mixed."},
+        {"names=some", "\"names\" must be one of: whole, part."},
         {"ending=%FF", "left, interrupted."},
         {"since=2026-02-30", "\"since\" must be seconds since 1970, or a date"},
         {"until=2026-12-25T10:00", "\"until\" must"},
@@ -216,7 +230,7 @@ Test(api, the_benchmark_finds_what_it_made)
 {
     const json_t *searches =
         json_object_get(test_run(ARGS("bench", "history", "--battles", "100", "--json")).json, "searches");
-    static const json_int_t found[] = {50, 100, 50, 1, 50, 0, 0, 0};
+    static const json_int_t found[] = {50, 100, 50, 1, 50, 0, 0, 0, 0, 0};
     cr_assert_eq(json_array_size(searches), sizeof found / sizeof *found);
     for (size_t i = 0; i < sizeof found / sizeof *found; i++)
         cr_expect_eq(json_integer_value(json_object_get(json_array_get(searches, i), "found")), found[i]);

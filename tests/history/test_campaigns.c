@@ -42,10 +42,12 @@ Test(campaigns, the_first_database_gains_them_and_each_keeps_one_row_through_a_r
                            "\"desyncs\":0,\"winner_slot\":1,"
                            "\"lords\":[{\"slot\":1,\"player\":\"Ann\",\"fate\":null},{\"slot\":3,\"player\":"
                            "\"C\\\"at\",\"fate\":\"defeated\"}]}]";
-    for (const char *const *query = ARGS("", "player=ann", "won_by=Ann", "room=relay-1&since=1800000000");
+    for (const char *const *query = ARGS("", "player=ann", "won_by=Ann", "room=relay-1&since=1800000000",
+                                         "names=part&player=AT&won_by=n&room=lay&limit=1");
          *query; query++)
         cr_expect_str_eq(rig_get(&real, test_format("/api/campaigns?%s", *query)).body, expected);
-    for (const char *const *query = ARGS("player=Bob", "won_by=C%22at", "until=1800000000", "offset=1");
+    for (const char *const *query = ARGS("player=Bob", "won_by=C%22at", "until=1800000000", "offset=1",
+                                         "player=An", "names=part&won_by=at");
          *query; query++)
         cr_expect_str_eq(rig_get(&real, test_format("/api/campaigns?%s", *query)).body, "[]");
     rig_response refused = rig_get(&real, "/api/campaigns?rules=gog");

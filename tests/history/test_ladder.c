@@ -119,6 +119,24 @@ Test(ladder, a_deleted_account_leaves_it_and_its_opponents_keep_their_ratings)
     test_server_stop(&server);
 }
 
+Test(ladder, and_an_accounts_matches_are_searched_by_part_of_a_name)
+{
+    make_accounts();
+    rig_put("won", MATCH(.winner = SIM_ATTACKER, .players = {"Player 1", "Player 2"}, .rated_as = "won"));
+    rig_put("guests", MATCH(.winner = SIM_ATTACKER, .players = {"Slayer 1", "Slayer 2"}));
+    test_server server = rig_serve(NULL);
+    AWAIT(strstr(rig_get(&server, "/api/ladder").body, "Player 1"));
+    const char *second = rig_get(&server, "/api/ladder?offset=1").body;
+    cr_expect(strstr(second, "\"rank\":2"));
+    cr_expect_str_eq(rig_get(&server, "/api/ladder?like=YER+2").body, second);
+    cr_expect_str_eq(rig_get(&server, "/api/ladder?like=yer&offset=1").body, second);
+    cr_expect_str_eq(rig_get(&server, "/api/ladder?like=%25").body, "[]");
+    cr_expect_str_eq(rig_found(&server, "names=part&account=YER+2"), "won");
+    cr_assert_str_empty(rig_sql("UPDATE accounts SET name = '' WHERE id = 2"));
+    cr_expect_str_eq(rig_found(&server, "names=part&account=YER+2"), "");
+    test_server_stop(&server);
+}
+
 Test(ladder, equal_ratings_share_a_rank_on_any_page_and_in_a_profile)
 {
     static store_shared_batch batch = {3,
@@ -134,7 +152,7 @@ Test(ladder, equal_ratings_share_a_rank_on_any_page_and_in_a_profile)
     static const proto_int ranks[ACCOUNTS] = {1, 1, 3, 3, 5, 5};
     for (int offset = 0; offset < ACCOUNTS; offset++) {
         out.size = 0;
-        store_read_ladder(&db, &(store_ladder_request){offset, ACCOUNTS}, &out);
+        store_read_ladder(&db, &(store_ladder_request){offset, .limit = ACCOUNTS}, &out);
         proto_page page = store_ladder_page(&out, offset);
         cr_assert(page.total == ACCOUNTS && page.standings.count == (size_t)(ACCOUNTS - offset));
         for (size_t i = 0; i < page.standings.count; i++)

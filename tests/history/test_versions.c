@@ -96,6 +96,15 @@ Test(released, the_database_of_a_club_keeps_every_row)
                                   "complaint_lines", "rungs"));
 }
 
+static const json_t *search(store_db *db, const store_query *query)
+{
+    proto_buffer found = {0};
+    store_query_run(db, query, &found);
+    proto_buffer json = store_query_json(&found, NULL, NULL);
+    proto_buffer_free(&found);
+    return test_keep(json_loadb(test_keep(json.bytes), json.size, 0, NULL));
+}
+
 Test(released, the_names_of_the_first_database_are_found_as_people_type_them)
 {
     rig_copy(RELEASED "v1-history.db", rig_database());
@@ -106,11 +115,8 @@ Test(released, the_names_of_the_first_database_are_found_as_people_type_them)
     for (const char *const *filter = ARGS("player= ZOË", "won_by=zoe\u0308", "room=éire ", "map=raven's gap");
          *filter; filter++) {
         store_query query = {0};
-        proto_buffer out = {0};
         cr_assert(store_query_add(&query, *filter, &(proto_fault){0}));
-        store_query_run(&db, &query, &out);
-        cr_expect_eq(json_array_size(test_keep(json_loadb(test_keep(out.bytes), out.size, 0, NULL))), 1, "%s",
-                     *filter);
+        cr_expect_eq(json_array_size(search(&db, &query)), 1, "%s", *filter);
     }
     store_db_close(&db, true);
 }
@@ -120,11 +126,9 @@ Test(released, the_matches_of_the_first_database_are_found)
 {
     rig_copy(RELEASED "v1-history.db", rig_database());
     store_db db;
-    proto_buffer out = {0};
     cr_assert(store_db_open(&db, rig_database(), store_migrations), "%s", db.fault.sentence);
-    store_query_run(&db, &(store_query){0}, &out);
+    const json_t *matches = search(&db, &(store_query){0});
     store_db_close(&db, true);
-    const json_t *matches = test_keep(json_loadb(test_keep(out.bytes), out.size, 0, NULL));
     static const char *const expected[] = {
         "[\"v1-relayed\",\"relayed\",\"Equal field 1\",[\"Host\",\"Guest\"],null,\"left\",1000]",
         "[\"v1-mixed\",\"mixed\",\"Battle of Ford 1\",[\"Bot\",\"Red\"],\"defender\",\"destroyed\",2060]",

@@ -1,8 +1,9 @@
 /** The history page. Its address holds the search, so a search can be shared, reloaded and gone back to. */
 import { progressOf } from "./campaigns.js";
+import { OWN_ZONE, dateOf, dayBegins, isZone } from "./dates.js";
 import { byId, limitInput, make, setText } from "./dom.js";
 import { matchRow, searchLink } from "./match-row.js";
-import { ask, dateOf } from "./records.js";
+import { ask } from "./records.js";
 import { TEXT_LIMITS } from "./tables.js";
 
 /**
@@ -13,29 +14,49 @@ import { TEXT_LIMITS } from "./tables.js";
 const PAGE_LENGTH = 25;
 const CAMPAIGNS_SHOWN = 5;
 /** A search by any other filter is for battles alone. */
-const CAMPAIGN_FILTERS = ["player", "won_by", "room", "since", "until", "limit"];
+const CAMPAIGN_FILTERS = ["player", "won_by", "room", "since", "until", "names", "limit"];
+/** These come only with a link, and have no field. */
+const LINK_FILTERS = ["before", "tournament"];
 
 const form = byId("filters");
-const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")];
+const wholeNames = byId("whole-names", HTMLInputElement);
+const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")].filter(({ name }) => name);
 let asking = new AbortController();
+/** Of the days that are searched and the times that are shown. It goes with a search, so that all who open one see the same. */
+let zone = OWN_ZONE;
 
-/** When a day begins where the visitor is, in seconds. @param {string} date @param {number} daysLater */
-function midnight(date, daysLater) {
-    const time = new Date(`${date}T00:00`);
-    return String(time.setDate(time.getDate() + daysLater) / 1000);
-}
+/** @param {URLSearchParams} search */
+const hasDays = (search) => search.has("from") || search.has("to");
 
 /** It asks for one match more than a page, to learn whether another page follows. @param {URLSearchParams} search */
 function queryFor(search) {
-    const query = new URLSearchParams({ limit: String(PAGE_LENGTH + 1) });
+    const query = new URLSearchParams({ limit: String(PAGE_LENGTH + 1), names: wholeNames.checked ? "whole" : "part" });
     for (const { name, value } of fields.filter((field) => field.value)) {
-        if (name === "from") query.set("since", midnight(value, 0));
-        else if (name === "to") query.set("until", midnight(value, 1));
+        if (name === "from") query.set("since", String(dayBegins(value, 0, zone)));
+        else if (name === "to") query.set("until", String(dayBegins(value, 1, zone)));
         else query.set(name, value);
     }
-    const before = search.get("before");
-    if (before) query.set("before", before);
+    for (const [name, value] of search) if (LINK_FILTERS.includes(name) && value) query.set(name, value);
     return query;
+}
+
+/** What the form holds, as an address. */
+function searchOfForm() {
+    const search = new URLSearchParams(
+        fields.flatMap(({ name, value }) => (value.trim() ? [[name, value.trim()]] : [])),
+    );
+    if (wholeNames.checked) search.set("names", "whole");
+    if (hasDays(search)) search.set("zone", zone);
+    return search;
+}
+
+/** Puts an address into the form. @param {URLSearchParams} search */
+function fillForm(search) {
+    for (const field of fields) field.value = search.get(field.name) ?? "";
+    wholeNames.checked = search.get("names") === "whole";
+    const given = search.get("zone") ?? "";
+    zone = !hasDays(search) ? OWN_ZONE : isZone(given) ? given : "UTC";
+    setText(byId("zone"), `Dates are in ${zone.replaceAll("_", " ")} time.`);
 }
 
 /** @param {PastCampaign} campaign */
@@ -46,7 +67,7 @@ function campaignRow(campaign) {
         searchLink("player", player),
         fate ? ` (${fate})` : "",
     ]);
-    const facts = [dateOf(campaign.started), ...progressOf(campaign)].filter(Boolean).join(" · ");
+    const facts = [dateOf(campaign.started, zone), ...progressOf(campaign)].filter(Boolean).join(" · ");
     const winner = lords.find(({ slot }) => slot === campaign.winner_slot);
     return make(
         "li",
@@ -97,7 +118,7 @@ async function show() {
     asking.abort();
     const { signal } = (asking = new AbortController());
     const search = new URLSearchParams(location.search);
-    for (const field of fields) field.value = search.get(field.name) ?? "";
+    fillForm(search);
     void showCampaigns(queryFor(search), signal);
     /** @type {Match[] | string} */
     const answer = await ask("matches", queryFor(search), signal);
@@ -105,7 +126,7 @@ async function show() {
 
     const matches = typeof answer === "string" ? [] : answer;
     const ifNone = String(search) ? "No battle fits this search." : "No battle has been fought here yet.";
-    byId("matches").replaceChildren(...matches.slice(0, PAGE_LENGTH).map(matchRow));
+    byId("matches").replaceChildren(...matches.slice(0, PAGE_LENGTH).map((match) => matchRow(match, zone)));
     setText(byId("notice"), typeof answer === "string" ? answer : matches.length ? "" : ifNone);
     offerPages(search, matches.length > PAGE_LENGTH ? matches[PAGE_LENGTH - 1] : undefined);
 }
@@ -113,7 +134,7 @@ async function show() {
 for (const input of form.querySelectorAll("input")) if (input.type === "text") limitInput(input, TEXT_LIMITS.room);
 form.addEventListener("submit", (event) => {
     event.preventDefault();
-    go(new URLSearchParams(fields.flatMap(({ name, value }) => (value.trim() ? [[name, value.trim()]] : []))));
+    go(searchOfForm());
 });
 byId("clear").onclick = () => go(new URLSearchParams());
 addEventListener("popstate", show);

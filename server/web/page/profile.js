@@ -1,8 +1,9 @@
 /** An account's page: its record, the chart of its rating, and its replays. */
+import { dateOf } from "./dates.js";
 import { byId, capitalised, make, setText } from "./dom.js";
 import { matchRow } from "./match-row.js";
 import { drawRatings } from "./rating-chart.js";
-import { ask, dateOf, profileLink, ratingText, tableRow } from "./records.js";
+import { ask, profileLink, ratingText, tableRow } from "./records.js";
 import { replayLink } from "./replay-link.js";
 
 /**
@@ -42,7 +43,12 @@ function gameRow({ started, opponent, score, rating, change, replay }) {
         opponent ? profileLink(opponent) : "A deleted account",
         make("small", {}, dateOf(started)),
     );
-    const after = make("div", {}, String(rating), make("small", {}, `${change < 0 ? "−" : "+"}${Math.abs(change)}`));
+    const after = make(
+        "div",
+        {},
+        String(rating),
+        make("small", {}, `${change < 0 ? "−" : change ? "+" : "±"}${Math.abs(change)}`),
+    );
     return tableRow(
         [who, capitalised(score), after, replay ? make("a", { href: replayLink(replay) }, "Watch") : ""],
         0,
@@ -76,8 +82,8 @@ async function showReplays(account) {
     /** @type {Match[] | string} */
     const matches = await ask("matches", { account, limit: String(FIRST_SHOWN) });
     if (typeof matches === "string") return setText(byId("notice"), matches);
-    byId("matches").replaceChildren(...matches.map(matchRow));
-    byId("all-matches", HTMLAnchorElement).href = `history.html?${new URLSearchParams({ account })}`;
+    byId("matches").replaceChildren(...matches.map((match) => matchRow(match)));
+    byId("all-matches", HTMLAnchorElement).href = `history.html?${new URLSearchParams({ account, names: "whole" })}`;
     byId("replays").hidden = !matches.length;
 }
 

@@ -23,27 +23,31 @@ export async function ask(route, query, signal) {
 
 /** One page of a list, by the address's `offset`. It points two links at the pages on either side.
  * @template Row
- * @param {string} route @param {string} backId @param {string} onId
+ * @param {string} route @param {string} backId @param {string} onId @param {Record<string, string>} [filters]
  * @returns {Promise<Row[] | string>}
  */
-export async function askPage(route, backId, onId) {
+export async function askPage(route, backId, onId, filters = {}) {
     const length = 50;
     const offset = Math.max(Math.trunc(Number(new URLSearchParams(location.search).get("offset"))) || 0, 0);
+    /** @param {number} start */
+    const from = (start) => ({ ...filters, offset: String(Math.max(start, 0)) });
     /** @type {Row[] | string} */
-    const answer = await ask(route, { offset: String(offset), limit: String(length + 1) });
+    const answer = await ask(route, { ...from(offset), limit: String(length + 1) });
     if (typeof answer === "string") return answer;
-    Object.assign(byId(backId), { hidden: !offset, href: `?offset=${Math.max(offset - length, 0)}` });
-    Object.assign(byId(onId), { hidden: answer.length <= length, href: `?offset=${offset + length}` });
+    Object.assign(byId(backId), { hidden: !offset, href: `?${new URLSearchParams(from(offset - length))}` });
+    Object.assign(byId(onId), {
+        hidden: answer.length <= length,
+        href: `?${new URLSearchParams(from(offset + length))}`,
+    });
     return answer.slice(0, length);
 }
-
-/** @param {number} seconds Since 1970. */
-export const dateOf = (seconds) =>
-    new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string} name An account's. */
 export const profileLink = (name) =>
     make("a", { href: `profile.html?${new URLSearchParams({ name })}` }, make("bdi", {}, name));
+
+/** Where a public room can be joined or watched. @param {string} room */
+export const roomLink = (room) => `./#${new URLSearchParams({ room })}`;
 
 /** @param {Standing} standing */
 export const ratingText = ({ rating, provisional }) => `${rating}${provisional ? "?" : ""}`;

@@ -1,6 +1,7 @@
 /** The list of tournaments; or, with an id in the address, one's bracket, which keeps itself up to date. */
+import { dateOf } from "./dates.js";
 import { byId, fill, make, setText } from "./dom.js";
-import { ask, askPage, dateOf, profileLink } from "./records.js";
+import { ask, askPage, profileLink, roomLink } from "./records.js";
 
 /**
  * @typedef {{round: number, state: string, room?: string, players: string[], wins: number[], games: number,
@@ -45,12 +46,12 @@ function fixtureCard({ state, room = "", players, wins, games, winner_slot: winn
             make("span", {}, games || state === "open" ? String(wins[seat]) : ""),
         ),
     );
-    const replays = `history.html?${new URLSearchParams({ room, since: String(tournament.created) })}`;
+    const replays = `history.html?${new URLSearchParams({ room, names: "whole", tournament: String(tournament.id) })}`;
     const isOpen = state === "open" && tournament.state === "running";
     const footer = [
         state === "walkover" ? make("span", {}, "Walkover") : "",
         games ? make("a", { href: replays }, "Replays") : "",
-        isOpen ? make("a", { href: `./#${new URLSearchParams({ room })}`, className: "enter" }, "Play or watch") : "",
+        isOpen ? make("a", { href: roomLink(room), className: "enter" }, "Play or watch") : "",
     ];
     return make("li", { className: "fixture" }, ...lines, make("small", {}, ...footer));
 }
