@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { SMALL, arriveWithAccount, inBattle, retreat } from "./contests.js";
 import { scenario } from "./fixture.js";
-import { RATED, finish, meet, register, untilListed } from "./records.js";
+import { NARROW, RATED, finish, meet, operate, register, untilListed } from "./records.js";
 
 scenario("a rated match is on the ladder, and in a profile with its replay", {}, async ({ server, visit }) => {
     const ann = await arriveWithAccount(visit, "<i>Ann</i>");
@@ -48,4 +48,28 @@ scenario("the ladder finds any part of a name, and an account that is not on it"
     await find("Nobody");
     await player.sees("#notice", "Nobody on the ladder has such a name.");
     assert.match(player.complaints.pop(), /404/);
+});
+
+scenario("long names widen none of the pages of past play", {}, async ({ server, visit }) => {
+    const player = await visit({ url: `${server.url}ladder.html`, device: NARROW });
+    const { page } = player;
+    const names = ["W", "M"].map((letter) => letter.repeat(32));
+    const pair = [await register(page, names[0]), await register(page, names[1])];
+    await operate(server, "fixture", { players: names, name: "W".repeat(40) });
+    for (const request of [RATED, { op: "join_room", room: "W".repeat(40) }]) {
+        await meet(pair, request);
+        await finish(pair, pair[1]);
+    }
+    await untilListed(server, 2);
+    for (const [address, last] of [
+        ["history.html", "#matches"],
+        ["ladder.html", "#rows"],
+        [`profile.html?name=${names[0]}`, "#matches"],
+        ["tournaments.html", "#list"],
+        ["tournaments.html?id=1", "#terms"],
+    ]) {
+        await page.goto(server.url + address);
+        await player.sees(last, names[0]);
+        assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address);
+    }
 });

@@ -18,7 +18,7 @@ scenario("long names leave every button of the operator's lists in view", {}, as
 
     const operator = await signInAsOperator(server, visit);
     await operator.sees("#accounts", name);
-    for (const { viewport } of [DESKTOP, { viewport: { width: 700, height: 720 } }, NARROW]) {
+    for (const { viewport } of [DESKTOP, { viewport: { width: 640, height: 720 } }, NARROW]) {
         await operator.page.setViewportSize(viewport);
         const tooWide = await operator.page.$$eval("html, section > :last-child", (all) =>
             all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.id || each.tagName),

@@ -123,7 +123,7 @@ export function beginTournament(kind) {
     const lone = kind === "fixture";
     const players = make("textarea", { required: true, rows: lone ? 2 : 6, spellcheck: false });
     const name = textField(TOURNAMENT_NAME_BYTES);
-    const maps = make("input", { placeholder: "The ladder's; or long-meadow, two-bridges", spellcheck: false });
+    const maps = make("input", { placeholder: "The ladder's", spellcheck: false });
     const bestOf = choice({ 1: 1, 3: 3, 5: 5, 7: 7, 9: 9 });
     const rules = choice({ "The server's": "", Fair: "fair", "GOG release": "gog", "Retail release": "retail" });
     const armies = choice({ "The map's": "", Custom: "custom" });
@@ -132,7 +132,7 @@ export function beginTournament(kind) {
         [lone ? "Two accounts, one a line" : "Accounts, one a line, best first"]: players,
         Name: name,
         "Best of": bestOf,
-        Maps: maps,
+        "Maps, such as long-meadow, two-bridges": maps,
         Rules: rules,
         Armies: armies,
         "A walkover for one who waits, ready": walkover,

@@ -56,7 +56,7 @@ function fillForm(search) {
     wholeNames.checked = search.get("names") === "whole";
     const given = search.get("zone") ?? "";
     zone = !hasDays(search) ? OWN_ZONE : isZone(given) ? given : "UTC";
-    setText(byId("zone"), `Dates are in ${zone.replaceAll("_", " ")} time.`);
+    setText(byId("zone"), `Time zone: ${zone.replaceAll("_", " ")}`);
 }
 
 /** @param {PastCampaign} campaign */

@@ -75,7 +75,12 @@ async function followBracket(id) {
     if (typeof answer !== "string") {
         const { name, rules, maps, walkover_seconds: wait } = answer;
         const walkover = wait ? `a walkover after ${Math.ceil(wait / 60)} min of waiting, ready` : "";
-        const facts = [...factsOf(answer), `${rules} rules`, maps.join(", "), walkover];
+        const facts = [
+            ...factsOf(answer),
+            `${rules} rules`,
+            `${maps.length > 1 ? "maps in turn: " : ""}${maps.join(", ")}`,
+            walkover,
+        ];
         document.title = `${name} · Tiltyard`;
         setText(byId("title"), name);
         fill(byId("terms"), answer, () => [
