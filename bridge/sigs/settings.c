@@ -162,9 +162,11 @@ static char *value_of(char *text)
     while (blank_at(start))
         start += blank_at(start);
     char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
-    for (char *at = closing ? closing : text; *at; at++)
-        if (blank_at(at) && (at[1] == ';' || at[1] == '#'))
-            at[1] = '\0';
+    for (char *at = closing ? closing : text; *at; at++) {
+        char *next = at + blank_at(at);
+        if (next > at && (*next == ';' || *next == '#'))
+            *next = '\0';
+    }
     char *value = trimmed(text);
     if (!closing || closing[1])
         return value;

@@ -288,7 +288,7 @@ static bool apply(reader *r, const setting *s, const char *typed)
     case SWITCH:
         return read_switch(r, s, value, member);
     case TEXT:
-        return read_text(r, s, value, member);
+        return read_text(r, s, sim_text_plain_spaces(value), member);
     case IDENTIFIER:
         return read_word(r, s, value, member);
     case PATH:

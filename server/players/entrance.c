@@ -1,9 +1,11 @@
 #include "server/players/entrance.h"
 
 #include <sodium.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "protocol/key.h"
+#include "sim/content/text.h"
 
 #define MINUTE (60 * SERVER_SECOND)
 #define KEY_BURST (5 * MINUTE) /* An address may have so long's worth of keys at once. */
@@ -58,8 +60,10 @@ static bool is_password(const char *password, const server_credentials *shown)
     proto_proof typed;
     if (!*shown->password)
         return proto_proof_has_password(shown->proof, shown->nonce, password);
+    char plain[PROTO_SECRET_MAX + 1]; /* As the setting was read. */
+    snprintf(plain, sizeof plain, "%s", shown->password);
     /* Digests take the same time to compare, whatever was typed. */
-    return proto_prove(no_nonce, "", shown->password, &typed) &&
+    return proto_prove(no_nonce, "", sim_text_plain_spaces(plain), &typed) &&
            proto_proof_has_password(&typed, no_nonce, password);
 }
 

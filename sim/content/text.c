@@ -108,6 +108,18 @@ char *sim_text_trim(char *text)
     return text;
 }
 
+char *sim_text_plain_spaces(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++, out++) {
+        bool no_break = starts_with(in, no_break_space);
+        *out = (char)(no_break ? ' ' : *in);
+        in += no_break;
+    }
+    *out = '\0';
+    return text;
+}
+
 /* `c` is not the first character of its line. */
 static bool begins_comment(const char *c)
 {

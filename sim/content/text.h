@@ -12,6 +12,9 @@ char *sim_text_normalise(const void *bytes, size_t size);
 /* Cuts spaces, tabs and no-break spaces from both ends, in place. Returns the new start. */
 char *sim_text_trim(char *text);
 
+/* Turns each no-break space into an ordinary one, in place. Returns `text`. */
+char *sim_text_plain_spaces(char *text);
+
 /* Cuts the comment off a line of settings: from a ';' or '#' that follows a space, but not inside quotes, nor
  * in "Hall #2". */
 void sim_text_cut_comment(char *line);

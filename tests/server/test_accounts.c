@@ -165,6 +165,16 @@ Test(accounts, a_proof_is_good_for_one_connection_and_what_is_stored_makes_none)
     cr_expect_str_eq(hello(rig_connect_raw(), stored), "wrong_key");
 }
 
+Test(accounts, a_password_that_was_pasted_with_a_no_break_space_is_taken_typed_or_pasted)
+{
+    rig_start(ARGS("server.password=open\u00a0sesame"));
+    for (const char *const *password = ARGS("open sesame", "open\u00a0sesame"); *password; password++) {
+        player *member = rig_connect_raw();
+        SAY(member, "{'op':'hello','version':1,'password':'%s'}", *password);
+        cr_expect_not(greeting(member)->needs_password);
+    }
+}
+
 Test(accounts, the_operator_can_require_one_and_a_password_to_play_but_not_to_watch)
 {
     rig_start(ARGS("server.password=sesame", "accounts.required=on"));

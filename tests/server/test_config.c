@@ -43,6 +43,13 @@ Test(config, a_file_from_notepad_reads_as_a_clean_one)
     cr_expect_eq(config.directplay.allow.items[0].suffix, 24);
 }
 
+Test(config, no_break_spaces_are_spaces_except_in_a_path)
+{
+    cr_assert(parse("[ladder]\nmaps = long-meadow,\u00a0two-bridges\n[server]\ngame_dir = /my\u00a0game"));
+    cr_expect_str_eq(config.ladder.maps, "long-meadow, two-bridges");
+    cr_expect_str_eq(config.server.game_dir, "/my\u00a0game");
+}
+
 Test(config, a_comment_mark_can_be_part_of_a_value)
 {
     cr_expect(parse("[server]\nname = Hall #2 # the big one") && strcmp(config.server.name, "Hall #2") == 0);

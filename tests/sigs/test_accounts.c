@@ -84,8 +84,9 @@ Test(accounts, the_ini_takes_a_key_or_its_link_and_never_quotes_one)
     const char *key = test_format("%s", register_name("Ann").key);
     sigs_settings settings;
     sigs_complaint complaint;
-    for (const char *const *form = ARGS("key = %s", "KEY=\"%s\" ; mine\r\n", "key = http://a/#key=%s"); *form;
-         form++) {
+    for (const char *const *form = ARGS("key = %s", "KEY=\"%s\" ; mine\r\n", "key = http://a/#key=%s",
+                                        "key =\u00a0%s\u00a0;\u00a0mine");
+         *form; form++) {
         settings = (sigs_settings){0};
         cr_expect(sigs_settings_parse(&settings, (char *)test_format(*form, key), &complaint), "%s",
                   complaint.text);
