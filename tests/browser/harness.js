@@ -1,4 +1,4 @@
-// A real server on loopback, and players in headless Chromium.
+// A real server on loopback, and players in headless Chromium, or in Firefox if TILTYARD_BROWSER=firefox.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -6,13 +6,14 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const PROGRAM = join(process.env.TILTYARD_BUILD_DIR ?? join(ROOT, "build"), "tiltyard");
 export const DESKTOP = { viewport: { width: 1280, height: 720 } };
 export const PHONE = { viewport: { width: 390, height: 760 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 
+const IN_FIREFOX = process.env.TILTYARD_BROWSER === "firefox";
 const PATIENCE_MS = 30000;
 const ON_FREE_LOOPBACK_PORTS = {
     "server.address": "127.0.0.1",
@@ -23,6 +24,15 @@ const ON_FREE_LOOPBACK_PORTS = {
     "directplay.mode": "off",
     "web.requests_per_second": 10000,
     "log.level": "error",
+};
+/** Playwright's own preferences turn off updates, health reports and safe browsing. */
+const FIREFOX_CALLS_NOBODY = {
+    "network.captive-portal-service.enabled": false,
+    "toolkit.telemetry.enabled": false,
+    "telemetry.fog.test.localhost_port": -1,
+    "dom.push.connection.enabled": false,
+    "services.settings.server": "data:,#remote-settings-dummy/v1", // It counts only with MOZ_REMOTE_SETTINGS_DEVTOOLS.
+    "network.dns.disabled": true, // For whatever a later version adds.
 };
 
 /** Returns the first truthy answer of `ask`. */
@@ -77,11 +87,47 @@ export async function startServer(settings = {}) {
     };
 }
 
+const onPath = (program) =>
+    process.env.PATH.split(delimiter)
+        .map((folder) => join(folder, program))
+        .find(existsSync);
+
 export function launchBrowser() {
-    const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-    return chromium.launch({
-        executablePath: process.env.TILTYARD_CHROMIUM || onPath.find((path) => existsSync(path)),
+    // Playwright's `firefox` needs a patched build. WebDriver BiDi drives Debian's.
+    if (IN_FIREFOX)
+        return playwright._bidiFirefox.launch({
+            executablePath: onPath("firefox-esr"),
+            firefoxUserPrefs: FIREFOX_CALLS_NOBODY,
+            env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
+        });
+    return playwright.chromium.launch({
+        executablePath: process.env.TILTYARD_CHROMIUM || onPath("chromium"),
         args: ["--disable-gpu", "--disable-quic"],
+    });
+}
+
+/** Calls `note` with what the page sends, and at least the errors that it receives. BiDi has no event for frames. */
+async function watchSockets(page, note) {
+    page.on("websocket", (socket) => {
+        socket.on("framesent", ({ payload }) => note(true, payload));
+        socket.on("framereceived", ({ payload }) => note(false, payload));
+    });
+    if (!IN_FIREFOX) return;
+    await page.exposeFunction("noteFrame", note);
+    await page.addInitScript(() => {
+        window.WebSocket = class extends WebSocket {
+            constructor(url) {
+                super(url);
+                this.addEventListener(
+                    "message",
+                    ({ data }) => data.includes('"error"') && window.noteFrame(false, data),
+                );
+            }
+            send(text) {
+                void window.noteFrame(true, text);
+                super.send(text);
+            }
+        };
     });
 }
 
@@ -100,12 +146,10 @@ export class Player {
         page.setDefaultTimeout(PATIENCE_MS);
         page.on("console", (line) => ["error", "warning"].includes(line.type()) && player.complaints.push(line.text()));
         page.on("pageerror", (error) => player.complaints.push(error.stack));
-        page.on("websocket", (socket) => {
-            socket.on("framesent", ({ payload }) => player.sent.push(JSON.parse(payload)));
-            socket.on("framereceived", ({ payload }) => {
-                const message = JSON.parse(payload);
-                if (message.op === "error") player.refusals.push(message);
-            });
+        await watchSockets(page, (isSent, text) => {
+            const message = JSON.parse(text);
+            if (isSent) player.sent.push(message);
+            else if (message.op === "error") player.refusals.push(message);
         });
         await prepare(page);
         await page.goto(url);

@@ -1,16 +1,23 @@
 #!/usr/bin/env bash
 # The page in headless Chromium, against the real server. TILTYARD_CHROMIUM names another browser program.
 # It runs *.test.js; with the argument "long", *.long.js instead, for which tests/run.sh has no time.
+# With "firefox" it runs *.firefox.js in Debian's Firefox.
 set -euo pipefail
 cd "$(dirname "$0")"
 # shellcheck source=tests/support/skips.sh
 source ../support/skips.sh
 
 lacking() {
-    skip browser "$1; .ci/steps/15-browser.sh installs what it needs"
+    skip "$suite" "$1; .ci/steps/$installer installs what it needs"
     exit 0
 }
-command -v "${TILTYARD_CHROMIUM:-chromium}" >/dev/null || lacking "Chromium is not installed"
+if [ "${1:-}" = firefox ]; then
+    suite=firefox installer=21-browser.sh program=firefox-esr
+    export TILTYARD_BROWSER=firefox
+else
+    suite=browser installer=15-browser.sh program=${TILTYARD_CHROMIUM:-chromium}
+fi
+command -v "$program" >/dev/null || lacking "$program is not installed"
 command -v node >/dev/null || lacking "Node.js is not installed"
 [ -d node_modules/playwright-core ] || lacking "its npm packages are not installed"
 

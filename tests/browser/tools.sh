@@ -15,3 +15,8 @@ need_browser() {
     [ -n "${TILTYARD_CHROMIUM:-}" ] || need_packages chromium fonts-dejavu-core
     need_node_tools
 }
+
+need_firefox() {
+    need_packages firefox-esr fonts-dejavu-core
+    need_node_tools
+}
