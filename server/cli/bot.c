@@ -8,6 +8,7 @@
 #include "protocol/orders.h"
 #include "server/cli/cli.h"
 #include "sim/commander/commander.h"
+#include "sim/commander/purchase.h"
 #include "sim/content/text.h"
 #include "sim/names.h"
 #include "sim/utf8.h"
@@ -17,7 +18,7 @@ enum {
     RESUME_FOR_MS = 120000, /* Long enough for a server to restart. */
     RESUME_GAP_MS = 500,
     POLL_MS = 100,
-    READY_GAP_MS = 400, /* A player who clicks through the setup must not make the bot flood the room. */
+    SETUP_GAP_MS = 400, /* A player who clicks through the setup must not make the bot flood the room. */
     ORDER_BURST = 2 * SIM_COMMANDER_MOST_ORDERS,
 };
 
@@ -34,10 +35,14 @@ typedef struct {
     proto_entered seat;
     sim_commander *commander;
     sim_side side;
+    proto_setup_state setup;
+    uint32_t army_seed; /* It never changes, so the bot wants the same army for as long as its means are the
+                           same. */
+    bool army_sent; /* For this setup. If that army is refused, the bot fights with the one that it has. */
     bool in_setup, needs_ready, paused, finished;
     bool away; /* It has lost its connection, and has not yet resumed its seat. */
     /* Milliseconds of proto_client_clock(). */
-    uint32_t ready_sent_at, away_since;
+    uint32_t setup_answered_at, away_since;
     uint32_t orders_paid_at; /* When the rate limit will have earned back the orders sent so far. */
     proto_result result;
 } bot;
@@ -60,6 +65,42 @@ static void give_orders(bot *b)
     b->orders_paid_at = now + (uint32_t)owed + (uint32_t)count * (uint32_t)cost;
 }
 
+/* False if it has the army that it wants. */
+static bool buy_army(bot *b)
+{
+    const proto_setup_state *setup = &b->setup;
+    bool defends = setup->defender_slot == b->seat.slot;
+    sim_price_list prices = SIM_PRICES_BALANCED;
+    sim_army present;
+    for (int type = 0; type < SIM_TROOP_TYPES; type++) {
+        present.count[type] = (uint16_t)(defends ? setup->defender_army : setup->attacker_army)[type];
+        if (setup->prices[type] != sim_price(SIM_PRICES_BALANCED, type))
+            prices = SIM_PRICES_ORIGINAL;
+    }
+    int budget = (int)(defends ? setup->defender_budget : setup->attacker_budget);
+    sim_army wanted = sim_spend_budget(prices, budget, &present, b->army_seed);
+    if (memcmp(&wanted, &present, sizeof wanted) == 0)
+        return false;
+    proto_msg msg = {.id = PROTO_ARMY};
+    for (int type = 0; type < SIM_TROOP_TYPES; type++)
+        msg.army.counts[type] = wanted.count[type];
+    proto_client_send(b->client, &msg);
+    return true;
+}
+
+/* Sends one message. Ready names the revision, or a change that crossed it could take the bought army away.
+ */
+static void answer_setup(bot *b)
+{
+    if (b->setup.custom_armies && !b->army_sent && buy_army(b)) {
+        b->army_sent = true;
+    } else {
+        proto_client_send(b->client, &(proto_msg){.id = PROTO_READY, .ready.revision = b->setup.revision});
+        b->needs_ready = false;
+    }
+    b->setup_answered_at = proto_client_clock();
+}
+
 static void disconnect(bot *b)
 {
     if (b->client) /* After a redirect, the seat must be resumed on that node. */
@@ -77,8 +118,8 @@ static server_status take_error(bot *b, const proto_error *error)
         disconnect(b);
         return SERVER_DONE;
     }
-    /* Once seated, a refusal is only an order that crossed a pause or the battle's end, unless a redirect has
-     * taken the seat away. */
+    /* Once seated, a refusal is only of what crossed a pause, a change of setup or the battle's end, unless a
+     * redirect has taken the seat away. */
     proto_id refused = proto_id_of(error->refused);
     bool unseated = refused == PROTO_JOIN_ROOM || refused == PROTO_QUICK_MATCH;
     if (b->seat.slot && !b->away && !error->fatal && !unseated)
@@ -100,6 +141,8 @@ static server_status take_message(bot *b, const proto_msg *msg)
         b->paused = msg->room_state.hold == PROTO_HOLD_PAUSE;
         break;
     case PROTO_SETUP_STATE:
+        b->setup = msg->setup_state;
+        b->army_sent = false;
         b->needs_ready = b->seat.slot && !msg->setup_state.ready[b->seat.slot - 1];
         break;
     case PROTO_TAKE_FIELD:
@@ -137,7 +180,7 @@ static server_status enter(bot *b)
                      .entry = b->entry};
     memcpy(msg.entry.token, b->seat.token, sizeof msg.entry.token);
     b->orders_paid_at = proto_client_clock();
-    b->ready_sent_at = proto_client_clock() - READY_GAP_MS;
+    b->setup_answered_at = proto_client_clock() - SETUP_GAP_MS;
     proto_client_send(b->client, &msg);
     return SERVER_DONE;
 }
@@ -180,10 +223,8 @@ static server_status play(bot *b)
         } else if (!b->in_setup && just_received) {
             give_orders(b);
         } else if (b->in_setup && b->needs_ready && !b->away &&
-                   proto_client_clock() - b->ready_sent_at >= READY_GAP_MS) {
-            proto_client_send(b->client, &(proto_msg){.id = PROTO_READY});
-            b->needs_ready = false;
-            b->ready_sent_at = proto_client_clock();
+                   proto_client_clock() - b->setup_answered_at >= SETUP_GAP_MS) {
+            answer_setup(b);
         }
         just_received = got == PROTO_CLIENT_MESSAGE;
     }
@@ -247,6 +288,7 @@ static server_status run(int argc, char **argv)
     bot b = {.entry = {.create = true},
              .name = "Bot",
              .skill = {sim_skill_names, SIM_SKILL_LORD},
+             .army_seed = proto_client_clock(),
              .in_setup = true};
     const cli_option options[] = {
         {"server", required_argument, read_server, &b},

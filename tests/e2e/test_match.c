@@ -9,6 +9,7 @@
 #include "protocol/orders.h"
 #include "protocol/playback.h"
 #include "sim/content/catalog.h"
+#include "sim/prices.h"
 #include "tests/e2e/remote.h"
 #include "tests/support/battles.h"
 #include "tests/support/support.h"
@@ -52,6 +53,59 @@ Test(match, two_bots_play_a_siege)
     two_bots_play(ARGS("match.ticks_per_second=10000", "log.level=debug",
                        test_format("match.map=%s", sim_catalog_pick(&catalog, SIM_SET_SIEGE, 1)->name)));
     sim_catalog_close(&catalog);
+}
+
+/* Changes the setup, and gives it once the bot, which attacks from the second seat, has agreed to it. */
+static proto_setup_state agreed_after(proto_client *client, const proto_msg *change, proto_int revision)
+{
+    proto_client_send(client, change);
+    for (;;) {
+        const proto_setup_state *setup = &remote_await(client, PROTO_SETUP_STATE)->setup_state;
+        if (setup->revision > revision && setup->ready[1])
+            return *setup;
+    }
+}
+
+static void expect_bought_army(const proto_setup_state *setup)
+{
+    proto_int cost = 0;
+    for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
+        cr_expect_gt(setup->attacker_army[type], 0);
+        cost += setup->attacker_army[type] * setup->prices[type];
+    }
+    cr_expect(cost <= setup->attacker_budget && cost > setup->attacker_budget - setup->prices[SIM_PEASANT]);
+    cr_expect_arr_neq(setup->attacker_army, setup->defender_army, sizeof setup->attacker_army);
+}
+
+Test(match, the_bot_buys_an_army_when_custom_armies_are_on)
+{
+    test_server server = test_server_start(ARGS("match.ticks_per_second=10000"));
+    proto_client *client = remote_join(&server, "r", false, NULL);
+    test_process bot = remote_bot(&server, "r");
+    proto_setup_state setup = agreed_after(client, MSG(PROTO_SETUP_ENTER), 0);
+    cr_expect_arr_eq(setup.attacker_army, setup.defender_army, sizeof setup.attacker_army);
+
+    const proto_msg *changes[] = {
+        MSG(PROTO_CUSTOM_ARMIES, .custom_armies = {true}),
+        MSG(PROTO_CHOOSE_RULES, .choice = {.rules = PROTO_UNCHANGED, .prices = SIM_PRICES_BALANCED}),
+        MSG(PROTO_TIERS, .tiers = {{0, 0}}),
+    };
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        setup = agreed_after(client, changes[i], setup.revision);
+        expect_bought_army(&setup);
+    }
+    proto_setup_state later =
+        agreed_after(client, MSG(PROTO_SHIELD_REQUEST, .shield_request = {.shield = 5}), setup.revision);
+    cr_expect_eq(later.revision, setup.revision + 1, "it bought again, though its means were the same");
+
+    proto_client_send(client, MSG(PROTO_READY));
+    remote_await(client, PROTO_TAKE_FIELD);
+    proto_client_send(client, MSG(PROTO_RETREAT));
+    const proto_result *result = &remote_await(client, PROTO_RESULT)->result;
+    cr_expect_arr_eq(result->attacker.entered, setup.attacker_army, sizeof setup.attacker_army);
+    cr_expect_eq(test_wait(bot).status, 0);
+    proto_client_close(client);
+    test_server_stop(&server);
 }
 
 /* The 34 orders of the recorded skirmish (s-ayers/lotr2-dplay), all the attacker's. Bit n - 1 is figure n. */
