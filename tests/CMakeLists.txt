@@ -55,3 +55,6 @@ target_compile_definitions(test_relay PRIVATE TEST_RELEASED_KIT="${released_kit}
 
 add_executable(determinism_battles determinism/battles.c)
 target_link_libraries(determinism_battles PRIVATE tiltyard_sim)
+
+add_executable(stock_game browser/stock_game.c)
+target_link_libraries(stock_game PRIVATE tiltyard_benchmarks)
