@@ -18,6 +18,7 @@ const char *const proto_measure_names[] = {"mute", "unmute", "ban", "unban", "ki
 static const char *const doing_names[] = {"lobby", "waiting", "playing", "watching", NULL};
 const char *const proto_bot_names[] = {"none", "classic", "commander", NULL};
 static const char *const hold_names[] = {"none", "countdown", "pause", "missing", NULL};
+static const char *const departure_names[] = {"left", "away", "removed", NULL};
 static const char *const action_names[] = {"play", "pause", "speed", "seek", NULL};
 
 enum {
@@ -44,6 +45,7 @@ enum {
 #define TITLE TEXT(title, 0, SIM_MAP_TITLE_MAX)
 #define DESCRIPTION TEXT(description, 0, SIM_MAP_DESCRIPTION_MAX)
 #define ROOM_NAME(m) TEXT(m, 1, PROTO_ROOM_NAME_MAX)
+#define REPLAY_NAME TEXT(replay, 1, PROTO_REPLAY_NAME_MAX)
 #define JOIN_CODE TEXT(code, 1, PROTO_CODE_MAX)
 #define ID(m) INT(m, 1, PROTO_LARGEST_ID)
 #define ANY_NAME(m) TEXT(m, 1, sizeof(proto_name) - 1)
@@ -116,7 +118,8 @@ static DESCRIBE(chat,
     {TEXT(text, 1, PROTO_CHAT_MAX), STOCK(4, 65), REQUIRED},
     {TEXT(name, 1, PROTO_PLAYER_NAME_MAX)},
     {BOOL(notice)},
-    {ID(player)});
+    {ID(player)},
+    {ID(number)});
 #undef T
 
 #define T proto_sender
@@ -227,7 +230,9 @@ static DESCRIBE(take_field,
     {TITLE},
     {ENUM(rules, sim_rule_set_names), MAY_GROW},
     {INT(defender_slot, 1, PROTO_SEATS)},
-    {INT(ticks_per_second, 1, PROTO_MOST_TICKS_PER_SECOND)});
+    {INT(ticks_per_second, 1, PROTO_MOST_TICKS_PER_SECOND)},
+    {INTS(shields, 0, PROTO_SHIELDS), .flags = PROTO_OPTIONAL},
+    {REPLAY_NAME});
 #undef T
 
 #define T proto_state_hash
@@ -313,7 +318,9 @@ static DESCRIBE(hello,
     {BOOL(sparse), .flags = PROTO_OPTIONAL},
     {TEXT(key, 1, PROTO_SECRET_MAX)},
     {TEXT(password, 1, PROTO_SECRET_MAX)},
-    {RECORD(proof, proof), .flags = PROTO_OPTIONAL});
+    {RECORD(proof, proof), .flags = PROTO_OPTIONAL},
+    {INT(silence_ms, 1000, 60000)},
+    {INT(device, 1, UINT32_MAX)});
 #undef T
 
 #define T proto_greeting
@@ -377,7 +384,6 @@ static DESCRIBE(battle_info,
     {BOOL(mixed)});
 #undef T
 
-#define REPLAY_NAME TEXT(replay, 1, PROTO_REPLAY_NAME_MAX)
 #define T proto_replay_summary
 static DESCRIBE(replay_summary,
     {REPLAY_NAME},
@@ -407,6 +413,7 @@ static DESCRIBE(create_room, {ROOM_NAME(room)}, {BOOL(private)}, {HOPS});
 static DESCRIBE(join_room, {ROOM_NAME(room), REQUIRED}, {JOIN_CODE}, {BOOL(create)}, {BOOL(spectate)}, {HOPS});
 static DESCRIBE(quick_match, {HOPS}, {BOOL(rated), .flags = PROTO_OPTIONAL});
 static DESCRIBE(resume, {TOKEN, REQUIRED}, {HOPS});
+static DESCRIBE(give_up_seat, {TOKEN, REQUIRED});
 static DESCRIBE(any_entry,
     {ROOM_NAME(room)},
     {JOIN_CODE},
@@ -465,7 +472,9 @@ static DESCRIBE(room_state,
     {RECORD(contest, proto_contest_record), .flags = PROTO_OPTIONAL},
     {ID(owner)},
     {BOOL(locked)},
-    {KEPT_FOR});
+    {KEPT_FOR},
+    {INT(paused_by, 1, PROTO_SEATS)},
+    {INT(stalemate_tick, 1, UINT32_MAX)});
 #undef T
 
 #define T proto_choice
@@ -494,7 +503,10 @@ static DESCRIBE(side_result,
     {INTS(entered, 0, SIM_MAX_TROOP_COUNT)},
     {INTS(survivors, 0, SIM_MAX_TROOP_COUNT)},
     {INT(rating, INT32_MIN, INT32_MAX)},
-    {BOOL(stood_in), .flags = PROTO_OPTIONAL});
+    {BOOL(stood_in), .flags = PROTO_OPTIONAL},
+    {INTS(left_out, 0, SIM_MAX_TROOP_COUNT), .flags = PROTO_OPTIONAL},
+    {INTS(calculated, -SIM_MAX_TROOP_COUNT, UINT16_MAX), .flags = PROTO_OPTIONAL},
+    {ENUM(departure, departure_names), .flags = PROTO_OPTIONAL | PROTO_MAY_GROW});
 #undef T
 
 #define T proto_result
@@ -746,6 +758,12 @@ static const proto_message_type types[PROTO_ID_COUNT] = {
     [PROTO_GET_NONCE] = {.name = "get_nonce", .record = &no_fields},
     [PROTO_NONCE] = {.name = "nonce", .record = &nonce},
     [PROTO_RENAMED] = {.name = "renamed", .record = &account_name},
+    [PROTO_PING] = {.name = "ping", .record = &no_fields},
+    [PROTO_PONG] = {.name = "pong", .record = &no_fields},
+    [PROTO_INVITE] = {.name = "invite", .record = &no_fields},
+    [PROTO_GET_CHAT] = {.name = "get_chat", .record = &no_fields},
+    [PROTO_TAKE_SEAT] = {.name = "take_seat", .record = &no_fields},
+    [PROTO_GIVE_UP_SEAT] = {.name = "give_up_seat", .record = &give_up_seat},
     [PROTO_LIST_LADDER] = {.name = "list_ladder", .record = &page_request},
     [PROTO_LADDER] = {.name = "ladder", .record = &proto_ladder_record},
     [PROTO_GET_PROFILE] = {.name = "get_profile", .record = &proto_get_profile_record},

@@ -139,6 +139,12 @@ typedef enum {
     PROTO_GET_NONCE = 0xa3,
     PROTO_NONCE = 0xa4,
     PROTO_RENAMED = 0xa5,
+    PROTO_PING = 0xa6,
+    PROTO_PONG = 0xa7,
+    PROTO_INVITE = 0xa8,
+    PROTO_GET_CHAT = 0xa9,
+    PROTO_TAKE_SEAT = 0xaa,
+    PROTO_GIVE_UP_SEAT = 0xab,
     PROTO_LIST_LADDER = 0xd0,
     PROTO_LADDER = 0xd1,
     PROTO_GET_PROFILE = 0xd2,
@@ -218,6 +224,7 @@ typedef struct {
     proto_name name;  /* Native. */
     bool notice;      /* Native: the line is the server's own. */
     proto_int player; /* Native: the speaker's id. */
+    proto_int number; /* Native: of the line in its room, from 1. A notice has none. */
 } proto_chat;
 
 /* Joined, resync_done and identify. */
@@ -297,6 +304,8 @@ typedef struct {
     proto_map_name map;
     char title[SIM_MAP_TITLE_MAX + 1];
     proto_int rules, defender_slot, ticks_per_second;
+    proto_int shields[PROTO_SEATS];         /* By slot; zeros if they are not known. */
+    char replay[PROTO_REPLAY_NAME_MAX + 1]; /* The name that it will have, if that is known. */
 } proto_take_field;
 
 /* Also tick, which has only the first two members. */
@@ -358,8 +367,10 @@ typedef struct {
     proto_name name;
     proto_int redirects; /* 1 if the client follows them. */
     char key[PROTO_SECRET_MAX + 1], password[PROTO_SECRET_MAX + 1];
-    proto_proof proof; /* In place of those two. */
-    bool sparse;       /* It does not take missing deltas for a stall. */
+    proto_proof proof;    /* In place of those two. */
+    bool sparse;          /* It does not take missing deltas for a stall. */
+    proto_int silence_ms; /* While it fights, it wants to count as dropped after so long without a word. */
+    proto_int device;     /* Clients that give the same number are one person's. */
 } proto_hello;
 
 /* Also status. */
@@ -489,6 +500,8 @@ typedef struct {
     proto_int owner; /* A player's id. */
     bool locked;
     proto_name kept_for[PROTO_SEATS];
+    proto_int paused_by;      /* A slot, even while another hold comes first. */
+    proto_int stalemate_tick; /* 0 until a stalemate is near. */
 } proto_room_state;
 
 /* Choose_battle, choose_rules, seat_bot and seat_options. */
@@ -506,10 +519,17 @@ typedef struct {
     proto_span terrain, heights, events;
 } proto_frame;
 
+/* Why a player forfeited. */
+typedef enum { PROTO_WALKED_OUT, PROTO_STAYED_AWAY, PROTO_SENT_AWAY } proto_departure;
+
+/* Of each type's men, those that fell are `entered` less `left_out`, `calculated` and `survivors`. */
 typedef struct {
     proto_name name;
     proto_int slot, entered[SIM_TROOP_TYPES], survivors[SIM_SOLDIER_TYPES], rating;
-    bool stood_in; /* A bot led the army while its player was missing. */
+    bool stood_in;                           /* A bot led the army while its player was missing. */
+    proto_int left_out[SIM_SOLDIER_TYPES];   /* They found no place on the field. */
+    proto_int calculated[SIM_SOLDIER_TYPES]; /* Lost to auto-calculation; negative if it gave men back. */
+    proto_int departure;
 } proto_side_result;
 
 extern const char *const proto_winner_names[]; /* By sim_side. */

@@ -82,13 +82,23 @@ proto_result proto_result_of(const sim_battle *battle, const char *const names[P
     for (sim_side side = SIM_ATTACKER; side <= SIM_DEFENDER; side++) {
         proto_side_result *out = side == SIM_ATTACKER ? &result.attacker : &result.defender;
         sim_army survivors = sim_battle_army(battle, side);
+        sim_army standing = sim_battle_standing(battle, side);
         out->slot = battle->sides[side].owner;
         out->rating = sim_battle_rating(battle, side);
         snprintf(out->name, sizeof out->name, "%s", names[out->slot - 1]);
         for (int type = 0; type < SIM_TROOP_TYPES; type++)
             out->entered[type] = battle->sides[side].entered.count[type];
-        for (int type = 0; type < SIM_SOLDIER_TYPES; type++)
+        for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
             out->survivors[type] = survivors.count[type];
+            out->calculated[type] = standing.count[type] - survivors.count[type];
+        }
     }
     return result;
+}
+
+void proto_count_left_out(const sim_battle *deployed, sim_side side, proto_int left_out[SIM_SOLDIER_TYPES])
+{
+    sim_army standing = sim_battle_standing(deployed, side);
+    for (int type = 0; type < SIM_SOLDIER_TYPES; type++)
+        left_out[type] = deployed->sides[side].entered.count[type] - standing.count[type];
 }

@@ -14,7 +14,10 @@ void proto_order_limit_fire(sim_order *order, const sim_battle *battle);
 /* The message with which a player asks for `order`, to act on the next tick. */
 proto_msg proto_order_message(const sim_order *order);
 
-/* The outcome so far. `names` are by slot. */
+/* The outcome so far, but for `left_out`. `names` are by slot. */
 proto_result proto_result_of(const sim_battle *battle, const char *const names[PROTO_SEATS]);
+
+/* That can be counted only at tick 0. */
+void proto_count_left_out(const sim_battle *deployed, sim_side side, proto_int left_out[SIM_SOLDIER_TYPES]);
 
 void proto_hash_text(uint64_t hash, char out[PROTO_HASH_LENGTH + 1]);

@@ -18,6 +18,8 @@ typedef struct {
     proto_int bot, skill;
     proto_int tier; /* The army's size. */
     bool assist;
+    proto_int shield;                      /* 0 in a file from before it was kept. */
+    proto_int left_out[SIM_SOLDIER_TYPES]; /* As in the result, for a battle that is resumed. */
 } proto_replay_seat;
 
 /* What is known of a match as it starts, apart from the setup. */

@@ -16,7 +16,9 @@ static DESCRIBE(seat_record,
     {ENUM(bot, proto_bot_names), .flags = PROTO_MAY_GROW},
     {ENUM(skill, sim_skill_names), .flags = PROTO_MAY_GROW},
     {INT(tier, 0, SIM_TIERS - 1)},
-    {BOOL(assist)});
+    {BOOL(assist)},
+    {INT(shield, 1, PROTO_SHIELDS)},
+    {INTS(left_out, 0, SIM_MAX_TROOP_COUNT), .flags = PROTO_OPTIONAL});
 #undef T
 
 #define T proto_replay_info

@@ -62,8 +62,14 @@ static inline bool sim_battle_over(const sim_battle *battle)
  * the state must call this before the next tick. */
 void sim_drop_shortcuts(sim_battle *battle);
 
-/* The soldiers that a side has on the field; once the battle is over, those that the outcome left it. */
+/* The soldiers that a side has on the field. */
+sim_army sim_battle_standing(const sim_battle *battle, sim_side side);
+
+/* The same; but once the battle is over, those that the outcome left it. */
 sim_army sim_battle_army(const sim_battle *battle, sim_side side);
+
+/* When the battle ends unless something brings it on first; 0 if its rules have no such limit. */
+uint32_t sim_battle_stalemate_tick(const sim_battle *battle);
 
 /* Changes in any tick in which a figure loses its last man, or gets men again. */
 static inline uint32_t sim_battle_death_mark(const sim_battle *battle)

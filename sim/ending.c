@@ -4,10 +4,8 @@
 #include "sim/resolve.h"
 #include "sim/siege/castle.h"
 
-sim_army sim_battle_army(const sim_battle *battle, sim_side side)
+sim_army sim_battle_standing(const sim_battle *battle, sim_side side)
 {
-    if (sim_battle_over(battle))
-        return battle->sides[side].survivors;
     sim_army army = {0};
     for (int slot = 1; slot <= sim_last_figure(battle); slot++) {
         const sim_figure *figure = &battle->figures[slot];
@@ -16,6 +14,16 @@ sim_army sim_battle_army(const sim_battle *battle, sim_side side)
             army.count[figure->type] += (uint16_t)figure->men;
     }
     return army;
+}
+
+sim_army sim_battle_army(const sim_battle *battle, sim_side side)
+{
+    return sim_battle_over(battle) ? battle->sides[side].survivors : sim_battle_standing(battle, side);
+}
+
+uint32_t sim_battle_stalemate_tick(const sim_battle *battle)
+{
+    return battle->rules.stalemate_ticks ? battle->quiet_since + (uint32_t)battle->rules.stalemate_ticks : 0;
 }
 
 int sim_battle_rating(const sim_battle *battle, sim_side side)

@@ -85,7 +85,7 @@ bool admin_kick(admin_call *call)
     snprintf(call->target, sizeof call->target, "%s (%s)", player.name, player.address);
     proto_fault why = dismissal("The operator has removed you from the server.", reason);
     server_session *session = server_sessions_find(call->host->sessions, player.id);
-    session->ops->kick(session, &why);
+    server_session_kick(session, &why);
     return admin_reply_json(call, json_pack("{sI ss ss}", "id", (json_int_t)player.id, "name", player.name,
                                             "address", player.address));
 }

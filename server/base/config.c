@@ -93,6 +93,7 @@ static const setting settings[] = {
     {SETTING(match.pauses, NUMBER, "3"), .max = 100, .live = true},
     {SETTING(match.pause_seconds, NUMBER, "60"), .min = 1, .max = 3600, .live = true},
     {SETTING(match.resume_seconds, NUMBER, "120"), .max = 3600, .live = true},
+    {SETTING(match.invite_seconds, NUMBER, "1800"), .max = 86400, .live = true},
     {SETTING(match.stand_in, SWITCH, "off"), .live = true},
     {SETTING(match.mixed, SWITCH, "off")},
     {SETTING(match.challenge_seconds, NUMBER, "0"), .max = 3600, .live = true},

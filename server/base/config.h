@@ -72,7 +72,7 @@ typedef struct {
         int ticks_per_second;
         int rules; /* sim_rule_set */
         proto_map_name map;
-        int countdown_ticks, pauses, pause_seconds, resume_seconds, challenge_seconds;
+        int countdown_ticks, pauses, pause_seconds, resume_seconds, invite_seconds, challenge_seconds;
         bool stand_in, mixed;
     } match;
     struct {

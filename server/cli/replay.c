@@ -91,6 +91,18 @@ static server_status show_json(const proto_replay *replay, json_t *referee)
     return cli_print_json(json);
 }
 
+/* A row that most battles have no use for. */
+static void print_men(const char *label, const proto_int *attacker, const proto_int *defender)
+{
+    int men[SIM_SIDE_COUNT] = {0};
+    for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
+        men[SIM_ATTACKER] += (int)attacker[type];
+        men[SIM_DEFENDER] += (int)defender[type];
+    }
+    if (men[SIM_ATTACKER] || men[SIM_DEFENDER])
+        printf("%-12s %15d %15d\n", label, men[SIM_ATTACKER], men[SIM_DEFENDER]);
+}
+
 static server_status show_text(const proto_replay *replay, const json_t *referee)
 {
     const proto_result *result = &replay->result;
@@ -111,6 +123,8 @@ static server_status show_text(const proto_replay *replay, const json_t *referee
             printf("%-12s %6d of %5d %6d of %5d\n", sim_troop_names[type], (int)attacker->survivors[type],
                    (int)attacker->entered[type], (int)defender->survivors[type],
                    (int)defender->entered[type]);
+    print_men("left out", attacker->left_out, defender->left_out);
+    print_men("calculated", attacker->calculated, defender->calculated);
     printf("%-12s %15d %15d\n", "rating", (int)attacker->rating, (int)defender->rating);
     return SERVER_DONE;
 }

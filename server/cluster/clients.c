@@ -7,6 +7,7 @@
 #include "server/cluster/claims.h"
 #include "server/lobby/entry.h"
 #include "server/lobby/lobby.h"
+#include "server/lobby/quick.h"
 #include "server/room/directory.h"
 #include "server/room/hosted.h"
 #include "server/room/seats.h"
@@ -227,12 +228,6 @@ lobby_placement cluster_lobby_placement(server_cluster *cluster)
     return (lobby_placement){cluster, take, hurry, forget, has_room, random_number};
 }
 
-static lobby_client *waiting_client(const server_lobby *lobby)
-{
-    server_room *room = lobby_quick_room(lobby);
-    return room ? (lobby_client *)lobby_lone_player(room) : NULL;
-}
-
 /* Nobody is taken away from spectators, or from the result of a battle. One who has failed to reach
  * another node would only fail again, which is worth trying in a drain alone. */
 static bool can_move(const lobby_client *client)
@@ -253,7 +248,7 @@ static cluster_waiter as_waiter(const lobby_client *client)
 
 static void on_reminded(server_cluster *cluster, const cluster_request *request, const cluster_peer *node)
 {
-    lobby_client *client = node ? waiting_client(cluster->lobby) : NULL;
+    lobby_client *client = node ? lobby_quick_waiter(cluster->lobby, NULL) : NULL;
     if (!client || client->member.session.id != request->waiter || !can_move(client))
         return;
     room_remove(&client->member, false);
@@ -309,7 +304,7 @@ void cluster_remind_of_clients(server_cluster *cluster)
     move_rated_waiters(cluster);
     if (cluster_drain_is_known(cluster))
         move_waiting_rooms(cluster);
-    const lobby_client *client = waiting_client(cluster->lobby);
+    const lobby_client *client = lobby_quick_waiter(cluster->lobby, NULL);
     cluster_request_remind(cluster, CLUSTER_QUEUE_QUICK, client ? as_waiter(client) : (cluster_waiter){0},
                            on_reminded);
 }

@@ -7,6 +7,7 @@
 
 #include "server/league/rooms.h"
 #include "server/lobby/entry.h"
+#include "server/lobby/quick.h"
 #include "server/players/rating.h"
 #include "server/room/directory.h"
 #include "server/room/naming.h"

@@ -1,6 +1,6 @@
 #include "server/league/waiting.h"
 
-#include "server/lobby/entry.h"
+#include "server/lobby/quick.h"
 #include "server/stock/game.h"
 
 enum { CALLS_TO_PUBLISH = 2 };

@@ -20,7 +20,7 @@ static proto_span lines_for(const lobby_chat *chat, const lobby_client *reader, 
                             proto_line space[PROTO_LINES_MAX])
 {
     size_t count = 0;
-    for (size_t at = chat->log.count - (chat->said - seen); seen < last; at++, seen++)
+    for (size_t at = chat->log.count - (chat->log.said - seen); seen < last; at++, seen++)
         if (!reader || !room_member_ignores(&reader->member, chat->log.name_digests[at]) ||
             chat->log.lines[at].player == (proto_int)reader->member.session.id)
             space[count++] = chat->log.lines[at];
@@ -39,10 +39,10 @@ bool lobby_on_watch_lobby(lobby_client *client, const proto_msg *msg, proto_faul
     TAILQ_INSERT_TAIL(&chat->watchers, client, among_watchers);
     chat->watcher_count++;
     client->watches_lobby = true;
-    client->lines_seen = chat->said;
+    client->lines_seen = chat->log.said;
     client->last_round = chat->round_end;
     proto_line space[PROTO_LINES_MAX];
-    proto_span recent = lines_for(chat, client, chat->said - chat->log.count, chat->said, space);
+    proto_span recent = lines_for(chat, client, chat->log.said - chat->log.count, chat->log.said, space);
     room_send(&client->member,
               &(proto_msg){.id = PROTO_LOBBY_LINES, .lobby_lines = {recent, .recent = true}});
     return true;
@@ -64,13 +64,12 @@ bool lobby_on_lobby_chat(lobby_client *client, const proto_msg *msg, proto_fault
 {
     server_lobby *lobby = client->lobby;
     lobby_chat *chat = &lobby->chat;
-    if (chat->said - chat->sent >= WAITING_LINES_MAX)
+    if (chat->log.said - chat->sent >= WAITING_LINES_MAX)
         return proto_fail(fault, PROTO_ERR_TOO_FAST, "Too many are speaking at once. Wait a moment.");
     if (!lobby_may_speak(client, fault))
         return false;
-    server_chat_log_add(&chat->log, &client->member.session, client->member.own_name, msg->chat.text,
+    server_chat_log_add(&chat->log, &client->member.session, 0, client->member.own_name, msg->chat.text,
                         server_clock_unix_ms(lobby->host->clock) / 1000);
-    chat->said++;
     client->member.outbox->work += chat->watcher_count * PRICE_PER_LISTENER;
     lobby_wake_by(lobby, chat->next_turn > lobby_now(lobby) ? chat->next_turn : lobby_now(lobby));
     return true;
@@ -112,9 +111,9 @@ void lobby_chat_advance(server_lobby *lobby)
 {
     lobby_chat *chat = &lobby->chat;
     room_outbox *outbox = &lobby->rooms->outbox;
-    if (chat->sent < chat->said && lobby_now(lobby) >= chat->next_turn) {
+    if (chat->sent < chat->log.said && lobby_now(lobby) >= chat->next_turn) {
         if (chat->round_end == chat->sent) {
-            chat->round_end = chat->said;
+            chat->round_end = chat->log.said;
             chat->round_work = 0;
         }
         server_time before = outbox->work;
@@ -127,6 +126,6 @@ void lobby_chat_advance(server_lobby *lobby)
         if (done)
             chat->sent = chat->round_end;
     }
-    if (chat->sent < chat->said)
+    if (chat->sent < chat->log.said)
         lobby_wake_by(lobby, chat->next_turn);
 }

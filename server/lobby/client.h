@@ -26,10 +26,10 @@ typedef struct {
     bool (*handle)(void *context, lobby_client *client, const proto_msg *msg, proto_fault *fault);
 } lobby_league;
 
-/* See chat.h. Lines are numbered from 1, and `sent` <= `round_end` <= `said`. */
+/* See chat.h. Lines are numbered from 1, and `sent` <= `round_end` <= `log.said`. */
 typedef struct {
     server_chat_log log;
-    uint64_t said, round_end;
+    uint64_t round_end;
     uint64_t sent; /* To every watcher. */
     server_time round_work, next_turn;
     TAILQ_HEAD(, lobby_client) watchers;
@@ -69,6 +69,8 @@ struct lobby_client {
     proto_nonce nonce;
     server_index_entry by_shape;
     bool follows_redirects;
+    server_time silence; /* These two are from its hello, and may be 0. */
+    uint32_t device;
     bool must_stay_local;   /* Its last request had been redirected too often: it may reach no other node. */
     bool awaits_placement;  /* Until lobby_end_placement(). */
     proto_id waits_to_send; /* The message for which it waits its turn, or 0. */
@@ -105,6 +107,12 @@ static inline void lobby_wake_by(server_lobby *lobby, server_time time)
 {
     if (time < lobby->wake_time)
         lobby->wake_time = time;
+}
+
+/* How long a silence should count as a drop just now; or 0, for as long as its transport usually waits. */
+static inline server_time lobby_patience_with(const lobby_client *client)
+{
+    return client->member.slot && client->member.room->phase == PROTO_PHASE_BATTLE ? client->silence : 0;
 }
 
 /* The greeted clients in turn. `previous` is NULL for the first, and NULL follows the last. */

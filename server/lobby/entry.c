@@ -4,12 +4,12 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#include "server/lobby/quick.h"
 #include "server/room/directory.h"
 #include "server/room/hosted.h"
 #include "server/room/naming.h"
 #include "server/room/owner.h"
 #include "server/room/seats.h"
-#include "server/room/setup.h"
 
 bool lobby_name_is_taken(const server_lobby *lobby, const char *name)
 {
@@ -94,7 +94,10 @@ static bool check_code(const lobby_client *client, const server_room *room, cons
 {
     server_lobby *lobby = client->lobby;
     if (!room->code[0])
-        return true;
+        return !*typed || proto_fail(fault, PROTO_ERR_NO_SUCH_ROOM,
+                                     "The private room \"%s\" has closed. The public room of that name is "
+                                     "another, and needs no code.",
+                                     room->name);
     if (!*typed)
         return proto_fail(fault, PROTO_ERR_WRONG_CODE, "This room is private: it needs a join code.");
     if (!server_door_may_guess(lobby->host->door, SERVER_JOIN_CODE, client->member.session.address, fault))
@@ -145,6 +148,26 @@ static bool finds_place_to_watch(const lobby_client *client, server_room *room)
     return true;
 }
 
+/* The slot that the client may take, or 0. */
+static int find_seat(const lobby_client *client, server_room *room, proto_fault *fault)
+{
+    if (!server_door_allows_match(client->lobby->host->door, fault) ||
+        (room->driver->admit && !room->driver->admit(room, false, fault)))
+        return 0;
+    int slot = room_slot_for(room, client->member.session.account);
+    if (!slot)
+        proto_fail(fault, PROTO_ERR_ROOM_FULL, "Both seats are %s. You can join as a spectator.",
+                   room_free_slot(room) ? "taken or kept for others" : "taken");
+    return slot;
+}
+
+static bool may_watch(const lobby_client *client, server_room *room, proto_fault *fault)
+{
+    return (!room->driver->admit || room->driver->admit(room, true, fault)) &&
+           (finds_place_to_watch(client, room) ||
+            proto_fail(fault, PROTO_ERR_ROOM_FULL, "This room takes no more spectators."));
+}
+
 static bool join_here(lobby_client *client, const proto_msg *msg, proto_fault *fault)
 {
     const proto_entry *entry = &msg->entry;
@@ -156,53 +179,10 @@ static bool join_here(lobby_client *client, const proto_msg *msg, proto_fault *f
                           "There is no room called \"%s\" to join. It may have closed.", entry->room);
     if (!check_code(client, room, entry->code, fault) || !room_welcomes(room, &client->member.session, fault))
         return false;
-    if (!entry->spectate && !server_door_allows_match(client->lobby->host->door, fault))
+    int slot = entry->spectate ? 0 : find_seat(client, room, fault);
+    if (entry->spectate ? !may_watch(client, room, fault) : !slot)
         return false;
-
-    if (room->driver->admit && !room->driver->admit(room, entry->spectate, fault))
-        return false;
-    int slot = entry->spectate ? 0 : room_slot_for(room, client->member.session.account);
-    if (!entry->spectate && !slot)
-        return proto_fail(fault, PROTO_ERR_ROOM_FULL, "Both seats are %s. You can join as a spectator.",
-                          room_free_slot(room) ? "taken or kept for others" : "taken");
-    if (entry->spectate && !finds_place_to_watch(client, room))
-        return proto_fail(fault, PROTO_ERR_ROOM_FULL, "This room takes no more spectators.");
     room_admit(room, &client->member, slot);
-    return true;
-}
-
-room_member *lobby_lone_player(server_room *room)
-{
-    int slot = room_free_slot(room);
-    return slot ? room_seat_of(room, room_other_slot(slot))->member : NULL;
-}
-
-server_room *lobby_quick_room(const server_lobby *lobby)
-{
-    server_room *room = TAILQ_FIRST(&lobby->rooms->all);
-    while (room && !(room->quick && lobby_lone_player(room)))
-        room = TAILQ_NEXT(room, link);
-    return room;
-}
-
-static bool quick_match_here(lobby_client *client, const proto_msg *msg, proto_fault *fault)
-{
-    if (!server_door_allows_match(client->lobby->host->door, fault))
-        return false;
-    if (msg->entry.rated)
-        return lobby_ask_league(client, msg, fault);
-    server_room *room = lobby_quick_room(client->lobby);
-    /* A stranger must not walk into a handicap that the one who waited has set up. */
-    if (room && room->setup.revision > 1) {
-        room_setup_reset(room);
-        room_setup_changed(room);
-    }
-    if (!room)
-        room = lobby_make_room(client, "", false, fault);
-    if (!room)
-        return false;
-    room->quick = true;
-    room_admit(room, &client->member, room_free_slot(room));
     return true;
 }
 
@@ -225,7 +205,7 @@ bool lobby_enter_here(lobby_client *client, const proto_msg *msg, proto_fault *f
         return false;
     return msg->id == PROTO_CREATE_ROOM ? create_here(client, msg, fault)
            : msg->id == PROTO_JOIN_ROOM ? join_here(client, msg, fault)
-                                        : quick_match_here(client, msg, fault);
+                                        : lobby_on_quick_match(client, msg, fault);
 }
 
 static bool is_placed_elsewhere(lobby_client *client, const proto_msg *msg)
@@ -244,9 +224,22 @@ bool lobby_on_enter(lobby_client *client, const proto_msg *msg, proto_fault *fau
            lobby_enter_here(client, msg, fault);
 }
 
-bool lobby_on_resume(lobby_client *client, const proto_msg *msg, proto_fault *fault)
+bool lobby_on_take_seat(lobby_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    if (!server_may_play(client->lobby->host->entrance, &client->member.session, fault) ||
+        !may_take_seat(client, fault))
+        return false;
+    int slot = find_seat(client, client->member.room, fault);
+    if (slot)
+        room_sit_down(&client->member, slot);
+    return slot != 0;
+}
+
+bool lobby_on_token(lobby_client *client, const proto_msg *msg, proto_fault *fault)
 {
     server_door *door = client->lobby->host->door;
+    bool resuming = msg->id == PROTO_RESUME;
     if (!server_door_may_guess(door, SERVER_RESUME_TOKEN, client->member.session.address, fault))
         return false;
     int slot;
@@ -254,12 +247,19 @@ bool lobby_on_resume(lobby_client *client, const proto_msg *msg, proto_fault *fa
     if (room) {
         /* A player often knows that a connection is dead before the server does. */
         lobby_client *former = (lobby_client *)room_seat_of(room, slot)->member;
+        if (former == client)
+            return proto_fail(fault, PROTO_ERR_ALREADY_IN_ROOM, "You are in that seat. Send \"leave_room\".");
         if (former)
-            lobby_dismiss(former, PROTO_ERR_REPLACED, "Your seat was resumed from somewhere else.");
-        room_admit(room, &client->member, slot);
+            lobby_dismiss(former, PROTO_ERR_REPLACED,
+                          resuming ? "Your seat was resumed from somewhere else."
+                                   : "Your seat was given up from somewhere else.");
+        if (resuming)
+            room_admit(room, &client->member, slot);
+        else
+            room_give_up_kept_seat(room, slot, PROTO_WALKED_OUT);
         return true;
     }
-    if (is_placed_elsewhere(client, msg))
+    if (resuming && is_placed_elsewhere(client, msg))
         return true;
     server_door_guessed_wrong(door, SERVER_RESUME_TOKEN, client->member.session.address);
     return proto_fail(fault, PROTO_ERR_WRONG_TOKEN,

@@ -1,4 +1,4 @@
-/* The ways into a room: making one, joining one, a quick match, and coming back. */
+/* The ways into a room: making one, joining one, sitting down in one, and coming back. */
 #pragma once
 
 #include "server/lobby/client.h"
@@ -8,19 +8,16 @@
 /* For a create_room, join_room or quick_match. The first asks the placement where; the second does not. */
 lobby_handler lobby_on_enter, lobby_enter_here;
 
-lobby_handler lobby_on_resume;
+/* For a resume or a give_up_seat. */
+lobby_handler lobby_on_token;
+
+lobby_handler lobby_on_take_seat;
 
 /* Whoever brings a code expects a private room, and must not be put in a new public one. */
 static inline bool lobby_join_may_create(const proto_entry *entry)
 {
     return entry->create && !entry->spectate && !entry->code[0];
 }
-
-/* The member who sits opposite a free seat, or NULL. */
-room_member *lobby_lone_player(server_room *room);
-
-/* The room in which a player has waited longest for a quick match, or NULL. */
-server_room *lobby_quick_room(const server_lobby *lobby);
 
 /* An empty room that counts against the client's address. A blank name has one made up; any other is free. */
 server_room *lobby_make_room(const lobby_client *client, const char *name, bool private, proto_fault *fault);

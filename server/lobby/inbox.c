@@ -51,15 +51,16 @@ static void wait_if_early(lobby_client *client, proto_id id)
 static bool take(lobby_client *client, const void *bytes, size_t size, proto_form form, proto_msg *msg,
                  proto_fault *fault)
 {
-    if (client->waits_to_send && hold(client, bytes, size, form))
+    bool waited = client->waits_to_send;
+    if (waited && hold(client, bytes, size, form))
         return true;
     bool readable = decode(client->lobby, bytes, size, form, msg, fault);
     /* One that cannot be read waits as an order does, or a flood of those would never wait. */
-    if (!client->waits_to_send && size <= PROTO_CLIENT_MESSAGE_MAX)
+    if (!waited && size <= PROTO_CLIENT_MESSAGE_MAX)
         wait_if_early(client, readable ? msg->id : PROTO_ORDER);
     if (!client->waits_to_send)
         return readable && lobby_dispatch(client, msg, fault);
-    return hold(client, bytes, size, form) ||
+    return (!waited && hold(client, bytes, size, form)) ||
            (readable && proto_fail(fault, PROTO_ERR_TOO_FAST,
                                    "Your address asks for more than its share. Wait a moment."));
 }

@@ -6,6 +6,7 @@
 #include "server/lobby/chat.h"
 #include "server/lobby/embargo.h"
 #include "server/lobby/moderation.h"
+#include "server/lobby/quick.h"
 #include "server/lobby/viewer.h"
 #include "server/room/rooms.h"
 #include "server/room/seats.h"
@@ -37,7 +38,7 @@ void lobby_shut_down(server_lobby *lobby)
 
 server_time lobby_wake_time(const server_lobby *lobby)
 {
-    server_time rooms = rooms_wake_time(lobby->rooms);
+    server_time rooms = lobby->rooms->quick_waiters_changed ? 0 : rooms_wake_time(lobby->rooms);
     return rooms < lobby->wake_time ? rooms : lobby->wake_time;
 }
 
@@ -55,6 +56,7 @@ void lobby_advance(server_lobby *lobby)
     lobby_embargoes_advance(lobby);
     rooms_advance(lobby->rooms);
     lobby_serve_waiting(lobby);
+    lobby_pair_waiters(lobby);
     lobby_viewers_advance(lobby);
     lobby_chat_advance(lobby);
 }

@@ -115,7 +115,7 @@ static bool kick(const server_target *target, const char *reason, proto_fault *f
     proto_fault why;
     proto_fail(&why, PROTO_ERR_KICKED, "A moderator has removed you from the server.%s%s",
                *reason ? " Reason: " : "", reason);
-    target->session->ops->kick(target->session, &why);
+    server_session_kick(target->session, &why);
     return true;
 }
 

@@ -48,6 +48,14 @@ static bool on_leave(lobby_client *client, const proto_msg *msg, proto_fault *fa
     return true;
 }
 
+static bool on_ping(lobby_client *client, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    (void)fault;
+    room_send(&client->member, &(proto_msg){.id = PROTO_PONG});
+    return true;
+}
+
 static const struct {
     unsigned places;
     unsigned cost;
@@ -63,9 +71,14 @@ static const struct {
     [PROTO_CREATE_ROOM] = {IN_LOBBY, DEAR, .in_lobby = lobby_on_enter},
     [PROTO_JOIN_ROOM] = {IN_LOBBY, DEAR, .in_lobby = lobby_on_enter},
     [PROTO_QUICK_MATCH] = {IN_LOBBY, DEAR, .in_lobby = lobby_on_enter},
-    [PROTO_RESUME] = {IN_LOBBY, DEAR, .in_lobby = lobby_on_resume},
+    [PROTO_RESUME] = {IN_LOBBY, DEAR, .in_lobby = lobby_on_token},
+    [PROTO_GIVE_UP_SEAT] = {GREETED, DEAR, .in_lobby = lobby_on_token},
+    [PROTO_TAKE_SEAT] = {WATCHING, DEAR, .in_lobby = lobby_on_take_seat},
+    [PROTO_INVITE] = {BETWEEN_BATTLES, CHEAP, .in_room = room_on_invite},
+    [PROTO_PING] = {GREETED, CHEAP, .in_lobby = on_ping},
     [PROTO_LEAVE_ROOM] = {IN_ROOM | IN_REPLAY, CHEAP, .in_lobby = on_leave},
     [PROTO_CHAT] = {IN_ROOM, DEAR, .in_room = room_on_chat},
+    [PROTO_GET_CHAT] = {PLAYING, DEAR, .in_room = room_on_get_chat},
     [PROTO_GET_PREVIEW] = {IN_ROOM, DEAR, .in_room = room_on_get_preview},
 
     [PROTO_LIST_PEOPLE] = {GREETED, DEAR, .in_lobby = lobby_on_list_people},
@@ -175,6 +188,8 @@ static bool refuse_place(const lobby_client *client, const proto_msg *msg, proto
         return proto_fail(fault, PROTO_ERR_NOT_IN_ROOM, "Join a room before you send \"%s\".", op);
     if (places == IN_LOBBY)
         return proto_fail(fault, PROTO_ERR_ALREADY_IN_ROOM, "Leave this room first.");
+    if (places == WATCHING)
+        return proto_fail(fault, PROTO_ERR_ALREADY_IN_ROOM, "You have a seat already.");
     if (!client->member.slot)
         return proto_fail(fault, PROTO_ERR_NOT_SEATED, "A spectator cannot send \"%s\".", op);
     return proto_fail(fault, PROTO_ERR_WRONG_PHASE, "\"%s\" cannot be sent in the %s phase.", op,
@@ -204,6 +219,9 @@ bool lobby_dispatch(lobby_client *client, const proto_msg *msg, proto_fault *fau
                           proto_op_name(msg->id));
     if (routes[msg->id].cost == DEAR)
         client->member.outbox->work += PRICE_OF_LOOKING_UP;
+    /* A ping neither acts on the battle nor shows that a result was read. */
+    if (msg->id == PROTO_PING && client->greeted)
+        return on_ping(client, msg, fault);
     room_catch_up(client->member.room);
     if (!(routes[msg->id].places & place_of(client)))
         return refuse_place(client, msg, fault);

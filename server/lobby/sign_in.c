@@ -106,6 +106,8 @@ bool lobby_on_hello(lobby_client *client, const proto_msg *msg, proto_fault *fau
     client->greeted = true;
     client->follows_redirects = msg->hello.redirects != 0;
     client->member.takes_sparse_deltas = msg->hello.sparse;
+    client->silence = (server_time)msg->hello.silence_ms * SERVER_MILLISECOND;
+    client->device = (uint32_t)msg->hello.device;
     TAILQ_REMOVE(&lobby->arriving, client, among_arriving);
     server_sessions_add(lobby->host->sessions, &client->member.session);
     if (!sign_in(client, &msg->hello))

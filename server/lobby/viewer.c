@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/orders.h"
 #include "protocol/playback.h"
 #include "protocol/stream.h"
 #include "server/room/battle.h"
@@ -75,7 +76,8 @@ static void send_field(lobby_viewer *viewer)
     int rules = sim_name_index(sim_rule_set_names, replay->info.rule_set);
     proto_take_field field = {.rules = rules < 0 ? SIM_RULES_GOG : rules,
                               .defender_slot = room_other_slot(replay->setup.attacker_slot),
-                              .ticks_per_second = tick_rate(viewer)};
+                              .ticks_per_second = tick_rate(viewer),
+                              .shields = {replay->info.first.shield, replay->info.second.shield}};
     sim_view_capture(&viewer->sent, &viewer->at.battle);
     room_show_field(&viewer->client->member, &replay->battle, field, &viewer->sent);
 }
@@ -122,6 +124,9 @@ void lobby_viewer_loaded(lobby_viewer *viewer, proto_replay *replay, const proto
     viewer->state.speed = NORMAL_SPEED;
     viewer->state.playing = true;
     go_to_start(viewer);
+    /* An older file has neither these nor its calculated losses. */
+    proto_count_left_out(&viewer->at.battle, SIM_ATTACKER, viewer->state.result.attacker.left_out);
+    proto_count_left_out(&viewer->at.battle, SIM_DEFENDER, viewer->state.result.defender.left_out);
     send_state(viewer);
     send_field(viewer);
     restart_clock(viewer);
@@ -258,6 +263,11 @@ static void show_goal(lobby_viewer *viewer)
     if (sought)
         restart_clock(viewer);
     if (ended) {
+        proto_result fought = proto_result_of(&viewer->at.battle, (const char *[]){"", ""});
+        memcpy(state->result.attacker.calculated, fought.attacker.calculated,
+               sizeof fought.attacker.calculated);
+        memcpy(state->result.defender.calculated, fought.defender.calculated,
+               sizeof fought.defender.calculated);
         state->playing = false;
         room_send(&viewer->client->member, &(proto_msg){.id = PROTO_RESULT, .result = state->result});
     }

@@ -128,6 +128,12 @@ bool server_session_in_range(const server_session *session, const void *range)
     return server_parse_ip(session->address, &ip) && server_range_holds(range, &ip);
 }
 
+void server_session_kick(server_session *session, const proto_fault *why)
+{
+    session->sent_away = true;
+    session->ops->kick(session, why);
+}
+
 /* One kick can end other sessions, and changes what they are doing, so the ids are gathered first. */
 void server_sessions_kick(server_sessions *sessions, server_session_filter *chosen, const void *context,
                           const proto_fault *why)
@@ -139,7 +145,7 @@ void server_sessions_kick(server_sessions *sessions, server_session_filter *chos
     for (size_t i = 0; i < ids.size / sizeof(uint64_t); i++) {
         server_session *session = server_sessions_find(sessions, ((const uint64_t *)ids.bytes)[i]);
         if (session)
-            session->ops->kick(session, why);
+            server_session_kick(session, why);
     }
     proto_buffer_free(&ids);
 }

@@ -49,6 +49,7 @@ struct server_session {
     uint8_t times_seen_waiting;       /* In a row, by league_find_waiting(). */
     server_account_id account;        /* 0 for a guest. */
     bool gave_password;
+    bool sent_away;  /* By server_session_kick(). */
     bool awaits_key; /* It has asked for a new one, and so is not signed out with the old. */
     server_allowance chat;
     server_subject former; /* Whom it has been, so that a mute follows it. */
@@ -101,6 +102,9 @@ uint64_t server_session_name_digest(server_session *session);
 
 /* With its `guest` set, even if it has an account. */
 server_subject server_session_subject(server_session *session);
+
+/* As its ops do, but a battle that it loses by this is not told as one that it left. */
+void server_session_kick(server_session *session, const proto_fault *why);
 
 typedef bool server_session_filter(const server_session *session, const void *context);
 

@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/orders.h"
 #include "protocol/stream.h"
@@ -46,9 +47,10 @@ bool room_battle_start(server_room *room, const sim_setup *setup)
     room_battle *battle = room->battle;
     sim_setup seeded = *setup;
     seeded.seed = battle->seed = randombytes_random();
+    room_deploy(room, &battle->sim, &seeded);
     proto_replay_info info = room_match_info(room);
     battle->match = server_match_fought(&info, room->setup.battle, &seeded);
-    room_deploy(room, &battle->sim, &seeded);
+    server_replay_name(info.started, battle->replay_name);
     sim_view_capture(&battle->sent, &battle->sim);
     if (!room->driver->begin(room, &seeded)) {
         room_battle_free(room);
@@ -57,7 +59,8 @@ bool room_battle_start(server_room *room, const sim_setup *setup)
 
     room->phase = PROTO_PHASE_BATTLE;
     for (int slot = 1; slot <= PROTO_SEATS; slot++) {
-        room_seat_of(room, slot)->ready = room_seat_of(room, slot)->result_unconfirmed = false;
+        room_seat *seat = room_seat_of(room, slot);
+        seat->ready = seat->result_unconfirmed = seat->inviting = false;
         room_fighter_of(room, slot)->pauses_left = host->config->match.pauses;
         room_fighter_of(room, slot)->hold_left = room_resume_time(room);
         room_appoint_commander(room, slot, false);
@@ -97,9 +100,12 @@ void room_show_field(room_member *member, const sim_mapfile *map, proto_take_fie
 
 void room_battle_show(const server_room *room, room_member *member)
 {
+    const proto_replay_info *info = &room->battle->match.info;
     proto_take_field field = {.rules = room->setup.rules,
                               .defender_slot = room->setup.defender_slot,
-                              .ticks_per_second = room->host->config->match.ticks_per_second};
+                              .ticks_per_second = room->host->config->match.ticks_per_second,
+                              .shields = {info->first.shield, info->second.shield}};
+    memcpy(field.replay, room->battle->replay_name, sizeof field.replay);
     room_show_field(member, room->setup.battle, field, &room->battle->sent);
 }
 
@@ -183,6 +189,8 @@ void room_battle_announce_result(server_room *room)
     for (int i = 0; i < PROTO_SEATS; i++) {
         room_seat *seat = &room->seats[i];
         seat->result_unconfirmed = true;
+        if (seat->member && !seat->account) /* Its player may have registered during the battle. */
+            seat->account = seat->member->session.account;
         /* It is larger than the battle, and the room may stay open for long. */
         sim_commander_destroy(room->battle->fighters[i].commander);
         room->battle->fighters[i].commander = NULL;
@@ -228,6 +236,19 @@ void room_prefetch_tick(const server_room *room)
         prefetch(first, first + 1);
 }
 
+/* For the last third of the wait. A lull of that length is rare, so this seldom changes. */
+static void warn_of_stalemate(server_room *room)
+{
+    room_battle *battle = room->battle;
+    uint32_t due = sim_battle_stalemate_tick(&battle->sim);
+    bool near = battle->sim.tick + (uint32_t)battle->sim.rules.stalemate_ticks / 3 >= due;
+    uint32_t announced = near ? due : 0;
+    if (announced == battle->stalemate_tick)
+        return;
+    battle->stalemate_tick = announced;
+    room_announce_state(room);
+}
+
 void room_battle_advance(server_room *room, void (*before_tick)(server_room *), void (*review)(server_room *))
 {
     room_battle *battle = room->battle;
@@ -254,6 +275,7 @@ void room_battle_advance(server_room *room, void (*before_tick)(server_room *), 
     review(room);
     if (room->phase != PROTO_PHASE_BATTLE)
         return;
+    warn_of_stalemate(room);
     if (room_now(room) >= battle->next_update || battle->hold != PROTO_HOLD_NONE)
         send_update(room, battle->hold == PROTO_HOLD_NONE && !room->driver->last_tick);
     if (room->driver->catch_up && battle->sim.tick >= due)

@@ -1,8 +1,11 @@
 #include "server/room/chat.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/utf8.h"
+
+enum { PRICE_OF_DIGEST = 12 }; /* Microseconds, for the dearest name. */
 
 /* Where it is in the member's list, or the length of that. */
 static size_t place_among_ignored(const room_member *member, uint64_t name_digest)
@@ -20,7 +23,6 @@ bool room_member_ignores(const room_member *member, uint64_t name_digest)
 
 bool room_on_ignore(room_member *member, const proto_msg *msg, proto_fault *fault)
 {
-    enum { PRICE_OF_DIGEST = 12 }; /* Microseconds, for the dearest name. */
     member->outbox->work += PRICE_OF_DIGEST;
     uint64_t digest = server_name_digest(msg->about.name);
     size_t at = place_among_ignored(member, digest);
@@ -42,8 +44,10 @@ bool room_say(server_room *room, server_session *speaker, int slot, const char *
     proto_msg line = {.id = PROTO_CHAT, .chat = {.slot = slot, .player = (proto_int)speaker->id}};
     sim_utf8_copy(line.chat.name, PROTO_PLAYER_NAME_MAX + 1, name);
     sim_utf8_copy(line.chat.text, sizeof line.chat.text, text);
-    if (room->chat || (room->chat = calloc(1, sizeof *room->chat)))
-        server_chat_log_add(room->chat, speaker, line.chat.name, line.chat.text, room_unix_time(room));
+    if (room->chat || (room->chat = calloc(1, sizeof *room->chat))) {
+        server_chat_log_add(room->chat, speaker, slot, line.chat.name, line.chat.text, room_unix_time(room));
+        line.chat.number = (proto_int)room->chat->said;
+    }
 
     uint64_t own_name = server_session_name_digest(speaker);
     uint64_t name_here = server_name_digest(name);
@@ -65,5 +69,29 @@ bool room_on_chat(room_member *member, const proto_msg *msg, proto_fault *fault)
         return false;
     if (room->driver->chat)
         room->driver->chat(room, member, msg->chat.text);
+    return true;
+}
+
+bool room_on_get_chat(room_member *member, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    (void)fault;
+    const server_chat_log *log = member->room->chat;
+    for (size_t at = 0; log && at < log->count; at++) {
+        const proto_line *line = &log->lines[at];
+        uint64_t number = log->said - (log->count - 1 - at);
+        if (number <= room_seat_of(member->room, member->slot)->lines_before)
+            continue;
+        member->outbox->work += PRICE_OF_DIGEST;
+        if (room_member_ignores(member, log->name_digests[at]) ||
+            room_member_ignores(member, server_name_digest(line->name)))
+            continue;
+        proto_msg again = {
+            .id = PROTO_CHAT,
+            .chat = {.slot = log->slots[at], .player = line->player, .number = (proto_int)number}};
+        memcpy(again.chat.name, line->name, sizeof again.chat.name);
+        memcpy(again.chat.text, line->text, sizeof again.chat.text);
+        room_send(member, &again);
+    }
     return true;
 }

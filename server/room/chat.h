@@ -10,4 +10,4 @@ bool room_say(server_room *room, server_session *speaker, int slot, const char *
 
 bool room_member_ignores(const room_member *member, uint64_t name_digest);
 
-room_handler room_on_chat, room_on_ignore;
+room_handler room_on_chat, room_on_get_chat, room_on_ignore;

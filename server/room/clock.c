@@ -63,6 +63,15 @@ typedef struct {
     server_time until;
 } hold;
 
+/* A pause without a limit outlasts a reload, but not a long absence, or a stand-in would never finish. */
+static server_time end_of_pause(server_room *room)
+{
+    const room_seat *seat = room_seat_of(room, room->battle->paused_by);
+    return room->battle->pause_until == SERVER_NEVER && room_seat_missing(seat)
+               ? seat->missing_since + room_resume_time(room)
+               : room->battle->pause_until;
+}
+
 static hold current_hold(server_room *room)
 {
     const room_battle *battle = room->battle;
@@ -75,7 +84,7 @@ static hold current_hold(server_room *room)
             return (hold){PROTO_HOLD_MISSING, slot, until};
     }
     if (battle->paused_by)
-        return (hold){PROTO_HOLD_PAUSE, battle->paused_by, battle->pause_until};
+        return (hold){PROTO_HOLD_PAUSE, battle->paused_by, end_of_pause(room)};
     if (now < battle->countdown_until)
         return (hold){PROTO_HOLD_COUNTDOWN, 0, battle->countdown_until};
     return (hold){PROTO_HOLD_NONE, 0, SERVER_NEVER};
@@ -84,14 +93,12 @@ static hold current_hold(server_room *room)
 bool room_clock_update_hold(server_room *room)
 {
     room_battle *battle = room->battle;
-    /* A pause without a limit ends with its player's connection, or a stand-in would never finish. */
-    if (battle->paused_by &&
-        (room_now(room) >= battle->pause_until ||
-         (battle->pause_until == SERVER_NEVER && room_seat_missing(room_seat_of(room, battle->paused_by)))))
+    bool pause_ends = battle->paused_by && room_now(room) >= end_of_pause(room);
+    if (pause_ends)
         battle->paused_by = 0;
     hold next = current_hold(room);
     if (next.kind == battle->hold && next.slot == battle->hold_slot && next.until == battle->hold_until)
-        return false;
+        return pause_ends;
     battle->hold = next.kind;
     battle->hold_slot = next.slot;
     battle->hold_until = next.until;
@@ -135,7 +142,8 @@ server_time room_clock_next_event(const server_room *room)
 {
     const room_battle *battle = room->battle;
     if (battle->hold != PROTO_HOLD_NONE)
-        return battle->hold_until;
+        return battle->paused_by && battle->pause_until < battle->hold_until ? battle->pause_until
+                                                                             : battle->hold_until;
     return tick_time_from(room, battle->put_off_until);
 }
 

@@ -27,7 +27,6 @@ server_room *room_open_hosted(server_rooms *rooms, const char *name, bool privat
 static bool begin(server_room *room, const sim_setup *setup)
 {
     server_match *match = &room->battle->match;
-    server_replay_name(match->info.started, match->result.replay);
     proto_replay_begin(&room->battle->log.replay, &match->info, room->setup.battle, setup);
     return true;
 }
@@ -37,7 +36,7 @@ static void end_replay(server_room *room)
     room_battle *battle = room->battle;
     room_battle_send_update(room);
     room->result = room_battle_result(room);
-    memcpy(room->result.replay, battle->match.result.replay, sizeof room->result.replay);
+    memcpy(room->result.replay, battle->replay_name, sizeof room->result.replay);
     proto_replay_end(&battle->log.replay, &room->result);
 }
 

@@ -54,7 +54,7 @@ static void add_room(const server_room *room, proto_buffer *entries)
                                .maker = room->maker,
                                .first = describe_seat(room, 1),
                                .second = describe_seat(room, 2)};
-    snprintf(kept.replay, sizeof kept.replay, "%s", room->battle->match.result.replay);
+    snprintf(kept.replay, sizeof kept.replay, "%s", room->battle->replay_name);
     snprintf(kept.code, sizeof kept.code, "%s", room->code);
     snprintf(kept.opened_from, sizeof kept.opened_from, "%s", room->opened_from);
     proto_journal_add_room(entries, room->battle->journalled.number, &kept);
@@ -200,7 +200,7 @@ void room_journal_ending(server_room *room)
     const room_battle *battle = room->battle;
     write_battle(room, true);
     note_ending(room->rooms, battle->journalled.number,
-                battle->journalled.bytes + battle->journalled.checkpoint_bytes, battle->match.result.replay);
+                battle->journalled.bytes + battle->journalled.checkpoint_bytes, battle->replay_name);
     room_journal_close_result(room);
     room->journalled_result = battle->journalled.number;
 }

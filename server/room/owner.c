@@ -174,7 +174,7 @@ bool room_on_free_seat(room_member *member, const proto_msg *msg, proto_fault *f
         return proto_fail(fault, PROTO_ERR_NOT_ALLOWED, "That seat is not being kept.");
     room_reserve_seat(room, slot, 0, "");
     if (missing)
-        room_vacate(room, slot);
+        room_give_up_kept_seat(room, slot, PROTO_SENT_AWAY);
     else
         room_announce_state(room);
     return true;

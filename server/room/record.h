@@ -3,7 +3,7 @@
 
 #include "server/room/room.h"
 
-/* As its battle begins. */
+/* Once its battle is deployed, and before the first tick. */
 proto_replay_info room_match_info(const server_room *room);
 
 /* As its battle stands. */

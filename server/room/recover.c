@@ -179,7 +179,7 @@ static bool rebuild(server_rooms *rooms, const room_recovery *recovery)
     sim_view_capture(&battle->sent, sim);
     battle->match = server_match_fought(&replay->info, &replay->battle, &replay->setup);
     battle->seed = replay->setup.seed;
-    snprintf(battle->match.result.replay, sizeof battle->match.result.replay, "%s", contents->room.replay);
+    snprintf(battle->replay_name, sizeof battle->replay_name, "%s", contents->room.replay);
     if (contents->progress.ended)
         show_result(room, recovery);
     else

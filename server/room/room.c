@@ -8,7 +8,9 @@ server_time room_seat_expiry(const server_room *room, const room_seat *seat)
 {
     if (!room_seat_missing(seat) || (seat->stand_in && room->phase == PROTO_PHASE_BATTLE))
         return SERVER_NEVER;
-    return seat->missing_since + room_resume_time(room);
+    server_time inviting =
+        seat->inviting ? (server_time)room->host->config->match.invite_seconds * SERVER_SECOND : 0;
+    return seat->missing_since + (inviting > room_resume_time(room) ? inviting : room_resume_time(room));
 }
 
 static proto_int milliseconds_until(const server_room *room, server_time time)
@@ -63,7 +65,10 @@ void room_announce_state(server_room *room)
         state->hold = room->battle->hold;
         state->hold_slot = room->battle->hold_slot;
         state->hold_ms = milliseconds_until(room, room->battle->hold_until);
+        state->paused_by = room->battle->paused_by;
+        state->stalemate_tick = room->battle->stalemate_tick;
     }
+    room->rooms->quick_waiters_changed |= room->quick && room_free_slot(room);
     room_broadcast(room, &msg);
     if (room->driver->changed)
         room->driver->changed(room);

@@ -49,6 +49,8 @@ typedef struct {
     server_schedule schedule;
     bool advancing; /* Within rooms_advance(). */
     bool shut_down;
+    bool quick_waiters_changed; /* Someone may have been left alone in a quick match's room. The lobby clears
+                                   it. */
     room_outbox outbox;
     TAILQ_HEAD(, server_room) all; /* Oldest first, as are the listings. */
     TAILQ_HEAD(, room_listing) listings;
@@ -75,7 +77,10 @@ typedef struct {
     bool ready;
     bool assist;   /* A commander leads the figures that the player has not ordered. */
     bool stand_in; /* A commander leads them all while the player is missing. */
+    bool inviting; /* Its player may be away sending an invitation, so it is kept for longer. */
     server_time missing_since;
+    proto_departure departure; /* Set just before it is vacated. */
+    uint64_t lines_before;     /* Of the room's chat, when it was taken. */
     /* Nothing has been heard from it since the last result, which may have gone down a dead connection. */
     bool result_unconfirmed;
     uint64_t player; /* The id of its latest member, or 0. */
@@ -132,12 +137,14 @@ typedef struct {
     int hold_slot;
     server_time hold_until;
     server_time countdown_until, pause_until;
-    int paused_by; /* A slot, or 0. */
+    int paused_by;           /* A slot, or 0. */
+    uint32_t stalemate_tick; /* As the members were told. */
 
     /* The large members are last, so that all that a tick reads lies together. */
     sim_battle sim;
     sim_view sent; /* What every viewer holds. */
     server_match match;
+    char replay_name[PROTO_REPLAY_NAME_MAX + 1];
     /* The log's. The spare place is for an order of the server's own that ends the battle. */
     sim_order orders[PROTO_SEATS * ROOM_QUEUED_ORDERS_PER_SEAT + 1];
     /* When each of the waiting orders that the journal holds is due, in running order. */

@@ -28,12 +28,9 @@ static bool sits_for(const server_session *session, const void *context)
 static void take_back_seats(server_rooms *rooms, server_account_id account, const proto_fault *why)
 {
     for (server_room *room = TAILQ_FIRST(&rooms->all); room; room = TAILQ_NEXT(room, link)) {
-        for (int slot = 1; slot <= PROTO_SEATS; slot++) {
-            if (room_seat_of(room, slot)->account != account || !room_seat_missing(room_seat_of(room, slot)))
-                continue;
-            room_vacate(room, slot);
-            room_wake_by(room, 0); /* It closes if it is deserted. */
-        }
+        for (int slot = 1; slot <= PROTO_SEATS; slot++)
+            if (room_seat_of(room, slot)->account == account && room_seat_missing(room_seat_of(room, slot)))
+                room_give_up_kept_seat(room, slot, PROTO_SENT_AWAY);
     }
     server_sessions_kick(rooms->host.sessions, sits_for, &account, why);
 }

@@ -30,6 +30,7 @@ static void seat_player(server_room *room, int slot, const char *name)
     sodium_bin2hex(seat->token, sizeof seat->token, secret, sizeof secret);
     memcpy(seat->token, room->rooms->token_prefix, strlen(room->rooms->token_prefix));
     room_index_token(room, slot);
+    seat->lines_before = room->chat ? room->chat->said : 0;
     seat->stand_in = room->host->config->match.stand_in && room->lock != ROOM_LOCKED_BY_SERVER;
 }
 
@@ -93,8 +94,9 @@ void room_admit(server_room *room, room_member *member, int slot)
 }
 
 /* Leaving a battle loses it. With nobody left to win it, it has no winner. */
-void room_vacate(server_room *room, int slot)
+static void vacate(server_room *room, int slot, proto_departure departure)
 {
+    room_seat_of(room, slot)->departure = departure;
     const room_seat *other = room_seat_of(room, room_other_slot(slot));
     if (room->phase == PROTO_PHASE_BATTLE && room_seat_missing(room_seat_of(room, slot)) &&
         room_seat_missing(other) && !other->stand_in)
@@ -107,6 +109,12 @@ void room_vacate(server_room *room, int slot)
     room_owner_note_departure(room, player);
     room_setup_changed(room);
     room_announce_state(room);
+}
+
+void room_give_up_kept_seat(server_room *room, int slot, proto_departure departure)
+{
+    vacate(room, slot, departure);
+    room_wake_by(room, 0); /* It closes if it is deserted. */
 }
 
 static void become_spectator(server_room *room, room_member *member)
@@ -123,6 +131,14 @@ void room_stand_up(room_member *member)
     become_spectator(room, member);
     room_setup_changed(room);
     room_announce_state(room);
+}
+
+void room_sit_down(room_member *member, int slot)
+{
+    server_room *room = member->room;
+    TAILQ_REMOVE(&room->members, member, in_room);
+    room->spectators--;
+    room_admit(room, member, slot);
 }
 
 static void keep_seat_for(server_room *room, int slot)
@@ -166,7 +182,7 @@ void room_remove(room_member *member, bool keep_seat)
     } else if (keep_seat) {
         keep_seat_for(room, slot);
     } else {
-        room_vacate(room, slot);
+        vacate(room, slot, member->session.sent_away ? PROTO_SENT_AWAY : PROTO_WALKED_OUT);
     }
     report_if_deserted(room);
 }
@@ -178,7 +194,7 @@ void room_advance(server_room *room)
         if (room_now(room) >= room_seat_expiry(room, seat)) {
             SERVER_LOG(room->host->log, SERVER_INFO, "seat_expired", LOG_TEXT("room", room->name),
                        LOG_TEXT("name", seat->name));
-            room_vacate(room, slot);
+            vacate(room, slot, PROTO_STAYED_AWAY);
         }
         room_wake_by(room, room_seat_expiry(room, seat));
     }
@@ -234,5 +250,13 @@ bool room_on_seat_options(room_member *member, const proto_msg *msg, proto_fault
     seat->stand_in = msg->choice.stand_in;
     room_announce_state(member->room);
     room_setup_changed(member->room);
+    return true;
+}
+
+bool room_on_invite(room_member *member, const proto_msg *msg, proto_fault *fault)
+{
+    (void)msg;
+    (void)fault;
+    room_seat_of(member->room, member->slot)->inviting = room_free_slot(member->room) != 0;
     return true;
 }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/room/battle.h"
 #include "server/room/directory.h"
@@ -91,7 +92,7 @@ void stock_room_publish_refereed(server_room *room, bool saved)
 {
     proto_buffer replay = {0};
     if (saved) {
-        server_replay_name(room->battle->match.info.started, room->result.replay);
+        memcpy(room->result.replay, room->battle->replay_name, sizeof room->result.replay);
         replay = stock_referee_take_replay(stock_games_of(room)->referee, &room->result);
     }
     room_battle_publish_end(room, saved ? &replay : NULL);

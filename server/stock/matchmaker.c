@@ -421,6 +421,10 @@ void matchmaker_set_away(stock_matchmaker *matchmaker, stock_game *game, bool aw
 void matchmaker_leave(stock_matchmaker *matchmaker, stock_game *game, const char *reason)
 {
     stock_player *player = game->player;
+    server_room *room = game->session.sent_away ? stock_game_room(game) : NULL;
+    for (int i = 0; room && room->driver->kind == PROTO_ROOM_MIXED && i < PROTO_SEATS; i++)
+        if (room->seats[i].held_by_driver)
+            room->seats[i].departure = PROTO_SENT_AWAY;
     on_forget(matchmaker, game);
     if (player)
         stock_player_leave(player, reason, now_of(matchmaker));

@@ -67,7 +67,7 @@ static void add_result(store_db *db, int64_t id, const server_match *m, proto_in
     int64_t men = 0;
     int64_t survivors = 0;
     for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
-        men += result->entered[type];
+        men += result->entered[type] - result->left_out[type];
         survivors += result->survivors[type];
     }
     bool counts = server_match_counts(m);

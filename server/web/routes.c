@@ -198,7 +198,7 @@ static bool is_running(void *rooms, const char *name, const char *replay)
 {
     const server_room *room = rooms_find(rooms, name);
     return room && room->phase == PROTO_PHASE_BATTLE && room->battle &&
-           strcmp(room->battle->match.result.replay, replay) == 0;
+           strcmp(room->battle->replay_name, replay) == 0;
 }
 
 static void finish_search(void *connection, proto_buffer *found, const proto_fault *failure)

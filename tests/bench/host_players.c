@@ -20,6 +20,7 @@ typedef struct {
     int room, slot;
     stage stage;
     sim_side side;
+    bool pings; /* As the page does, if the server has that message. */
     uint64_t tick_rate;
     bench_time tick_0; /* When that was due here, judged by the promptest delta so far. */
     sim_view view;
@@ -107,6 +108,8 @@ static void on_received(void *owner, const proto_msg *msg, size_t size)
         fail(p, "a message could not be read");
     } else if (msg->id == PROTO_DELTA) {
         take_delta(p, msg);
+    } else if (msg->id == PROTO_GREETING) {
+        p->pings &= msg->greeting.player != 0; /* The first release had neither. */
     } else if (msg->id == PROTO_ENTERED) {
         p->slot = (int)msg->entered.slot;
         reach(p, SEATED);
@@ -194,6 +197,10 @@ static bool take_turn(bench_players *all)
         player *p = &all->players[all->turns % (uint64_t)all->count];
         if (p->stage == MARCHING || p->stage == ENGAGED)
             give_order(p);
+        /* Half a round later, so that the two are not read together. */
+        p = &all->players[(all->turns + (uint64_t)all->count / 2) % (uint64_t)all->count];
+        if (p->pings && (p->stage == MARCHING || p->stage == ENGAGED))
+            say(p, &(proto_msg){.id = PROTO_PING});
     }
     return !all->failure[0];
 }
@@ -228,6 +235,7 @@ server_status bench_players_engage(bench_players **players, const bench_connecti
     for (int i = 0; i < count && await(all, SEATED, i - ARRIVALS_AT_ONCE); i++) {
         player *p = &all->players[i];
         p->all = all;
+        p->pings = load->way == BENCH_BY_JSON;
         p->room = i / PROTO_SEATS;
         p->connection = bench_connect(connections, server, load->way, 0, &events, p);
         if (!bench_is_open(&p->connection))

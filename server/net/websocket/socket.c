@@ -28,7 +28,8 @@ typedef struct {
     bool ping_due;
     bool closing; /* It ends once the queue is empty. */
     bool ended;   /* Nothing more is sent. */
-    server_time next_ping;
+    server_time heard_at;
+    server_time pinged_at;  /* SERVER_NEVER unless a ping is unanswered. */
     server_time counted_at; /* When floods() last asked the kernel. */
     uint64_t counted_bytes; /* What it was told. */
     STAILQ_HEAD(, queued_message) queue;
@@ -109,7 +110,8 @@ static void extend_deadline(http_connection *connection)
         return;
     server_time now = server_now();
     connection->deadline = now + http_timeout(connection->http);
-    socket->next_ping = now + http_timeout(connection->http) / PINGS_PER_TIMEOUT;
+    socket->heard_at = now;
+    socket->pinged_at = SERVER_NEVER;
 }
 
 static bool on_open(const net_host *host, http_connection *connection)
@@ -199,6 +201,24 @@ static bool floods(const http_connection *connection, server_time now)
     return received > elapsed * BYTES_PER_SECOND_MAX / SERVER_SECOND;
 }
 
+/* A fighter who has asked for less patience has half of it from the ping, not from its last word, so that a
+ * pause of the server's own drops nobody. */
+static void watch_for_silence(http_connection *connection, server_time now)
+{
+    websocket *socket = connection->user;
+    server_time half_patience = lobby_patience_with(socket->client) / 2;
+    server_time usual_wait = http_timeout(connection->http) / PINGS_PER_TIMEOUT;
+    if (socket->pinged_at != SERVER_NEVER) {
+        if (half_patience && now >= socket->pinged_at + half_patience)
+            cut_off(connection);
+    } else if (now >= socket->heard_at +
+                          (half_patience && half_patience < usual_wait ? half_patience : usual_wait)) {
+        socket->pinged_at = now;
+        socket->ping_due = true;
+        lws_callback_on_writable(connection->wsi);
+    }
+}
+
 void net_websocket_tick(http_connection *connection, server_time now)
 {
     websocket *socket = connection->user;
@@ -216,10 +236,8 @@ void net_websocket_tick(http_connection *connection, server_time now)
         lws_close_reason(
             wsi, connection->http->closing ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_NORMAL, NULL, 0);
         lws_set_timeout(wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
-    } else if (now >= socket->next_ping) {
-        socket->next_ping = SERVER_NEVER;
-        socket->ping_due = true;
-        lws_callback_on_writable(wsi);
+    } else {
+        watch_for_silence(connection, now);
     }
 }
 
