@@ -1,32 +1,11 @@
 // Coming back, and being turned away.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { openCable } from "./cable.js";
 import { expectRefusal, playBot, scenario, sentBy } from "./fixture.js";
 import { startServer } from "./harness.js";
-
-/** A way to the server that can be cut. While it is, new connections wait. */
-async function openCable(port) {
-    const sockets = new Set();
-    let mended = Promise.resolve();
-    const track = (socket) => sockets.add(socket.on("error", () => socket.destroy())) && socket;
-    const listener = createServer(async (near) => {
-        track(near);
-        await mended;
-        near.pipe(track(connect(port, "127.0.0.1"))).pipe(near);
-    });
-    await once(listener.listen(0, "127.0.0.1").unref(), "listening");
-    const cut = () => {
-        let mend;
-        mended = new Promise((resolve) => (mend = resolve));
-        for (const socket of sockets) socket.destroy();
-        return mend;
-    };
-    return { url: `http://127.0.0.1:${listener.address().port}/`, cut };
-}
 
 const seatOf = (player) => player.waitFor(({ session }) => session.fighting && session.entered.token);
 

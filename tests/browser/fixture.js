@@ -9,13 +9,13 @@ after(() => browser.close());
 /** Small, since headless Chromium draws every pixel on the processor. */
 const WINDOW = { viewport: { width: 1060, height: 560 } };
 
-/** `body` gets a server with `settings`, and `visit`, which brings a player to it. */
+/** `body` gets a server with `settings`, and `visit`, which brings a player to it: `beside` another, as a second tab. */
 export function scenario(name, settings, body) {
     test(name, async () => {
         const server = await startServer({ "match.countdown_ticks": 0, ...settings });
         const players = [];
-        const visit = async ({ url = server.url, device = WINDOW, name, prepare } = {}) => {
-            const player = await Player.visit(browser, url, device, prepare);
+        const visit = async ({ url = server.url, device = WINDOW, name, prepare, beside } = {}) => {
+            const player = await Player.visit(beside?.page.context() ?? browser, url, device, prepare);
             players.push(player);
             if (name) await player.page.fill("#name", name);
             return player;
@@ -48,6 +48,45 @@ export async function playBot(player, { battle, swap } = {}) {
     if (swap) await player.changeSetup(() => player.press("Swap sides"));
     await player.press("To battle");
     await player.battleUnderWay();
+}
+
+export async function openRoom(player, name, isPrivate) {
+    await player.press("New room");
+    await player.page.fill("#create-room", name);
+    await player.page.setChecked("#create-private", isPrivate);
+    await player.page.keyboard.press("Enter");
+    await player.sees("#setup-status", "Waiting for an opponent");
+}
+
+export async function inviteLink(player) {
+    await player.press("Invite");
+    await player.sees("#invite");
+    const link = await player.page.inputValue("#invite-link");
+    await player.page.keyboard.press("Escape");
+    return link;
+}
+
+/** Ann and Bob, in a public room. Ann defends. `ann` and `bob` are for `visit`. */
+export async function seatPair(visit, { ann: ofAnn, bob: ofBob } = {}) {
+    const ann = await visit({ name: "Ann", ...ofAnn });
+    await openRoom(ann, "Lists", false);
+    const bob = await visit({ name: "Bob", ...ofBob });
+    await bob.press("Join");
+    await ann.sees("#attacker-card", "Bob");
+    return [ann, bob];
+}
+
+export async function beginBattle([first, second]) {
+    await first.press("Ready");
+    await second.press("To battle");
+    for (const player of [first, second]) await player.battleUnderWay();
+    return [first, second];
+}
+
+export async function retreat(player) {
+    await player.press("Retreat");
+    await player.page.click("#confirm-yes");
+    await player.sees("#verdict");
 }
 
 /** The next message with that op that `action` makes the page send. */

@@ -11,7 +11,7 @@ import playwright from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const PROGRAM = join(process.env.TILTYARD_BUILD_DIR ?? join(ROOT, "build"), "tiltyard");
 export const DESKTOP = { viewport: { width: 1280, height: 720 } };
-export const PHONE = { viewport: { width: 390, height: 760 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
+export const PHONE = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 
 const IN_FIREFOX = process.env.TILTYARD_BROWSER === "firefox";
 const PATIENCE_MS = 30000;
@@ -139,9 +139,10 @@ export class Player {
     /** Every `error` message from the server. */
     refusals = [];
 
+    /** Given a context for `browser`, it is a tab in that. */
     static async visit(browser, url, device = DESKTOP, prepare = async () => {}) {
         const player = new Player();
-        const page = await (await browser.newContext(device)).newPage();
+        const page = await ((await browser.newContext?.(device)) ?? browser).newPage();
         player.page = page;
         page.setDefaultTimeout(PATIENCE_MS);
         page.on("console", (line) => ["error", "warning"].includes(line.type()) && player.complaints.push(line.text()));
@@ -171,6 +172,26 @@ export class Player {
 
     sees(selector, text) {
         return this.page.locator(selector, { hasText: text }).first().waitFor();
+    }
+
+    hides(selector) {
+        return this.page.locator(selector).waitFor({ state: "hidden" });
+    }
+
+    /** Whether all of it is in the window, with nothing on top. */
+    inPlainView(selector) {
+        return this.page.locator(selector).evaluate((element) => {
+            const { left, right, top, bottom } = element.getBoundingClientRect();
+            const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+            const points = [[left + 1, y], [right - 1, y], [x, top + 1], [x, bottom - 1]];
+            // Banners let clicks through, and would be missed.
+            const sheet = new CSSStyleSheet();
+            sheet.replaceSync("* { pointer-events: auto !important }");
+            document.adoptedStyleSheets = [sheet];
+            const seen = points.every((point) => element.contains(document.elementFromPoint(...point)));
+            document.adoptedStyleSheets = [];
+            return seen;
+        });
     }
 
     press(name) {

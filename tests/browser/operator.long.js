@@ -72,3 +72,12 @@ scenario(
         operator.complaints = operator.complaints.filter((line) => !line.startsWith("Failed to load resource"));
     },
 );
+
+scenario("a visitor who only types a name is shown by it to the operator", {}, async ({ server, visit }) => {
+    const operator = await signInAsOperator(server, visit);
+    const { page } = await visit();
+    await operator.sees("#players", "lobby");
+    await page.fill("#name", "Wilhelmina");
+    await operator.sees("#players", /^(?!.*lobby.*lobby).*Wilhelmina/);
+    assert.equal(await page.evaluate("document.activeElement.id"), "name");
+});

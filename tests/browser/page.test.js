@@ -7,7 +7,7 @@ import { ROOT } from "./harness.js";
 
 const source = (...path) => readFileSync(join(ROOT, ...path), "utf8");
 const rows = (file, pattern) => [...source(file).matchAll(pattern)].map((match) => match.slice(1));
-const constant = (file, name) => Number(source(file).match(`\\b${name} = (\\d+)`)[1]);
+const constant = (file, name) => Number(source(file).match(`\\b${name} = (0x\\w+|\\d+)`)[1]);
 const names = (file, list) =>
     source(file)
         .match(`${list}\\[\\] = \\{([^}]*)`)[1]
@@ -30,6 +30,8 @@ scenario("the page's tables equal the C tables", {}, async ({ visit }) => {
         MOST_MACHINES: constant("sim/troops.h", "SIM_MAX_MACHINES"),
         MOST_OF_A_TYPE: constant("sim/troops.h", "SIM_MAX_TROOP_COUNT"),
         FLIGHT_TICKS_PER_CELL: constant("sim/troops.h", "FLIGHT_TICKS_PER_CELL"),
+        MOST_TICKS: constant(messages, "PROTO_MOST_TICKS"),
+        MOST_HOPS: constant(messages, "PROTO_MOST_HOPS"),
         PAGE_LENGTH: constant(messages, "PROTO_PAGE_MAX"),
         MESSAGE_BURST: constant("server/lobby/client.h", "LOBBY_MESSAGE_BURST"),
         MOST_IGNORED: constant("server/room/member.h", "ROOM_IGNORED_MAX"),

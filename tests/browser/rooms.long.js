@@ -2,24 +2,8 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { expectRefusal, playBot, scenario } from "./fixture.js";
+import { expectRefusal, inviteLink, openRoom, playBot, scenario } from "./fixture.js";
 import { PROGRAM } from "./harness.js";
-
-async function openRoom(player, name, isPrivate) {
-    await player.press("New room");
-    await player.page.fill("#create-room", name);
-    await player.page.setChecked("#create-private", isPrivate);
-    await player.page.keyboard.press("Enter");
-    await player.sees("#setup-status", "Waiting for an opponent");
-}
-
-async function inviteLink(player) {
-    await player.press("Invite");
-    await player.sees("#invite");
-    const link = await player.page.inputValue("#invite-link");
-    await player.page.keyboard.press("Escape");
-    return link;
-}
 
 scenario("two pages join by invite link, and a result outlasts the other player", {}, async ({ visit }) => {
     const host = await visit({ name: "Host" });
@@ -125,7 +109,7 @@ scenario("a spectator joins late, and sees the same field", { "match.ticks_per_s
     await spectator.page.keyboard.press("m");
     await player.press("Leave");
     await player.page.click("#confirm-yes");
-    await spectator.sees("#verdict", "Commander (squire) wins");
+    await spectator.sees("#verdict", "Commander (peasant) wins");
 });
 
 scenario("a replay pauses, seeks, changes speed and ends", { "match.ticks_per_second": 1000 }, async ({ visit }) => {

@@ -1,7 +1,8 @@
 /** One side in the setup: who leads it, under which shield, and with what army. */
-import { button, capitalised, fill, make, setText } from "./dom.js";
+import { button, capitalised, fill, make, setText, toast } from "./dom.js";
 import { SHIELDS, shieldIcon } from "./heraldry.js";
-import { SKILLS, TROOPS, menIn } from "./tables.js";
+import { Stored } from "./storage.js";
+import { SKILLS, TROOPS, menIn, strengthsOf } from "./tables.js";
 import { troopIcon } from "./troop-art.js";
 
 /**
@@ -11,6 +12,9 @@ import { troopIcon } from "./troop-art.js";
 
 /** By tier. */
 const TIER_NAMES = ["Largest", "Large", "Standard", "Small", "Smallest"];
+
+/** Of the bot that this player last chose. A newcomer meets the weakest. */
+export const botSkill = new Stored("localStorage", "bot", SKILLS[0]);
 
 export class ArmyCard {
     #banner = make("header", { className: "banner" });
@@ -35,6 +39,7 @@ export class ArmyCard {
         );
         this.#leader.onchange = () => {
             const { value } = this.#leader;
+            if (SKILLS.includes(value)) botSkill.set(value);
             session.send({
                 op: "seat_bot",
                 ...(SKILLS.includes(value) ? { bot: "commander", skill: value } : { bot: value }),
@@ -83,12 +88,12 @@ export class ArmyCard {
         this.#tier.value = String(setup.tiers[slot - 1]);
         this.#tier.disabled = !editable || session.lockedOut;
         fill(this.#troops, [army, livery], () =>
-            TROOPS.flatMap(({ name, note }, type) =>
+            TROOPS.flatMap(({ name }, type) =>
                 army[type]
                     ? [
                           make(
                               "li",
-                              { title: note },
+                              { title: strengthsOf(type), onclick: () => toast(`${name}. ${strengthsOf(type)}`) },
                               troopIcon(type, livery),
                               make("span", {}, name),
                               make("b", {}, String(army[type])),

@@ -1,4 +1,5 @@
 /** The battle screen: the field, the camera, and the loop that draws them. */
+import { Alarm } from "./alarm.js";
 import { Camera } from "./camera.js";
 import { Command } from "./command.js";
 import { byId, clamp, setText } from "./dom.js";
@@ -9,7 +10,7 @@ import { drawOverview } from "./overview.js";
 import { FieldPointer, steerByMinimap } from "./pointer.js";
 import { Renderer } from "./renderer.js";
 import { ReplayBar } from "./replay.js";
-import { TROOPS, isSoldier } from "./tables.js";
+import { TROOPS, isSoldier, strengthsOf } from "./tables.js";
 
 /**
  * @import { Ground } from "./ground.js"
@@ -20,6 +21,8 @@ import { TROOPS, isSoldier } from "./tables.js";
 const PANELS_MS = 100;
 const LONGEST_FRAME_MS = 100;
 const ZOOM_STEP = 1.35;
+/** From the pointer, in pixels. */
+const TIP_GAP = 26;
 const OPENING_ZOOM = { least: 13, most: 26 };
 /** Room round the figures that the opening view takes in, in cells. */
 const OPENING_MARGIN = 8;
@@ -38,6 +41,7 @@ export class BattleScreen {
     #keyboard;
     #hud;
     #replayBar;
+    #alarm;
     #showing = false;
     #needsOpeningView = true;
     #frameRequest = 0;
@@ -54,14 +58,11 @@ export class BattleScreen {
         this.#keyboard = new Keyboard(this.camera, this.command);
         this.#hud = new Hud(session, this.command);
         this.#replayBar = new ReplayBar(session);
+        this.#alarm = new Alarm(session, this.camera);
         steerByMinimap(this.#minimap, this.camera, this.command);
         byId("zoom-in").onclick = () => this.camera.zoomBy(ZOOM_STEP);
         byId("zoom-out").onclick = () => this.camera.zoomBy(1 / ZOOM_STEP);
         byId("find").onclick = () => this.#findTroops();
-        // A button that kept the focus would take the space bar from the field.
-        byId("battle").addEventListener("click", ({ target, detail }) => {
-            if (detail && target instanceof Element) target.closest("button")?.blur();
-        });
         session.connection.on("snapshot", ({ tick }) => {
             // A seek, or a return after a lost connection, keeps the view and the selection.
             if (this.#showing && (tick || session.replay)) return;
@@ -104,13 +105,14 @@ export class BattleScreen {
         this.#renderer.draw(field, liveries, this.command, now);
         if (!panelsDue) return;
         this.#panelsAt = now;
-        drawOverview(this.#minimap, this.#ground, field, liveries, this.camera);
+        drawOverview(this.#minimap, this.#ground, field, liveries, this.camera, this.#alarm.place);
         this.#updatePanels();
     }
 
     #updatePanels() {
         this.#hud.update();
         this.#replayBar.update();
+        this.#alarm.update();
         this.#describeHover();
     }
 
@@ -159,8 +161,11 @@ export class BattleScreen {
         const count = isSoldier(figure.type)
             ? `${figure.men} ${figure.men === 1 ? "man" : "men"}`
             : `crew of ${figure.men}`;
-        setText(tip, `${TROOPS[figure.type].name}, ${count} (${friend ? "yours" : figure.side})`);
-        tip.style.left = `${hover.x}px`;
-        tip.style.top = `${hover.y}px`;
+        const whose = friend ? "yours" : figure.side;
+        setText(tip, `${TROOPS[figure.type].name}, ${count} (${whose})\n${strengthsOf(figure.type)}`);
+        const half = tip.offsetWidth / 2;
+        tip.style.left = `${clamp(hover.x, half, this.camera.width - half)}px`;
+        const fitsBelow = hover.y + TIP_GAP + tip.offsetHeight < this.camera.height;
+        tip.style.top = `${fitsBelow ? hover.y + TIP_GAP : hover.y - TIP_GAP - tip.offsetHeight}px`;
     }
 }

@@ -54,6 +54,12 @@ export class Camera {
         return { x: (x - this.x) * this.zoom + this.width / 2, y: (y - this.y) * this.zoom + this.height / 2 };
     }
 
+    /** @param {Point} point */
+    shows(point) {
+        const { x, y } = this.toScreen(point);
+        return x >= 0 && y >= 0 && x < this.width && y < this.height;
+    }
+
     /** @param {Point} point @returns {Point} */
     toField({ x, y }) {
         return { x: (x - this.width / 2) / this.zoom + this.x, y: (y - this.height / 2) / this.zoom + this.y };

@@ -17,7 +17,7 @@ export class ChatPanel {
         limitInput(this.input, TEXT_LIMITS.chat);
         byId(`${id}-form`).onsubmit = (event) => {
             event.preventDefault();
-            if (session.connection.trouble) return;
+            if (session.connection.trouble || session.connection.silent) return;
             lastSaid = this.input.value.trim();
             if (lastSaid) session.send({ op, text: lastSaid });
             this.input.value = "";

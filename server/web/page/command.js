@@ -1,7 +1,9 @@
 /** The player's selection, and the orders that it can be given. Nothing is sent that the server would refuse. */
 import { toast } from "./dom.js";
 import { centreOf } from "./field.js";
-import { FORMATIONS, TROOPS, isBowman, isEngine, isSoldier } from "./tables.js";
+import { play } from "./sound.js";
+import { Stored } from "./storage.js";
+import { FORMATIONS, TROOPS, isBowman, isEngine, isSoldier, strengthsOf } from "./tables.js";
 
 /**
  * @import { Figure } from "./field.js"
@@ -30,8 +32,11 @@ export class Command {
     box = null;
     /** The next order is for fire arrows. */
     aimingFire = false;
-    /** @type {Map<number, number[]>} */
-    #groups = new Map();
+    /** The figures of each, by its digit. They outlast a reload, but not their battle. */
+    #groups = new Stored("sessionStorage", "groups", {
+        battle: "",
+        members: /** @type {Record<number, number[]>} */ ({}),
+    });
     #session;
     #field;
 
@@ -43,7 +48,9 @@ export class Command {
 
     reset() {
         this.select([]);
-        this.#groups.clear();
+        this.order = null;
+        const battle = this.#session.battle?.replay ?? "";
+        if (!battle || battle !== this.#groups.value.battle) this.#groups.set({ battle, members: {} });
     }
 
     get own() {
@@ -56,8 +63,8 @@ export class Command {
     }
 
     get canOrder() {
-        const { fighting, room, connection } = this.#session;
-        return fighting && connection.online && room?.hold !== "pause";
+        const { fighting, paused, connection } = this.#session;
+        return fighting && connection.online && !paused;
     }
 
     get hasFireArrows() {
@@ -85,9 +92,12 @@ export class Command {
         const machine = chosen.find(({ type }) => !isSoldier(type));
         if (machine) return MACHINE_HINTS[TROOPS[machine.type].key];
         const canDig = this.#session.side === "attacker" && chosen.some(({ type }) => TROOPS[type].key !== "knights");
-        return canDig && this.#field.terrain.includes("moat")
-            ? "Pick ground to march, an enemy to attack, or the moat to fill it."
-            : "Pick ground to march, or an enemy to attack.";
+        const orders =
+            canDig && this.#field.terrain.includes("moat")
+                ? "Pick ground to march, an enemy to attack, or the moat to fill it."
+                : "Pick ground to march, or an enemy to attack.";
+        const [{ type }] = chosen;
+        return chosen.every((figure) => figure.type === type) ? `${strengthsOf(type)}\n${orders}` : orders;
     }
 
     /** @param {Figure[]} figures */
@@ -127,13 +137,14 @@ export class Command {
     /** @param {number} number */
     storeGroup(number) {
         if (!this.chosen.length) return;
-        this.#groups.set(number, [...this.selected]);
+        const { battle, members } = this.#groups.value;
+        this.#groups.set({ battle, members: { ...members, [number]: [...this.selected] } });
         toast(`Group ${number} is set. Press ${number} to select it.`);
     }
 
     /** @param {number} number */
     recallGroup(number) {
-        const members = this.#groups.get(number);
+        const members = this.#groups.value.members[number];
         if (members) this.select(this.own.filter(({ id }) => members.includes(id)));
     }
 
@@ -196,11 +207,11 @@ export class Command {
         const { chosen } = this;
         if (!chosen.length) return;
         if (!this.canOrder) {
-            if (this.#session.room?.hold === "pause")
-                toast("The battle is paused. You can select, but not give orders.");
+            if (this.#session.paused) toast("The battle is paused. You can select, but not give orders.");
             return;
         }
         this.#session.send({ op: "order", figures: chosen.map(({ id }) => id), ...fields });
+        play(kind === "move" ? "march" : "attack");
         const from = chosen.map((figure) => this.#field.project(this.#field.placeOf(figure)));
         this.order = { kind, at: this.#field.project(cell), from, givenAt: performance.now() };
     }

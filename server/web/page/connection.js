@@ -1,17 +1,24 @@
 /** The WebSocket: says hello, keeps within the server's rate allowance, and comes back when it is lost. */
+import { DEVICE } from "./seats.js";
 import { MESSAGE_BURST, MESSAGE_COSTS, PROTOCOL_VERSION } from "./tables.js";
 
 /** @import { Messages, Refusal, Request } from "./protocol.js" */
 
 const FIRST_RETRY_MS = 400;
 const LONGEST_RETRY_MS = 5000;
-const SILENCE_MS = 6000;
+/** Silence is counted in checks and not in time, so that a page which was itself held up blames nobody. */
+const CHECK_MS = 250;
+/** After how many checks without a word the page pings, warns, and connects again. */
+const PATIENCE = { battle: { ping: 3, warn: 6, retry: 24 }, elsewhere: { ping: 16, warn: 28, retry: 48 } };
+/** The server holds a battle once its player has been silent for so long. It asks first after half of that. */
+const SILENCE_MS = 4000;
+const CHECKS_BETWEEN_PINGS = 7;
 /** Of the server's allowance. The rest absorbs messages that the network bunches together. */
 const ALLOWANCE_SHARE = 0.7;
 /** Of these, only the latest that waits to be sent matters. */
 const SUPERSEDED = new Set(["get_preview", "list_rooms", "list_people", "list_replays", "choose_battle", "tiers"]);
 /** Dismissals that trying again by itself would not mend. */
-const FINAL_CODES = new Set(["version", "replaced", "too_many_faults", "banned", "kicked"]);
+const FINAL_CODES = new Set(["version", "banned", "kicked"]);
 const LOST = "The connection to the server is lost. Trying again…";
 /** For so long, an outage in a battle may be a restart, after which the server has the battle still. */
 const RESTART_MS = 120000;
@@ -26,7 +33,13 @@ export class Connection {
     trouble = "";
     /** It will not try again by itself. */
     givenUp = false;
+    /** Still online, but the server should have said something by now. */
+    silent = false;
+    /** Of the latest ping. 0 before the first. */
+    roundTripMs = 0;
     onchange = () => {};
+    /** Whether a live battle is on show. */
+    watchful = () => false;
     /** Whether a battle waits for this player. */
     fighting = () => false;
     /** That the hello asks for. */
@@ -46,6 +59,9 @@ export class Connection {
     #retryTimer = 0;
     #retryMs = FIRST_RETRY_MS;
     #silentChecks = 0;
+    #checksSincePing = CHECKS_BETWEEN_PINGS;
+    /** 0 unless a ping is unanswered. */
+    #pingedAt = 0;
     #lostAt = 0;
 
     constructor() {
@@ -58,8 +74,11 @@ export class Connection {
             this.#flush();
         });
         this.on("error", (refusal) => refusal.fatal && this.#dismissed(refusal));
-        setInterval(() => this.#checkSilence(), SILENCE_MS);
-        addEventListener("offline", () => this.#probe());
+        this.on("pong", () => {
+            this.roundTripMs = Math.ceil(performance.now() - this.#pingedAt);
+            this.#pingedAt = 0;
+        });
+        setInterval(() => this.#checkSilence(), CHECK_MS);
         addEventListener("online", () => !this.#socket && !this.givenUp && this.#connect());
     }
 
@@ -78,8 +97,9 @@ export class Connection {
         this.#connect();
     }
 
-    /** Connects again, to give other secrets. */
+    /** Connects again at once. What is sent meanwhile waits for that. */
     reopen() {
+        this.trouble = "";
         this.givenUp = false;
         this.#connect();
     }
@@ -124,20 +144,25 @@ export class Connection {
                     ...this.secrets(),
                     redirects: 1,
                     sparse: true,
+                    silence_ms: SILENCE_MS,
+                    device: DEVICE,
                 }),
             );
         socket.onclose = () => this.#lost();
         socket.onmessage = ({ data }) => {
             const message = JSON.parse(data);
+            const routine = !this.silent && (message.op === "delta" || message.op === "pong");
             this.#silentChecks = 0;
+            this.silent = false;
             for (const handler of this.#handlers.get(message.op) ?? []) handler(message);
-            if (message.op !== "delta") this.onchange();
+            if (!routine) this.onchange();
         };
     }
 
     #hangUp() {
         clearTimeout(this.#retryTimer);
-        this.online = false;
+        this.online = this.silent = false;
+        this.#pingedAt = 0;
         if (!this.#socket) return;
         const socket = this.#socket;
         this.#socket = socket.onclose = socket.onmessage = null;
@@ -166,15 +191,22 @@ export class Connection {
         this.#lost(refusal.code === "shutting_down" && this.fighting() ? RESTARTING : refusal.message);
     }
 
-    /** A page cannot ping, so it asks for something small. */
-    #probe() {
-        if (this.online) this.send({ op: "list_rooms" });
-    }
-
     #checkSilence() {
         if (!this.#socket) return;
+        const watchful = this.online && this.watchful();
+        const patience = watchful ? PATIENCE.battle : PATIENCE.elsewhere;
         this.#silentChecks++;
-        if (this.#silentChecks === 2) this.#probe();
-        if (this.#silentChecks > 2) this.#lost();
+        this.#checksSincePing++;
+        if (this.#silentChecks >= patience.retry) return this.#lost();
+        if (!this.online || this.#socket.readyState !== WebSocket.OPEN) return;
+        const due = this.#silentChecks >= patience.ping || (watchful && this.#checksSincePing >= CHECKS_BETWEEN_PINGS);
+        if (due && !this.#pingedAt) {
+            this.#pingedAt = performance.now();
+            this.#checksSincePing = 0;
+            this.#socket.send(JSON.stringify({ op: "ping" }));
+        } else if (!this.silent && this.#silentChecks >= patience.warn) {
+            this.silent = true;
+            this.onchange();
+        }
     }
 }

@@ -16,6 +16,7 @@ export const LIFT = 0.24;
 const COAST_SECONDS = 0.08;
 const SPARSE_COAST_SECONDS = 0.3;
 const LONG_AGO = -1e6;
+const GATES = new Set(["gate", "drawbridge", "fixed_drawbridge"]);
 const KIND_BY_SYMBOL = new Map(TERRAIN.map(([name, symbol]) => [symbol, name]));
 
 export class Field {
@@ -41,6 +42,8 @@ export class Field {
     #updatedAt = 0;
     /** The tick at which a way through a wall was last opened. */
     breachedAt = LONG_AGO;
+    /** The same for a gate that was broken, or a drawbridge that came down. */
+    gateOpenedAt = LONG_AGO;
 
     /** @param {Snapshot} snapshot */
     load(snapshot) {
@@ -53,7 +56,7 @@ export class Field {
         this.#fallen.clear();
         this.fullFigure = { attacker: 1, defender: 1 };
         this.clock = 0;
-        this.breachedAt = LONG_AGO;
+        this.breachedAt = this.gateOpenedAt = LONG_AGO;
         this.apply({ tick: snapshot.tick ?? 0, events: snapshot.events });
     }
 
@@ -95,6 +98,7 @@ export class Field {
         } else if (event.event === "land") {
             this.missiles.delete(event.id);
         } else if (event.event === "cell") {
+            if (GATES.has(this.kindAt(event.x, event.y))) this.gateOpenedAt = this.tick;
             this.terrain[event.y * FIELD_SIZE + event.x] = TERRAIN[event.terrain]?.[0] ?? "open";
             this.heights[event.y * FIELD_SIZE + event.x] = event.height;
             if (this.isBreach(event.x, event.y)) this.breachedAt = this.tick;

@@ -1,7 +1,9 @@
 /** The panels round the field: the two sides, what holds the battle, the troop buttons and the orders. */
 import { byId, capitalised, clockText, confirmThen, fill, make, setText } from "./dom.js";
 import { shieldIcon } from "./heraldry.js";
-import { SIDES, TROOPS, isSoldier, menIn } from "./tables.js";
+import { newsOf } from "./news.js";
+import { play } from "./sound.js";
+import { SIDES, TROOPS, isSoldier, menIn, strengthsOf } from "./tables.js";
 import { troopIcon } from "./troop-art.js";
 
 /**
@@ -10,7 +12,8 @@ import { troopIcon } from "./troop-art.js";
  * @import { Session } from "./session.js"
  */
 
-const BREACH_NEWS_SECONDS = 5;
+/** A press that comes this soon after the opponent's was meant to do the same, and would undo it. */
+const PAUSE_SETTLES_MS = 1000;
 
 /** @param {string} id @param {{shown?: boolean, enabled?: boolean, label?: string}} state */
 function setButton(id, { shown = true, enabled = true, label }) {
@@ -21,6 +24,9 @@ function setButton(id, { shown = true, enabled = true, label }) {
 }
 
 export class Hud {
+    /** Whether the battle is paused, or will be by this player's asking. */
+    #expectsPause = false;
+    #pauseSettledAt = 0;
     #session;
     #command;
 
@@ -29,7 +35,11 @@ export class Hud {
         this.#session = session;
         this.#command = command;
         /** @param {string} op */
-        const order = (op) => command.canOrder && session.send({ op });
+        const order = (op) => {
+            if (!command.canOrder) return;
+            session.send({ op });
+            play("attack");
+        };
         /** @type {Record<string, () => void>} */
         const actions = {
             "select-all": () => command.selectAll(),
@@ -39,7 +49,7 @@ export class Hud {
             drawbridge: () =>
                 confirmThen("Lower the drawbridge? It cannot be raised again.", "Lower it", () => order("drawbridge")),
             charge: () => order("charge"),
-            pause: () => session.send({ op: "pause", paused: session.room?.hold !== "pause" }),
+            pause: () => session.send({ op: "pause", paused: (this.#expectsPause = !session.paused) }),
             "auto-resolve": () => this.#autoResolve(),
             retreat: () => this.#retreat(),
             "leave-battle": () => this.#leave(),
@@ -51,20 +61,25 @@ export class Hud {
                 this.update();
             };
         }
+        session.connection.on("room_state", () => {
+            if (session.paused !== this.#expectsPause && session.otherSeat?.bot === "none")
+                this.#pauseSettledAt = performance.now() + PAUSE_SETTLES_MS;
+            this.#expectsPause = session.paused;
+        });
     }
 
     update() {
-        const { battle, field, fighting, room } = this.#session;
+        const { battle, field, fighting, room, connection } = this.#session;
         if (!battle) return;
         for (const side of SIDES) this.#showSide(side);
         setText(byId("battle-title"), battle.title);
         const watching = room?.spectators ? ` · ${room.spectators} watching` : "";
         const delay = fighting && room?.order_delay ? room.order_delay / battle.ticks_per_second : 0;
         const delayed = delay ? ` · orders take ${delay.toFixed(1)} s` : "";
-        setText(byId("battle-clock"), clockText(field.tick / battle.ticks_per_second) + delayed + watching);
-        const justBreached =
-            !this.#session.result && field.tick - field.breachedAt < BREACH_NEWS_SECONDS * battle.ticks_per_second;
-        setText(byId("hold"), this.#holdSentence() || (justBreached ? "The wall is breached" : ""));
+        const live = room?.phase === "battle" && connection.online && !connection.silent;
+        const roundTrip = live && connection.roundTripMs ? ` · ping ${connection.roundTripMs} ms` : "";
+        setText(byId("battle-clock"), clockText(field.tick / battle.ticks_per_second) + roundTrip + delayed + watching);
+        setText(byId("hold"), newsOf(this.#session).join("\n"));
         setText(byId("hint"), fighting ? this.#command.hint : "");
         byId("orders").hidden = !this.#session.slot;
         if (!this.#session.slot) return;
@@ -77,28 +92,15 @@ export class Hud {
         const session = this.#session;
         const men = session.field.menOf(side);
         const army = (session.result ?? session.replay?.result)?.[side].entered ?? session.setup?.[`${side}_army`];
+        const [opening] = session.history.samples;
+        const fielded = opening?.tick === 0 ? opening[side] : menIn(army ?? []);
         const livery = session.liveries[side];
         const bar = byId(`${side}-bar`);
         fill(byId(`${side}-shield`), livery, () => [shieldIcon(livery)]);
         setText(byId(`${side}-name`), session.nameOf(side) || capitalised(side));
         setText(byId(`${side}-men`), `${side === session.side ? "You" : capitalised(side)}: ${men} men`);
-        bar.style.width = `${(100 * men) / Math.max(army ? menIn(army) : 0, men, 1)}%`;
+        bar.style.width = `${(100 * men) / Math.max(fielded, men, 1)}%`;
         bar.style.background = livery.colour;
-    }
-
-    #holdSentence() {
-        const session = this.#session;
-        const { room, otherSeat } = session;
-        if (session.replay?.seeking) return "Finding the moment…";
-        if (room?.phase !== "battle") return "";
-        const seconds = Math.max(Math.ceil((session.holdEndsAt - performance.now()) / 1000), 1);
-        const holder = session.seat(room.hold_slot)?.name;
-        if (room.hold === "countdown") return `The battle begins in ${seconds}`;
-        if (room.hold === "pause") return `Paused by ${holder}${room.hold_ms ? ` (${clockText(seconds)})` : ""}`;
-        if (room.hold === "missing") return `${holder} has lost the connection. Waiting ${clockText(seconds)}`;
-        if (otherSeat?.wants_auto_resolve) return `${otherSeat.name} offers to auto-resolve the battle`;
-        const missing = room.seats.find(({ connected }) => !connected);
-        return missing ? `${missing.name} is away${missing.stand_in ? ", and a bot is in command" : ""}` : "";
     }
 
     #showTroops() {
@@ -108,13 +110,18 @@ export class Hud {
         const list = byId("troops");
         fill(list, [types, livery], () =>
             types.map((type) => {
-                const { name, note } = TROOPS[type];
+                const { name, short } = TROOPS[type];
                 const onclick = (/** @type {MouseEvent} */ event) => {
                     this.#command.selectType(type, event.shiftKey);
                     this.update();
                 };
-                const card = make("button", { type: "button", title: `${name}. ${note}.`, onclick });
-                card.append(troopIcon(type, livery, 88), make("small", {}, name), make("b"));
+                const card = make("button", { type: "button", title: `${name}. ${strengthsOf(type)}`, onclick });
+                card.append(
+                    troopIcon(type, livery, 88),
+                    make("small", {}, name),
+                    make("b"),
+                    make("small", { className: "short" }, short),
+                );
                 return card;
             }),
         );
@@ -129,9 +136,8 @@ export class Hud {
 
     #showOrders() {
         const { canOrder, canFire, canRetreat, chosen, hasDrawbridge, hasFireArrows, aimingFire } = this.#command;
-        const { ownSeat, otherSeat, room, connection } = this.#session;
+        const { ownSeat, otherSeat, paused, connection } = this.#session;
         const live = this.#session.fighting && connection.online;
-        const paused = room?.hold === "pause";
         const pauses = otherSeat?.bot === "none" ? (ownSeat?.pauses_left ?? 0) : Infinity;
         setButton("line", { enabled: canOrder && chosen.length > 0 });
         setButton("column", { enabled: canOrder && chosen.length > 0 });
@@ -140,7 +146,7 @@ export class Hud {
         setButton("drawbridge", { shown: hasDrawbridge, enabled: canOrder });
         setButton("charge", { enabled: canOrder && !ownSeat?.has_charged });
         setButton("pause", {
-            enabled: live && (paused || pauses > 0),
+            enabled: live && (paused || pauses > 0) && performance.now() >= this.#pauseSettledAt,
             label: paused ? "Resume" : pauses === Infinity ? "Pause" : `Pause (${pauses})`,
         });
         setButton("auto-resolve", {

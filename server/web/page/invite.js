@@ -9,20 +9,29 @@ import { TEXT_LIMITS } from "./tables.js";
 const ENTRIES = ["create_room", "join_room", "quick_match", "resume"];
 const SEQUELS = ["seat_bot"];
 
-/** The invitation in the address bar, which is then removed so that a reload does not offer it again. */
-export function takeInvitation() {
+/** The invitation in the address bar. It stays there, and so outlasts a reload, until it is dropped. */
+export function invitation() {
     const fields = new URLSearchParams(location.hash.slice(1));
     const room = fitText(fields.get("room") ?? "", TEXT_LIMITS.room);
-    if (!room) return null;
-    history.replaceState(null, "", location.pathname + location.search);
-    return { room, code: fitText(fields.get("code") ?? "", TEXT_LIMITS.code) };
+    return room ? { room, code: fitText(fields.get("code") ?? "", TEXT_LIMITS.code) } : null;
+}
+
+export function dropInvitation() {
+    if (invitation()) history.replaceState(null, "", location.pathname + location.search);
 }
 
 /** @param {Entered} entered */
-export async function showInvitation({ room, code }) {
+export function showInvitation({ room, code }) {
+    const spoken = code ? `Or tell them the room's name, ${room}, and its code, ${code}.` : "";
+    return showLink("Invite a friend", `#${new URLSearchParams(code ? { room, code } : { room })}`, spoken);
+}
+
+/** A link to this page, ready to be copied. @param {string} title @param {string} fragment */
+export async function showLink(title, fragment, note = "") {
     const link = byId("invite-link", HTMLInputElement);
-    link.value = `${await sharedAddress()}#${new URLSearchParams(code ? { room, code } : { room })}`;
-    byId("invite-code").textContent = code ? `Or tell them the room's name, ${room}, and its code, ${code}.` : "";
+    link.value = (await sharedAddress()) + fragment;
+    byId("invite-title").textContent = title;
+    byId("invite-code").textContent = note;
     byId("invite-copy").onclick = async () => {
         if (!(await copyText(link))) return;
         byId("invite", HTMLDialogElement).close();

@@ -18,6 +18,8 @@ const PAN_KEYS = {
     KeyW: [0, -1],
     KeyS: [0, 1],
 };
+/** What a control keeps for itself, for one who has reached it with Tab. */
+const CONTROL_KEYS = /^(Enter|Arrow.*|Home|End|Page.*)$/;
 const PAN_PIXELS_PER_MS = 0.8;
 const DOUBLE_PRESS_MS = 400;
 
@@ -25,6 +27,8 @@ export class Keyboard {
     /** @type {Set<string>} */
     #held = new Set();
     #lastGroup = { number: -1, at: 0 };
+    /** The focus is where Tab put it, and not just where a click or a dialog left it. */
+    #tabbed = false;
     #screen = byId("battle");
     #camera;
     #command;
@@ -34,6 +38,11 @@ export class Keyboard {
         this.#camera = camera;
         this.#command = command;
         addEventListener("keydown", (event) => this.#listensTo(event) && this.#press(event) && event.preventDefault());
+        addEventListener(
+            "keydown",
+            ({ key }) => (this.#tabbed ||= key === "Tab" && !document.querySelector("dialog[open]")),
+        );
+        addEventListener("pointerdown", () => (this.#tabbed = false));
         addEventListener("keyup", (event) => this.#held.delete(event.code));
         addEventListener("blur", () => this.#held.clear());
     }
@@ -47,8 +56,8 @@ export class Keyboard {
     /** @param {KeyboardEvent} event */
     #listensTo({ target, key }) {
         if (this.#screen.hidden || this.#screen.inert || document.querySelector("dialog[open]")) return false;
-        if (target instanceof HTMLButtonElement) return key !== " " && key !== "Enter";
-        return !(target instanceof HTMLInputElement || target instanceof HTMLSelectElement);
+        if (target instanceof HTMLInputElement && target.type !== "range") return false;
+        return !(this.#tabbed && target !== document.body && CONTROL_KEYS.test(key));
     }
 
     /** Returns whether the key meant something. @param {KeyboardEvent} event */
@@ -63,7 +72,9 @@ export class Keyboard {
         } else if (event.key === "Escape") {
             this.#command.select([]);
         } else {
-            const key = event.key === " " ? "space" : event.key.toLowerCase();
+            const key = shortcutOf(event);
+            // Firefox would press the focused button as the space bar rises, whatever is done as it falls.
+            if (key === "space" && event.target instanceof HTMLElement) event.target.blur();
             const buttons = [...this.#screen.querySelectorAll("button")];
             const match = buttons.find((each) => each.dataset.key?.split(" ").includes(key) && each.offsetParent);
             if (!event.repeat) match?.click();
@@ -83,4 +94,10 @@ export class Keyboard {
         if (again && this.#command.chosen.length) this.#camera.lookAt(centreOf(this.#command.chosen));
         this.#lastGroup = { number, at: event.timeStamp };
     }
+}
+
+/** On a layout without Latin letters, a key stands for the letter in its place on a US one. @param {KeyboardEvent} event */
+function shortcutOf({ key, code }) {
+    if (key === " ") return "space";
+    return (/^[ -~]+$/.test(key) ? key : code.replace("Key", "")).toLowerCase();
 }

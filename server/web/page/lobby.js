@@ -1,9 +1,11 @@
 /** The lobby: the player's name, the ways into a room, and the lists of rooms and replays. */
+import { botSkill } from "./army-card.js";
 import { factsOf } from "./campaigns.js";
-import { button, byId, clockText, fill, fitText, limitInput, make, setText, toast } from "./dom.js";
+import { button, byId, clockText, confirmThen, fill, fitText, limitInput, make, setText, toast } from "./dom.js";
 import { liveryOf } from "./heraldry.js";
 import { identity } from "./identity.js";
-import { takeArrival, takeInvitation } from "./invite.js";
+import { dropInvitation, invitation, takeArrival } from "./invite.js";
+import { offeredSeats } from "./seats.js";
 import { serverInfo } from "./server-info.js";
 import { Stored } from "./storage.js";
 import { PAGE_LENGTH, SOLDIER_TYPES, TEXT_LIMITS } from "./tables.js";
@@ -15,7 +17,8 @@ import { troopIcon } from "./troop-art.js";
  */
 
 const REFRESH_MS = 2000;
-const FIRST_BOT_SKILL = "squire";
+/** After typing stops, the others are told the new name. */
+const NAME_SETTLES_MS = 1000;
 const GIVEN_NAMES = ["Aldith", "Bertram", "Cecily", "Drogo", "Edith", "Fulk", "Godiva", "Hamo", "Isolde", "Jocelyn"];
 /** @type {Record<string, string>} */
 const PHASES = { setup: "Setting up", battle: "Fighting", result: "Finished" };
@@ -44,6 +47,7 @@ export class Lobby {
         session.connection.openAs(this.#name.value);
         if (arrival) session.enterAfresh(arrival.request, ...arrival.sequels);
         addEventListener("hashchange", () => this.#offerInvitation());
+        addEventListener("storage", () => this.#offerSeats());
     }
 
     update() {
@@ -52,25 +56,31 @@ export class Lobby {
         this.#showing = showing;
         byId("ways-in", HTMLFieldSetElement).disabled = Boolean(this.#session.connection.trouble);
         byId("rated-match").hidden = !identity().registered;
+        if (this.#session.screen === "lobby") this.#offerSeats();
         if (!arrived) return;
         this.#refresh();
-        this.#offerInvitation();
+        if (!this.#joinDialog.open) this.#offerInvitation();
     }
 
     #wireName() {
         const inputs = [byId("name", HTMLInputElement), byId("join-name", HTMLInputElement)];
         const given = GIVEN_NAMES[Math.floor(Math.random() * GIVEN_NAMES.length)];
         this.#name.set(fitText(this.#name.value, TEXT_LIMITS.name) || given);
+        const session = this.#session;
+        let typing = 0;
+        const tell = () =>
+            session.screen === "lobby" && !session.entering && session.connection.openAs(this.#name.value);
         for (const input of inputs) {
             input.value = this.#name.value;
             limitInput(input, TEXT_LIMITS.name);
-            input.addEventListener("input", () => {
+            input.addEventListener("input", ({ isTrusted }) => {
+                clearTimeout(typing);
+                if (isTrusted) typing = setTimeout(tell, NAME_SETTLES_MS);
                 this.#name.set(input.value.trim() || given);
                 for (const other of inputs) if (other !== input) other.value = input.value;
             });
         }
-        // So that the others in the lobby see it.
-        inputs[0].addEventListener("change", () => this.#session.connection.openAs(this.#name.value));
+        inputs[0].addEventListener("change", tell);
     }
 
     #wireEntries() {
@@ -79,7 +89,7 @@ export class Lobby {
         limitInput(room, TEXT_LIMITS.room);
         limitInput(code, TEXT_LIMITS.code);
         byId("play-bot").onclick = () =>
-            this.#enter({ op: "create_room" }, { op: "seat_bot", bot: "commander", skill: FIRST_BOT_SKILL });
+            this.#enter({ op: "create_room" }, { op: "seat_bot", bot: "commander", skill: botSkill.value });
         byId("quick-match").onclick = () => this.#enter({ op: "quick_match" });
         byId("rated-match").onclick = () => this.#enter({ op: "quick_match", rated: true });
         byId("open-create").onclick = () => this.#open(this.#createDialog);
@@ -89,6 +99,8 @@ export class Lobby {
             const isPrivate = byId("create-private", HTMLInputElement).checked;
             this.#enter({ op: "create_room", room: newRoom.value.trim() || undefined, private: isPrivate });
         };
+        this.#joinDialog.onclose = dropInvitation;
+        this.#joinDialog.oninput = () => this.#offerSeats();
         this.#joinDialog.onsubmit = (event) => {
             event.preventDefault();
             const spectate = event.submitter?.id === "join-watch";
@@ -99,8 +111,14 @@ export class Lobby {
                 spectate,
             });
         };
-        this.#session.onrefused = ({ message }) => {
+        this.#session.onrefused = (refusal) => {
             const place = document.querySelector("dialog[open] .refusal");
+            const linked = invitation();
+            // The link's code was right when it was made, so the room of that name is another.
+            const outdated = refusal.code === "wrong_code" && linked?.room === room.value && linked.code === code.value;
+            const message = outdated
+                ? "The room of this invitation has closed, or the link was cut short."
+                : refusal.message;
             if (place) setText(place, message);
             else toast(message);
         };
@@ -137,19 +155,63 @@ export class Lobby {
     /** @param {HTMLDialogElement} dialog */
     #open(dialog) {
         dialog.querySelector(".refusal")?.replaceChildren();
+        this.#offerSeats();
         if (!dialog.open) dialog.showModal();
     }
 
+    /** The seats of this browser's other tabs, open or closed. */
+    #offerSeats() {
+        const session = this.#session;
+        const seats = offeredSeats();
+        fill(
+            byId("kept-seats"),
+            seats.map(({ token, replay }) => [token, replay]),
+            () =>
+                seats.map(({ token, room = "", replay }) => {
+                    const giveUp = () => {
+                        session.giveUp(token);
+                        this.#offerSeats();
+                    };
+                    const ask = () =>
+                        confirmThen(
+                            "Give up the seat? If its battle is still on, you will lose it.",
+                            "Give it up",
+                            giveUp,
+                        );
+                    return make(
+                        "li",
+                        {},
+                        make(
+                            "span",
+                            { className: "grow" },
+                            `You ${replay ? "were fighting" : "took a seat"} in `,
+                            make("bdi", {}, room),
+                            ".",
+                        ),
+                        button("Give up", replay ? ask : giveUp),
+                        button("Return", () => session.resume(token), "primary"),
+                    );
+                }),
+        );
+        const [room, code] = ["join-room", "join-code"].map((id) => byId(id, HTMLInputElement).value.trim());
+        const own = seats.find((seat) => seat.room === room && (seat.code ?? "") === code);
+        byId("join-own").hidden = !own;
+        byId("join-return").onclick = () => own && session.resume(own.token);
+        byId("join-play").classList.toggle("primary", !own);
+        setText(byId("join-play"), own ? "Take the other seat" : "Join");
+    }
+
     #offerInvitation() {
-        const invitation = this.#showing && takeInvitation();
-        if (!invitation) return;
-        byId("join-room", HTMLInputElement).value = invitation.room;
-        byId("join-code", HTMLInputElement).value = invitation.code;
+        const linked = this.#showing && invitation();
+        if (!linked) return;
+        byId("join-room", HTMLInputElement).value = linked.room;
+        byId("join-code", HTMLInputElement).value = linked.code;
         this.#open(this.#joinDialog);
     }
 
     /** @param {Request} request @param {Request[]} onArrival */
     #enter(request, ...onArrival) {
+        document.querySelector("dialog[open] .refusal")?.replaceChildren();
         this.#session.connection.openAs(this.#name.value);
         this.#session.enter(request, ...onArrival);
     }
@@ -172,7 +234,7 @@ export class Lobby {
      * @param {Entry[]} entries @param {number} total @param {(entry: Entry) => Node} row @param {string} ifEmpty
      */
     #list(entries, total, row, ifEmpty) {
-        fill(byId("list"), [entries, ifEmpty, identity()], () =>
+        fill(byId("list"), [entries, ifEmpty, identity(), offeredSeats().map(({ token }) => token)], () =>
             entries.length ? entries.map(row) : [make("li", { className: "empty" }, ifEmpty)],
         );
         byId("list-back").hidden = this.#offset === 0;
@@ -196,7 +258,9 @@ export class Lobby {
         const actions = [];
         if (room.kind === "hosted" || room.watchable)
             actions.push(button("Watch", () => this.#enter({ op: "join_room", room: room.name, spectate: true })));
-        if (room.open || awaited)
+        const own = offeredSeats().find((seat) => seat.room === room.name);
+        if (own) actions.push(button("Return", () => this.#session.resume(own.token), "primary"));
+        else if (room.open || awaited)
             actions.push(button("Join", () => this.#enter({ op: "join_room", room: room.name }), "primary"));
         return listRow(room.name, facts, actions);
     }

@@ -1,12 +1,16 @@
 /** Puts the page together, and shows the screen that fits the session. */
 import { AccountPanel } from "./account.js";
+import { callForAttention } from "./attention.js";
+import { Banners } from "./banners.js";
+import { playBattleSounds } from "./battle-sounds.js";
 import { BattleScreen } from "./battle.js";
 import { Chat } from "./chat.js";
-import { byId, setText } from "./dom.js";
+import { byId } from "./dom.js";
+import { ignoreStrayClicks } from "./double-clicks.js";
 import { Ground } from "./ground.js";
+import { Guide } from "./guide.js";
 import { Lobby } from "./lobby.js";
 import { Members } from "./members.js";
-import { showNotices } from "./notices.js";
 import { People } from "./people.js";
 import { PersonDialog } from "./person.js";
 import { ReplayLinks } from "./replay-link.js";
@@ -14,6 +18,7 @@ import { Reports } from "./reports.js";
 import { ResultPanel } from "./result.js";
 import { Session } from "./session.js";
 import { SetupScreen } from "./setup.js";
+import { wireSound } from "./sound.js";
 
 const SCREENS = ["waiting", "lobby", "setup", "battle"];
 
@@ -33,12 +38,17 @@ const parts = [
     new Members(session, persons),
     new Reports(session, persons),
     new ReplayLinks(session),
+    new Guide(session, battle.command),
+    new Banners(session),
 ];
 let shown = "";
-showNotices(session);
+wireSound();
+playBattleSounds(session);
+callForAttention(session);
+ignoreStrayClicks();
 
 function update() {
-    const { screen, result, connection } = session;
+    const { screen, result } = session;
     const now = result ? "result" : screen;
     if (now !== shown && shown !== "") {
         // A question about the screen that has gone must not be answered on the next.
@@ -47,13 +57,9 @@ function update() {
     }
     shown = now;
     for (const id of SCREENS) Object.assign(byId(id), { hidden: id !== screen, inert: Boolean(result) });
-    byId("trouble").hidden = !connection.trouble;
-    setText(byId("trouble-sentence"), connection.trouble);
-    byId("reload").hidden = !connection.givenUp;
     for (const part of parts) part.update();
 }
 
-byId("reload").onclick = () => location.reload();
 for (const closer of document.querySelectorAll("dialog .close"))
     closer.addEventListener("click", () => closer.closest("dialog")?.close());
 session.connection.onchange = update;

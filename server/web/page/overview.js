@@ -14,8 +14,9 @@ import { FIELD_SIZE, isEngine } from "./tables.js";
 /**
  * @param {HTMLCanvasElement} canvas @param {Ground} ground @param {Field} field @param {Liveries} liveries
  * @param {Camera} [camera] Its view is outlined.
+ * @param {import("./protocol.js").Point | null} [alarm] It is ringed.
  */
-export function drawOverview(canvas, ground, field, liveries, camera) {
+export function drawOverview(canvas, ground, field, liveries, camera, alarm) {
     const context = contextOf(canvas);
     const scale = canvas.width / FIELD_SIZE;
     ground.show(field);
@@ -41,4 +42,10 @@ export function drawOverview(canvas, ground, field, liveries, camera) {
     context.strokeStyle = "#ffffff";
     context.lineWidth = 0.6;
     context.strokeRect(corner.x, corner.y, camera.width / camera.zoom, camera.height / camera.zoom);
+    if (!alarm) return;
+    context.strokeStyle = "#ff3b1e";
+    context.lineWidth = 1.2;
+    context.beginPath();
+    context.arc(alarm.x, alarm.y, 6, 0, 2 * Math.PI);
+    context.stroke();
 }

@@ -12,6 +12,7 @@ const DRAG_PIXELS = { mouse: 5, touch: 10 };
 const REACH_PIXELS = { mouse: 8, touch: 18 };
 const LEAST_REACH_CELLS = 0.7;
 const LONG_PRESS_MS = 350;
+const TAP_HOVER_MS = 3000;
 const BOX_SEED_PIXELS = 24;
 const ZOOM_PER_WHEEL_PIXEL = 0.0015;
 const PIXELS_PER_WHEEL_LINE = 33;
@@ -24,7 +25,7 @@ const pointOf = (event) => ({ x: event.offsetX, y: event.offsetY });
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 export class FieldPointer {
-    /** Where the mouse rests on the screen. @type {Point | null} */
+    /** Where the mouse rests on the screen, or a finger has just tapped. @type {Point | null} */
     hover = null;
     /** @type {Map<number, Point>} */
     #pressed = new Map();
@@ -44,7 +45,7 @@ export class FieldPointer {
         };
         canvas.onpointermove = (event) => this.#move(event);
         canvas.onpointerup = canvas.onpointercancel = (event) => this.#release(event);
-        canvas.onpointerleave = () => (this.hover = null);
+        canvas.onpointerleave = ({ pointerType }) => pointerType === "mouse" && (this.hover = null);
         canvas.oncontextmenu = (event) => event.preventDefault();
         canvas.ondblclick = (event) => {
             const figure = this.figureAt(pointOf(event));
@@ -123,6 +124,10 @@ export class FieldPointer {
         this.#command.box = null;
         if (!this.#pressed.delete(event.pointerId) || !gesture || event.type === "pointercancel") return;
         const point = this.#camera.toField(pointOf(event));
+        if (gesture.touch && gesture.mode === "click") {
+            const tapped = (this.hover = pointOf(event));
+            setTimeout(() => this.hover === tapped && (this.hover = null), TAP_HOVER_MS);
+        }
         if (box)
             this.#command.selectBetween(this.#camera.toField(box[0]), this.#camera.toField(box[1]), event.shiftKey);
         else if (gesture.mode !== "click") return;

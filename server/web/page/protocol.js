@@ -17,7 +17,7 @@
  * @typedef {FigureEvent | FigureChange | LaunchEvent | {event: "land", id: number}
  *     | {event: "cell", x: number, y: number, terrain: number, height: number}} FieldEvent
  * @typedef {{tick: number, events: FieldEvent[]}} Delta
- * @typedef {{tick?: number, terrain: string, heights: string, events: FieldEvent[]}} Snapshot
+ * @typedef {{tick?: number, revision?: number, terrain: string, heights: string, events: FieldEvent[]}} Snapshot
  *
  * @typedef {{name: string, kind: string, phase: string, players: string[], spectators: number, title: string,
  *     open: boolean, watchable?: boolean, kept_for?: string[], rated?: boolean,
@@ -31,13 +31,16 @@
  *     wants_auto_resolve: boolean, has_charged: boolean, assist: boolean, stand_in: boolean}} Seat
  * @typedef {{phase: string, seats: Seat[], spectators: number, hold: string, hold_slot?: number,
  *     hold_ms: number, kind: string, order_delay?: number, owner?: number, locked: boolean,
- *     kept_for: string[], contest?: import("./contest.js").Contest}} RoomState
+ *     kept_for: string[], contest?: import("./contest.js").Contest, paused_by?: number,
+ *     stalemate_tick?: number}} RoomState
  * @typedef {{revision: number, map: string, title: string, description: string, rules: string, siege: boolean,
  *     custom_armies: boolean, defender_slot: number, tiers: number[], shields: number[], ready: boolean[],
  *     attacker_army: number[], defender_army: number[], attacker_budget: number,
  *     defender_budget: number, prices: number[]}} Setup
- * @typedef {{title: string, rules?: string, defender_slot: number, ticks_per_second: number}} TakeField
- * @typedef {{name: string, slot: number, entered: number[], survivors: number[], rating: number}} SideResult
+ * @typedef {{title: string, rules?: string, defender_slot: number, ticks_per_second: number, shields?: number[],
+ *     replay?: string}} TakeField
+ * @typedef {{name: string, slot: number, entered: number[], survivors: number[], rating: number,
+ *     left_out?: number[], calculated?: number[], departure?: string}} SideResult
  * @typedef {{winner: Side | "none", ending: string, tick: number, attacker: SideResult, defender: SideResult,
  *     replay?: string, verified: boolean}} Result
  * @typedef {{replay: string, tick: number, length: number, playing: boolean, speed: number, seeking: boolean,
@@ -50,6 +53,7 @@
  * @typedef {{player: number, name: string, room: string, code: string}} Challenge
  * @typedef {{report: number, time: number, reporter: string, name: string, registered: boolean, room?: string,
  *     reason: string, lines: Line[]}} Report
+ * @typedef {{slot?: number, player?: number, number?: number, name: string, text: string, notice: boolean}} RoomLine
  * @typedef {{code: string, message: string, refused?: string, fatal: boolean}} Refusal
  */
 
@@ -66,11 +70,12 @@
  * @property {{offset: number, total: number, replays: ReplayInfo[]}} replays
  * @property {Entered} entered
  * @property {object} left
+ * @property {object} pong
  * @property {Redirect} redirect
  * @property {RoomState} room_state
  * @property {Setup} setup_state
  * @property {Snapshot} preview
- * @property {{slot?: number, player?: number, name: string, text: string, notice: boolean}} chat
+ * @property {RoomLine} chat
  * @property {{total: number, here: boolean, people: Person[]}} people
  * @property {{moderator: boolean}} rights
  * @property {{lines: Line[], recent: boolean}} lobby_lines

@@ -1,5 +1,7 @@
 /** The controls of a replay. */
 import { byId, clockText, setText } from "./dom.js";
+import { showLink } from "./invite.js";
+import { replayFragment } from "./replay-link.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -14,10 +16,13 @@ export class ReplayBar {
     constructor(session) {
         this.#session = session;
         byId("replay-play").onclick = () => this.#control(session.replay?.playing ? "pause" : "play");
+        byId("replay-share").onclick = () =>
+            showLink("Share this replay", replayFragment(session.replay?.replay ?? ""));
         this.#speed.onchange = () => this.#control("speed", Number(this.#speed.value));
         this.#slider.oninput = () => (this.#dragging = true);
         this.#slider.onchange = () => this.#control("seek", this.#slider.valueAsNumber);
-        session.connection.on("replay_state", ({ seeking, speed }) => {
+        session.connection.on("replay_state", ({ replay, seeking, speed }) => {
+            byId("replay-download", HTMLAnchorElement).href = `api/replays/${encodeURIComponent(replay)}.tyr`;
             this.#dragging &&= seeking;
             this.#speed.value = String(speed);
         });

@@ -5,11 +5,14 @@ import { Field } from "./field.js";
 import { liveryOf } from "./heraldry.js";
 import { StrengthHistory } from "./history.js";
 import { travel } from "./invite.js";
+import { forgetSeat, keptSeat, keptSeats, noteSeat } from "./seats.js";
 import { Stored } from "./storage.js";
+import { MOST_TICKS } from "./tables.js";
 
 /**
  * @import { Entered, Redirect, Refusal, ReplayState, Request, Result, RoomState, Setup, Side, TakeField } from "./protocol.js"
  * @import { Liveries } from "./heraldry.js"
+ * @typedef {{tick: number, speed: number, playing: boolean}} ReplayPlace
  */
 
 const ENTRIES = new Set(["create_room", "join_room", "quick_match", "challenge", "resume", "watch_replay"]);
@@ -44,18 +47,24 @@ export class Session {
     replay = null;
     /** As they were when the battle began. */
     liveries = this.#liveriesFor(1);
+    /** This player's side in the battle on show, even if the seat has gone since. @type {Side | null} */
+    foughtAs = null;
     /** Told when a way into a room is refused. @type {(refusal: Refusal) => void} */
     onrefused = ({ message }) => toast(message);
 
-    /** The request that leads back to where this tab is. */
+    /** The request that leads back to this tab's room. A replay is in the address instead. */
     #wayBack = new Stored("sessionStorage", "way-back", /** @type {Request} */ ({ op: "" }));
     /** What to ask for as soon as a room is entered. @type {Request[]} */
     #onArrival = [];
     #entering = false;
+    /** Of the latest `resume`. */
+    #resumeToken = "";
 
     constructor() {
         const { connection, field, history } = this;
         connection.fighting = () => this.fighting;
+        connection.watchful = () => this.room?.phase === "battle";
+        addEventListener("pagehide", () => noteSeat(this.entered?.token));
         connection.on("greeting", (greeting) => {
             this.ticksPerSecond = greeting.ticks_per_second;
             this.player = greeting.player;
@@ -65,7 +74,7 @@ export class Session {
         connection.on("rights", ({ moderator }) => (this.moderator = moderator));
         connection.on("error", (refusal) => this.#refused(refusal));
         connection.on("entered", (entered) => this.#enter(entered));
-        connection.on("left", () => this.#forget());
+        connection.on("left", () => this.#lose(this.entered?.token));
         connection.on("redirect", (redirect) => this.#follow(redirect));
         connection.on("room_state", (room) => {
             this.room = room;
@@ -76,7 +85,9 @@ export class Session {
         connection.on("take_field", (battle) => {
             this.battle = battle;
             this.result = null;
-            this.liveries = this.#liveriesFor(battle.defender_slot);
+            this.liveries = this.#liveriesFor(battle.defender_slot, battle.shields);
+            if (!this.replay) this.foughtAs = this.side;
+            noteSeat(this.entered?.token, { replay: battle.replay, side: this.side });
             this.#setPace();
         });
         connection.on("snapshot", (snapshot) => {
@@ -88,10 +99,14 @@ export class Session {
             field.apply(delta);
             history.follow(field);
         });
-        connection.on("result", (result) => (this.result = result));
+        connection.on("result", (result) => {
+            this.result = result;
+            if (!this.battle && this.slot) this.foughtAs = result.attacker.slot === this.slot ? "attacker" : "defender";
+            noteSeat(this.entered?.token, { replay: "" });
+        });
         connection.on("replay_state", (replay) => {
             this.replay = replay;
-            this.#arrive({ op: "watch_replay", replay: replay.replay });
+            this.#arrive();
             this.#setPace();
         });
     }
@@ -104,6 +119,7 @@ export class Session {
     /** Asks for a room or a replay, and then for `onArrival`. @param {Request} request @param {Request[]} onArrival */
     enter(request, ...onArrival) {
         if (this.#entering && this.connection.online) return;
+        if (this.connection.trouble) this.connection.reopen();
         this.#entering = true;
         this.#onArrival = onArrival;
         this.send(request);
@@ -115,10 +131,43 @@ export class Session {
         this.enter(request, ...onArrival);
     }
 
+    /** Goes back to a seat. If it has gone, shows how its battle ended. @param {string} token */
+    resume(token) {
+        this.#resumeToken = token;
+        this.enter({ op: "resume", token }, { op: "get_chat" });
+    }
+
+    /** @param {string} replay @param {ReplayPlace | null} [place] */
+    watchReplay(replay, place) {
+        const op = "replay_control";
+        const controls = place
+            ? [
+                  { op, action: place.playing ? "play" : "pause" },
+                  { op, action: "speed", value: place.speed },
+                  { op, action: "seek", value: place.tick },
+              ]
+            : [];
+        this.enter({ op: "watch_replay", replay }, ...controls);
+    }
+
+    /** If the server cannot be told now, it is told as soon as this browser reaches it again. */
     leave() {
-        if (this.connection.online) this.send({ op: "leave_room" });
+        const { connection } = this;
+        noteSeat(this.#wayBack.value.token, { leaving: true });
+        if (connection.online && !connection.silent) this.send({ op: "leave_room" });
         else this.#forget();
-        this.connection.onchange();
+        if (connection.silent) connection.reopen();
+        connection.onchange();
+    }
+
+    /** For a seat that this tab is not in. @param {string} token */
+    giveUp(token) {
+        if (this.connection.online) {
+            this.send({ op: "give_up_seat", token });
+            forgetSeat(token);
+        } else {
+            noteSeat(token, { leaving: true });
+        }
     }
 
     /** Puts the result away, and the battle with it unless that is a replay. */
@@ -137,6 +186,14 @@ export class Session {
     /** Whether a way into a room has been asked for, and not yet answered. */
     get entering() {
         return this.#entering;
+    }
+
+    /** @returns {ReplayPlace | null} */
+    get replayPlace() {
+        const { replay, field } = this;
+        return (
+            replay && { tick: replay.seeking ? replay.tick : field.tick, speed: replay.speed, playing: replay.playing }
+        );
     }
 
     /** 0 for a spectator. */
@@ -176,6 +233,10 @@ export class Session {
         return this.slot > 0 && this.room?.phase === "battle" && !this.result;
     }
 
+    get paused() {
+        return Boolean(this.room?.paused_by);
+    }
+
     /** @param {number | undefined} slot */
     seat(slot) {
         return this.room?.seats.find((seat) => seat.slot === slot);
@@ -198,8 +259,7 @@ export class Session {
     }
 
     /** An empty seat has no shield, and is shown with the one that it would be given. @param {number} defenderSlot @returns {Liveries} */
-    #liveriesFor(defenderSlot) {
-        const taken = this.setup?.shields ?? [0, 0];
+    #liveriesFor(defenderSlot, taken = this.setup?.shields ?? [0, 0]) {
         /** @param {number} slot */
         const shieldOf = (slot) => taken[slot - 1] || (taken[2 - slot] === slot ? 3 - slot : slot);
         return {
@@ -215,56 +275,79 @@ export class Session {
     /** @param {Entered} entered */
     #enter(entered) {
         const { room, code, token } = entered;
+        // Two who wait apart for a quick match are moved together.
+        if (this.entered && this.entered.token !== token) forgetSeat(this.entered.token);
         this.entered = entered;
-        this.#arrive(token ? { op: "resume", token } : { op: "join_room", room, code, spectate: true });
+        noteSeat(token, { room, code });
+        this.#wayBack.set(token ? { op: "resume", token } : { op: "join_room", room, code, spectate: true });
+        this.#arrive();
     }
 
-    /** @param {Request} wayBack */
-    #arrive(wayBack) {
+    #arrive() {
         this.#entering = false;
-        this.#wayBack.set(wayBack);
         for (const request of this.#onArrival.splice(0)) this.send(request);
     }
 
     /** @param {Redirect} redirect */
     #follow({ url, request, fields }) {
-        this.#forget();
+        this.#lose(this.entered?.token);
         this.#entering = travel(url ?? "", this.connection.name, [{ ...fields, op: request }, ...this.#onArrival]);
         if (!this.#entering) toast("That room is on another server, which has no page.");
     }
 
     #comeBack() {
-        if (!this.#wayBack.value.op) {
-            this.#entering = false;
-            return;
-        }
-        this.#onArrival = this.replay ? [{ op: "replay_control", action: "seek", value: this.field.tick }] : [];
-        this.send(this.#wayBack.value);
+        this.#entering = false;
+        if (keptSeat(this.#wayBack.value.token)?.leaving) this.#forget();
+        for (const { token, leaving } of keptSeats()) if (leaving) this.giveUp(token);
+        const wayBack = this.#wayBack.value;
+        if (this.replay) this.watchReplay(this.replay.replay, this.replayPlace);
+        else if (wayBack.token) this.resume(String(wayBack.token));
+        else if (wayBack.op) this.enter(wayBack);
     }
 
+    /** This tab is in the lobby again. */
     #forget() {
-        this.entered = this.room = this.setup = this.battle = this.result = this.replay = null;
+        this.entered = this.room = this.setup = this.battle = this.result = this.replay = this.foughtAs = null;
         this.#wayBack.set({ op: "" });
         this.history.clear();
     }
 
+    /** The same, and no tab can go back. @param {unknown} token */
+    #lose(token) {
+        forgetSeat(token);
+        this.#forget();
+    }
+
+    #seatHasGone() {
+        const seat = keptSeat(this.#resumeToken);
+        this.#lose(this.#resumeToken);
+        toast(
+            `Your seat is no longer kept${seat?.replay ? ": the battle is over" : ", so you are back in the lobby"}.`,
+        );
+        if (!seat?.replay) return;
+        this.foughtAs = seat.side ?? null;
+        this.watchReplay(seat.replay, { tick: MOST_TICKS, speed: 100, playing: false });
+    }
+
     /** @param {Refusal} refusal */
     #refused(refusal) {
-        if (EXPULSIONS.has(refusal.code)) this.#forget();
+        const { code, refused = "" } = refusal;
+        if (EXPULSIONS.has(code)) this.#lose(this.#wayBack.value.token);
+        if (code === "replaced") this.#forget();
         if (refusal.fatal) return;
-        // The token was not looked at, and may be good.
-        if (refusal.refused === "resume" && refusal.code === "too_fast") {
-            setTimeout(() => this.#comeBack(), RESUME_AGAIN_MS);
-            return;
-        }
-        if (ENTRIES.has(refusal.refused ?? "")) this.#entering = false;
-        if (OVERTAKEN.has(refusal.code)) return;
-        if (!ENTRIES.has(refusal.refused ?? "")) {
+        if (ENTRIES.has(refused)) this.#entering = false;
+        if (OVERTAKEN.has(code) || refused === "give_up_seat") return;
+        if (!ENTRIES.has(refused)) {
             toast(refusal.message);
-            return;
+        } else if (refused !== "resume") {
+            this.#forget();
+            this.onrefused(refusal);
+        } else if (code === "too_fast") {
+            // The token was not looked at, and may be good.
+            toast(refusal.message);
+            setTimeout(() => this.connection.online && this.#wayBack.value.token && this.#comeBack(), RESUME_AGAIN_MS);
+        } else {
+            this.#seatHasGone();
         }
-        this.#forget();
-        if (refusal.refused === "resume") toast("Your seat is no longer kept, so you are back in the lobby.");
-        else this.onrefused(refusal);
     }
 }

@@ -6,6 +6,8 @@ export const SOLDIER_TYPES = 7;
 export const MOST_MACHINES = 9;
 export const MOST_OF_A_TYPE = 32767;
 export const FLIGHT_TICKS_PER_CELL = 8;
+export const MOST_TICKS = 16777215;
+export const MOST_HOPS = 3;
 export const PAGE_LENGTH = 50;
 export const MESSAGE_BURST = 150;
 export const SWAP_SIDES_CLICK = 4;
@@ -24,18 +26,33 @@ export const SKILLS = ["peasant", "squire", "knight", "lord"];
 
 /** By type number. `range` is in cells. */
 export const TROOPS = [
-    { key: "peasants", name: "Peasants", ticksPerCell: 24, range: 0, note: "Cheap and weak" },
-    { key: "crossbowmen", name: "Crossbowmen", ticksPerCell: 24, range: 8, note: "Pierce armour" },
-    { key: "macemen", name: "Macemen", ticksPerCell: 16, range: 0, note: "Fast, hit hard" },
-    { key: "swordsmen", name: "Swordsmen", ticksPerCell: 32, range: 0, note: "Armoured, hit hard" },
-    { key: "pikemen", name: "Pikemen", ticksPerCell: 40, range: 0, note: "Slow, hold a line" },
-    { key: "archers", name: "Archers", ticksPerCell: 24, range: 15, note: "Shoot far" },
-    { key: "knights", name: "Knights", ticksPerCell: 8, range: 0, note: "Fastest and strongest" },
-    { key: "catapults", name: "Catapults", ticksPerCell: 48, range: 20, note: "Break walls" },
-    { key: "towers", name: "Siege towers", ticksPerCell: 48, range: 0, note: "Scale walls" },
-    { key: "rams", name: "Rams", ticksPerCell: 48, range: 0, note: "Break gates" },
-    { key: "oil", name: "Boiling oil", ticksPerCell: 48, range: 0, note: "Pours once" },
+    { key: "peasants", name: "Peasants", short: "Peasants", ticksPerCell: 24, range: 0, note: "Cheap and weak" },
+    { key: "crossbowmen", name: "Crossbowmen", short: "Crossbow", ticksPerCell: 24, range: 8, note: "Pierce armour" },
+    { key: "macemen", name: "Macemen", short: "Maces", ticksPerCell: 16, range: 0, note: "Fast, hit hard" },
+    { key: "swordsmen", name: "Swordsmen", short: "Swords", ticksPerCell: 32, range: 0, note: "Armoured, hit hard" },
+    { key: "pikemen", name: "Pikemen", short: "Pikes", ticksPerCell: 40, range: 0, note: "Slow, hold a line" },
+    { key: "archers", name: "Archers", short: "Archers", ticksPerCell: 24, range: 15, note: "Shoot far" },
+    { key: "knights", name: "Knights", short: "Knights", ticksPerCell: 8, range: 0, note: "Fastest and strongest" },
+    { key: "catapults", name: "Catapults", short: "Catapults", ticksPerCell: 48, range: 20, note: "Break walls" },
+    { key: "towers", name: "Siege towers", short: "Towers", ticksPerCell: 48, range: 0, note: "Scale walls" },
+    { key: "rams", name: "Rams", short: "Rams", ticksPerCell: 48, range: 0, note: "Break gates" },
+    { key: "oil", name: "Boiling oil", short: "Oil", ticksPerCell: 48, range: 0, note: "Pours once" },
 ];
+
+/** By soldier type: whom it beats and whom it loses to, at an equal price. docs/bots.md has the battles. */
+const MATCH_UPS = [
+    ["archers and crossbowmen", "all others"],
+    ["pikemen and knights", "peasants"],
+    ["peasants and knights", "archers"],
+    ["peasants and archers", "pikemen"],
+    ["peasants and swordsmen", "crossbowmen"],
+    ["macemen and knights", "peasants and swordsmen"],
+    ["peasants", "archers, crossbowmen and macemen"],
+];
+
+/** In a sentence or two. @param {number} type */
+export const strengthsOf = (type) =>
+    `${TROOPS[type].note}.${isSoldier(type) ? ` For their price they beat ${MATCH_UPS[type].join(", and lose to ")}.` : ""}`;
 
 /** By kind number: the name, and the symbol in a snapshot. */
 export const TERRAIN = [
@@ -81,6 +98,9 @@ export const MESSAGE_COSTS = {
     join_room: 10,
     quick_match: 10,
     resume: 10,
+    give_up_seat: 10,
+    take_seat: 10,
+    get_chat: 10,
     chat: 10,
     get_preview: 10,
     ready: 10,
