@@ -118,9 +118,25 @@ static void judge_hordes(trial *t, bool lord_buys, int battles)
     }
 }
 
+static void print_pairings(int wins[][SIM_SOLDIER_TYPES], int battles)
+{
+    printf("\nWins of each type, in %d battles against each other type\n%-12s", battles, "");
+    for (int rival = 0; rival < SIM_SOLDIER_TYPES; rival++)
+        printf("%12s", sim_troop_names[rival]);
+    for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
+        printf("\n%-12s", sim_troop_names[type]);
+        for (int rival = 0; rival < SIM_SOLDIER_TYPES; rival++)
+            if (rival == type)
+                printf("%12s", "-");
+            else
+                printf("%12d", wins[type][rival]);
+    }
+    printf("\n");
+}
+
 static void judge_round_robin(trial *t, int battles)
 {
-    int wins[SIM_SOLDIER_TYPES] = {0};
+    int wins[SIM_SOLDIER_TYPES][SIM_SOLDIER_TYPES] = {0};
     for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
         for (int rival = 0; rival < type; rival++) {
             sim_tally tally = {0};
@@ -131,12 +147,18 @@ static void judge_round_robin(trial *t, int battles)
                     setup.armies[each] = all_of_one_type(&setup.armies[each], each == side ? type : rival);
                 fight(t, &setup, side, SIM_BOT_LORD, SIM_BOT_LORD, &tally);
             }
-            wins[type] += wins_of(&tally);
-            wins[rival] += tally.losses;
+            wins[type][rival] = wins_of(&tally);
+            wins[rival][type] = tally.losses;
         }
     }
-    for (int type = 0; type < SIM_SOLDIER_TYPES; type++)
-        add_row(t, sim_troop_names[type], wins[type], (SIM_SOLDIER_TYPES - 1) * battles, 0, 65);
+    for (int type = 0; type < SIM_SOLDIER_TYPES; type++) {
+        int total = 0;
+        for (int rival = 0; rival < SIM_SOLDIER_TYPES; rival++)
+            total += wins[type][rival];
+        add_row(t, sim_troop_names[type], total, (SIM_SOLDIER_TYPES - 1) * battles, 0, 65);
+    }
+    if (!t->request->json)
+        print_pairings(wins, battles);
 }
 
 json_t *bench_fairness(const bench_request *request, int battles)
