@@ -8,17 +8,21 @@ import { operate } from "./records.js";
 
 const SMALL_PHONE = { ...PHONE, deviceScaleFactor: 1 };
 
-scenario("Space pauses after a dialog, and a pause hides neither an offer nor itself", {}, async ({ server, visit }) => {
-    const cable = await openCable(server.ports.web);
-    const [ann, bob] = await beginBattle(await seatPair(visit, { bob: { url: cable.url } }));
-    await ann.press("Auto-resolve");
-    await ann.press("Offer");
-    await ann.sees("#auto-resolve", "Withdraw offer");
-    await ann.page.keyboard.press("Space");
-    await bob.sees("#hold", /Paused by Ann.*Ann offers to auto-resolve/s);
-    cable.cut();
-    await ann.sees("#hold", /Bob has lost the connection.*Paused by Ann/s);
-});
+scenario(
+    "Space pauses after a dialog, and a pause hides neither an offer nor itself",
+    {},
+    async ({ server, visit }) => {
+        const cable = await openCable(server.ports.web);
+        const [ann, bob] = await beginBattle(await seatPair(visit, { bob: { url: cable.url } }));
+        await ann.press("Auto-resolve");
+        await ann.press("Offer");
+        await ann.sees("#auto-resolve", "Withdraw offer");
+        await ann.page.keyboard.press("Space");
+        await bob.sees("#hold", /Paused by Ann.*Ann offers to auto-resolve/s);
+        cable.cut();
+        await ann.sees("#hold", /Bob has lost the connection.*Paused by Ann/s);
+    },
+);
 
 scenario("two pauses at once make one, and cost one", {}, async ({ visit }) => {
     const pair = await beginBattle(await seatPair(visit));
@@ -37,7 +41,10 @@ scenario("two pauses at once make one, and cost one", {}, async ({ visit }) => {
     await bob.read(({ session }) => session.send({ op: "pause", paused: true }));
     await bob.page.keyboard.type("\nMe too\n");
     await ann.sees("#chat-log li", "Me too");
-    const state = await ann.read(({ session }) => [session.paused, ...session.room.seats.map((seat) => seat.pauses_left)]);
+    const state = await ann.read(({ session }) => [
+        session.paused,
+        ...session.room.seats.map((seat) => seat.pauses_left),
+    ]);
     assert.deepEqual(state, [true, 2, 3]);
     await bob.press("Resume");
     await ann.waitFor(({ session }) => !session.paused);
@@ -98,7 +105,10 @@ scenario("a phone shows unread chat, whole labels, and Leave beside the banner",
         all.map((label) => [label.textContent, label.scrollWidth <= label.clientWidth]),
     );
     assert.ok(labels.length > 7);
-    assert.deepEqual(labels.filter(([, whole]) => !whole), []);
+    assert.deepEqual(
+        labels.filter(([, whole]) => !whole),
+        [],
+    );
     await leaveStaysClear("#leave-battle");
 });
 
@@ -116,32 +126,36 @@ scenario("a spectator takes a seat that comes free", {}, async ({ visit }) => {
     await cat.waitFor(({ session }) => session.fighting);
 });
 
-scenario("a replay has its players' colours, a link, a file, and keys that outlast the slider", {}, async ({ visit }) => {
-    const player = await visit();
-    const { page } = player;
-    const colours = (viewer) => viewer.page.$$eval(".gauge div", (bars) => bars.map((bar) => bar.style.background));
-    await player.press("Play a bot");
-    await player.sees("#setup-status", "is ready");
-    await player.changeSetup(() => player.press("Blue bars"));
-    await player.press("To battle");
-    await player.waitFor(({ session }) => session.field.tick > 400);
-    const chosen = await colours(player);
-    await retreat(player);
-    await player.press("Watch replay");
-    await player.press("Pause");
-    await page.click("#replay-seek", { position: { x: 20, y: 18 } });
-    assert.equal((await sentBy(player, "replay_control", () => page.keyboard.press("Space"))).action, "play");
-    await player.press("Pause");
+scenario(
+    "a replay has its players' colours, a link, a file, and keys that outlast the slider",
+    {},
+    async ({ visit }) => {
+        const player = await visit();
+        const { page } = player;
+        const colours = (viewer) => viewer.page.$$eval(".gauge div", (bars) => bars.map((bar) => bar.style.background));
+        await player.press("Play a bot");
+        await player.sees("#setup-status", "is ready");
+        await player.changeSetup(() => player.press("Blue bars"));
+        await player.press("To battle");
+        await player.waitFor(({ session }) => session.field.tick > 400);
+        const chosen = await colours(player);
+        await retreat(player);
+        await player.press("Watch replay");
+        await player.press("Pause");
+        await page.click("#replay-seek", { position: { x: 20, y: 18 } });
+        assert.equal((await sentBy(player, "replay_control", () => page.keyboard.press("Space"))).action, "play");
+        await player.press("Pause");
 
-    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#replay-download")]);
-    assert.match(download.suggestedFilename(), /\.tyr$/);
-    assert.ok(readFileSync(await download.path()).length > 100);
-    await player.press("Share");
-    await player.sees("#invite-title", "Share this replay");
-    const friend = await visit({ url: await page.inputValue("#invite-link") });
-    await friend.sees("#replay-bar");
-    assert.deepEqual(await colours(friend), chosen);
-});
+        const [download] = await Promise.all([page.waitForEvent("download"), page.click("#replay-download")]);
+        assert.match(download.suggestedFilename(), /\.tyr$/);
+        assert.ok(readFileSync(await download.path()).length > 100);
+        await player.press("Share");
+        await player.sees("#invite-title", "Share this replay");
+        const friend = await visit({ url: await page.inputValue("#invite-link") });
+        await friend.sees("#replay-bar");
+        assert.deepEqual(await colours(friend), chosen);
+    },
+);
 
 scenario("a kicked player is not said to have left", {}, async ({ server, visit }) => {
     const [ann, bob] = await beginBattle(await seatPair(visit));

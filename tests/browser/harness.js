@@ -183,7 +183,12 @@ export class Player {
         return this.page.locator(selector).evaluate((element) => {
             const { left, right, top, bottom } = element.getBoundingClientRect();
             const [x, y] = [(left + right) / 2, (top + bottom) / 2];
-            const points = [[left + 1, y], [right - 1, y], [x, top + 1], [x, bottom - 1]];
+            const points = [
+                [left + 1, y],
+                [right - 1, y],
+                [x, top + 1],
+                [x, bottom - 1],
+            ];
             // Banners let clicks through, and would be missed.
             const sheet = new CSSStyleSheet();
             sheet.replaceSync("* { pointer-events: auto !important }");

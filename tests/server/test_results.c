@@ -59,7 +59,8 @@ Test(results, a_stalemate_is_counted_down_and_nobody_fell_in_it)
     cr_expect(sum(result->attacker.calculated) == sum(result->attacker.entered) &&
               sum(result->defender.calculated) > 0);
     proto_result stored = rig_verified_replay();
-    cr_expect_arr_eq(stored.defender.calculated, result->defender.calculated, sizeof stored.defender.calculated);
+    cr_expect_arr_eq(stored.defender.calculated, result->defender.calculated,
+                     sizeof stored.defender.calculated);
 }
 
 Test(results, a_loss_calls_the_countdown_off)
