@@ -1,6 +1,7 @@
 #include "protocol/replay_referee.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/describe.h"
 #include "protocol/json.h"
@@ -94,8 +95,10 @@ static json_t *values_json(const msgpack_object *fields)
     for (size_t i = 0; fields->type == MSGPACK_OBJECT_MAP && i < fields->via.map.size; i++) {
         const msgpack_object *key = &fields->via.map.ptr[i].key;
         const msgpack_object *value = &fields->via.map.ptr[i].val;
-        if (key->type == MSGPACK_OBJECT_STR && (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER ||
-                                                value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER))
+        /* Jansson writes a key with a NUL in it, but would not read it back. */
+        bool named = key->type == MSGPACK_OBJECT_STR && !memchr(key->via.str.ptr, 0, key->via.str.size);
+        if (named && (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER ||
+                      value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER))
             json_object_setn_new(json, key->via.str.ptr, key->via.str.size, json_integer(value->via.i64));
     }
     return json;
