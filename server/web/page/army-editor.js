@@ -40,16 +40,15 @@ export class ArmyEditor {
         if (terms !== this.#shownFor) {
             const rows = TROOPS.flatMap(({ name }, type) => {
                 const most = Math.max(this.#army.mostOf(type), this.#draft[type]);
-                const label = make(
-                    "div",
+                if (!most) return [];
+                return make(
+                    "li",
                     {},
-                    make("b", {}, name),
-                    ` · ${setup.prices[type]} each`,
+                    troopIcon(type, setupLiveries[side]),
+                    make("div", {}, make("b", {}, name), ` · ${setup.prices[type]}\u00a0each`),
+                    ...this.#counter(type, most),
                     make("small", {}, strengthsOf(type)),
                 );
-                return most
-                    ? [make("li", {}, troopIcon(type, setupLiveries[side]), label, ...this.#counter(type, most))]
-                    : [];
             });
             byId("editor-rows").replaceChildren(...rows);
         }

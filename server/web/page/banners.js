@@ -40,7 +40,7 @@ export class Banners {
     #place() {
         const home =
             [...document.querySelectorAll("dialog[open]")].at(-1) ??
-            document.querySelector("main:not([hidden], [inert]) .banner-home") ??
+            document.querySelector(":is(main, #result):not([hidden], [inert]) .banner-home") ??
             document.body;
         if (this.#banners.parentElement !== home) home.append(this.#banners);
     }

@@ -43,7 +43,7 @@ export class ResultPanel {
         session.connection.on("take_field", () => (this.#foughtOn = this.#terms));
         session.connection.on("left", () => (this.#foughtOn = ""));
         byId("rematch").onclick = () => {
-            if (this.#terms === this.#foughtOn) session.send({ op: "ready", revision: session.setup?.revision });
+            if (this.#wasAgreed) session.send({ op: "ready", revision: session.setup?.revision });
             else if (session.room?.phase === "result") session.send({ op: "setup_enter" });
             session.closeResult();
         };
@@ -93,7 +93,7 @@ export class ResultPanel {
         const score = contest?.tournament ? `${contestText(this.#session)}. ` : "";
         setText(byId("result-news"), score + (contest?.over ? "" : this.#news()));
         byId("rematch").hidden = !otherSeat || Boolean(contest?.over);
-        const same = this.#terms === this.#foughtOn;
+        const same = this.#wasAgreed;
         setText(byId("rematch"), contest?.tournament ? "Next battle" : same ? "Rematch" : "See the new setup");
         byId("result-close").hidden = !same && !byId("rematch").hidden;
         byId("result-replay").hidden = Boolean(replay) || !result.replay;
@@ -108,6 +108,11 @@ export class ResultPanel {
         return JSON.stringify([{ ...setup, revision: 0, ready: 0, shields: 0, blob: 0 }, leaders]);
     }
 
+    /** A knockout's next battle is: its players can change nothing, and only their sides alternate. */
+    get #wasAgreed() {
+        return Boolean(this.#session.room?.contest?.tournament) || this.#terms === this.#foughtOn;
+    }
+
     /** What the room has done since the battle ended. */
     #news() {
         const { slot, otherSeat, room, setup } = this.#session;
@@ -116,7 +121,7 @@ export class ResultPanel {
         if (!otherSeat.connected) return `${otherSeat.name} has lost the connection.`;
         if (room?.phase !== "setup" || otherSeat.bot !== "none") return "";
         if (room.contest?.tournament) return setup?.ready[otherSeat.slot - 1] ? `${otherSeat.name} is ready.` : "";
-        if (this.#terms !== this.#foughtOn)
+        if (!this.#wasAgreed)
             return `The next battle is not the same.${setup?.ready[otherSeat.slot - 1] ? ` ${otherSeat.name} is ready.` : ""}`;
         return `${otherSeat.name} ${setup?.ready[otherSeat.slot - 1] ? "wants a rematch" : "is setting up another battle"}.`;
     }

@@ -42,11 +42,11 @@ export const TROOPS = [
 /** By soldier type: whom it beats and whom it loses to, at an equal price. docs/bots.md has the battles. */
 const MATCH_UPS = [
     ["archers and crossbowmen", "all others"],
-    ["pikemen and knights", "peasants"],
+    ["swordsmen, pikemen and knights", "peasants and archers"],
     ["peasants and knights", "archers"],
-    ["peasants and archers", "pikemen"],
+    ["peasants and archers", "crossbowmen and pikemen"],
     ["peasants and swordsmen", "crossbowmen"],
-    ["macemen and knights", "peasants and swordsmen"],
+    ["crossbowmen, macemen and knights", "peasants and swordsmen"],
     ["peasants", "archers, crossbowmen and macemen"],
 ];
 
