@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
 import { scenario } from "./fixture.js";
 import { PROGRAM, until } from "./harness.js";
+import { operate } from "./records.js";
 
 const STOCK_GAME = join(dirname(PROGRAM), "stock_game");
 /** Away from where the armies deploy, and out of each other's bowshot. */
@@ -34,7 +35,7 @@ function stockScenario(title, settings, body) {
             return { name, tell };
         };
         try {
-            await body({ visit, startGame });
+            await body({ server, visit, startGame });
         } finally {
             for (const child of children) child.kill();
         }
@@ -115,3 +116,17 @@ stockScenario("the page fights a stock game", { "match.mixed": "on" }, async ({ 
     const winner = await retreat(game, player);
     await player.sees("#verdict", winner === "defender" ? "Victory" : "Defeat");
 });
+
+stockScenario(
+    "a kicked game is not said to have left",
+    { "match.mixed": "on" },
+    async ({ server, visit, startGame }) => {
+        const player = await visit();
+        startGame("Ann");
+        await player.press("Join");
+        await player.press("To battle");
+        await player.battleUnderWay();
+        await operate(server, "kick", { player: "Ann" });
+        await player.sees("#story", "Ann was removed from the server.");
+    },
+);
