@@ -1,6 +1,6 @@
 // Giving orders with a mouse, keys and fingers.
 import assert from "node:assert/strict";
-import { playBot, scenario, sentBy } from "./fixture.js";
+import { cellOf, orderAt, playBot, scenario, sentBy, troopButton } from "./fixture.js";
 import { PHONE, until } from "./harness.js";
 
 const [PEASANTS, ARCHERS, KNIGHTS, OIL] = [0, 5, 6, 10];
@@ -9,19 +9,6 @@ const RUBBLE = 24;
 const CRAWL = { "match.ticks_per_second": 5 };
 
 const idsOf = (figures) => figures.map(({ id }) => id);
-const troopButton = (player, name) => player.page.locator("#troops button", { hasText: name });
-const cellOf = (player, kind) =>
-    player.read(({ session }, wanted) => {
-        const cell = session.field.terrain.lastIndexOf(wanted);
-        return { x: cell % 80, y: Math.floor(cell / 80) };
-    }, kind);
-
-async function orderAt(player, cell) {
-    await player.lookAt(cell);
-    return sentBy(player, "order", async () =>
-        player.page.mouse.click(...(await player.spot(cell)), { button: "right" }),
-    );
-}
 
 scenario(
     "a player fights a bot to the result, and has a rematch",

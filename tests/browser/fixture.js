@@ -95,3 +95,18 @@ export async function sentBy(player, op, action) {
     await action();
     return until(`"${op}" to be sent`, () => player.sent.slice(before).find((message) => message.op === op));
 }
+
+export const troopButton = (player, name) => player.page.locator("#troops button", { hasText: name });
+
+export const cellOf = (player, kind) =>
+    player.read(({ session }, wanted) => {
+        const cell = session.field.terrain.lastIndexOf(wanted);
+        return { x: cell % 80, y: Math.floor(cell / 80) };
+    }, kind);
+
+export async function orderAt(player, cell) {
+    await player.lookAt(cell);
+    return sentBy(player, "order", async () =>
+        player.page.mouse.click(...(await player.spot(cell)), { button: "right" }),
+    );
+}

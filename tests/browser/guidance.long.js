@@ -1,6 +1,16 @@
 // What the page tells a player unasked: the guide, strengths, alarms and sounds.
 import assert from "node:assert/strict";
-import { openRoom, playBot, retreat, scenario } from "./fixture.js";
+import {
+    beginBattle,
+    cellOf,
+    openRoom,
+    orderAt,
+    playBot,
+    retreat,
+    scenario,
+    seatPair,
+    troopButton,
+} from "./fixture.js";
 import { PHONE, until } from "./harness.js";
 
 const KNIGHTS = 6;
@@ -17,7 +27,7 @@ scenario(
         await player.press("Learn to play");
         await player.sees("#guide-text", "1 of 5");
         await player.sees("#hold", "Paused");
-        await player.page.locator("#troops button", { hasText: "Archers" }).click();
+        await troopButton(player, "Archers").click();
         await player.sees("#guide-text", "2 of 5");
         await player.waitFor(({ session }) => !session.paused);
         const [{ x, y }] = await player.figures("defender");
@@ -51,10 +61,16 @@ scenario("Play a bot seats the weakest, or the one chosen last", {}, async ({ vi
     await player.sees("#attacker-card h3", "Commander (knight)");
 });
 
-scenario("a siege is heard, down to its gate", { "match.ticks_per_second": 1000 }, async ({ visit }) => {
-    const player = await visit();
-    await playBot(player, { battle: "Alder Stockade" });
-    for (const sound of ["arrows", "thud", "gate"]) await hears(player, sound);
+scenario("a siege is heard, down to its gate", { "match.ticks_per_second": 500 }, async ({ visit }) => {
+    const [garrison, besieger] = await seatPair(visit);
+    await garrison.chooseBattle("Alder Stockade");
+    await beginBattle([garrison, besieger]);
+    const gate = await cellOf(besieger, "gate");
+    await troopButton(besieger, "Rams").click();
+    await orderAt(besieger, gate);
+    await troopButton(besieger, "Archers").click();
+    await orderAt(besieger, { x: gate.x - 3, y: gate.y + 8 });
+    for (const sound of ["arrows", "thud", "gate"]) await hears(besieger, sound);
 });
 
 scenario("the mute is remembered", {}, async ({ visit }) => {
