@@ -232,6 +232,11 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return send_deferred(connection);
     if (reason == LWS_CALLBACK_HTTP && connection->deferred) /* One request at a time. */
         return -1;
+    /* If its request came along with an earlier one, libwebsockets takes that for the body, and never
+     * returns. An honest client asks again on a new connection. */
+    if (reason == LWS_CALLBACK_HTTP_BODY && size && connection->deferred && connection->requests > 1)
+        return -1;
+    connection->requests += reason == LWS_CALLBACK_HTTP;
     connection->upgraded |= reason == LWS_CALLBACK_ESTABLISHED;
     int outcome = connection->http->host.site->on_event(connection, reason, in, size);
     if (reason == LWS_CALLBACK_WSI_DESTROY)

@@ -23,6 +23,7 @@ struct http_connection {
     /* Whom it counts against: the peer, or the client that a proxy named. */
     struct in6_addr client;
     bool from_proxy;
+    uint64_t requests;    /* So far. */
     bool upgraded;        /* It has become a WebSocket. */
     bool cut;             /* See http_connection_cut(). */
     bool paused;          /* See http_connection_pause(). */

@@ -123,6 +123,16 @@ class Routes(WebTest):
             response = connection.getresponse()
             self.assertEqual((response.status, response.read(), connection.sock), (status, body, stream))
 
+    def test_a_body_behind_another_request_holds_up_nobody(self):
+        for path in (b"api/matches", b"api/ladder", b"api/replays/none.tyr", b"healthz"):
+            for length, body in ((1, b""), (1, b"x"), (1, b"xyz"), (999, b"x")):
+                with self.subTest(path=path, length=length, body=body), self.server.connect() as stream:
+                    stream.sendall(GET + b"GET /%s HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%s" % (path, length, body))
+                    self.assertIn(b" 200 ", read_to_end(stream))
+        stream = self.server.connect()
+        stream.sendall(b"GET /api/matches HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\n\r\n{}")
+        self.assertTrue(read_to_end(stream).endswith(b"\r\n\r\n[]"))
+
     def test_other_paths_and_methods_are_refused(self):
         for path in ("/absent", "/../CMakeLists.txt", "/%2e%2e/web.h", "/api", "/" + "a" * 3000):
             self.assertIn(self.server.request(path).status, (403, 404), path)
