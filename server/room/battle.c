@@ -241,8 +241,8 @@ static void warn_of_stalemate(server_room *room)
 {
     room_battle *battle = room->battle;
     uint32_t due = sim_battle_stalemate_tick(&battle->sim);
-    bool near = battle->sim.tick + (uint32_t)battle->sim.rules.stalemate_ticks / 3 >= due;
-    uint32_t announced = near ? due : 0;
+    bool soon = battle->sim.tick + (uint32_t)battle->sim.rules.stalemate_ticks / 3 >= due;
+    uint32_t announced = soon ? due : 0;
     if (announced == battle->stalemate_tick)
         return;
     battle->stalemate_tick = announced;
