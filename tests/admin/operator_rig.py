@@ -3,12 +3,19 @@ import http.client
 import json
 import os
 import socket
+import struct
 import subprocess
 import time
 
 import rig
 
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TILTYARD_ADMIN")}
+GAME = bytes.fromhex("c048821c7297cf11b74f00c0df413ed1")
+
+
+def search_from(port):
+    """DirectPlay's search for a session, by a game that listens on `port`."""
+    return struct.pack("<IH", 0xFAB00000 | 52, 2) + struct.pack(">H12x", port) + b"play" + struct.pack("<HH16sII", 2, 14, GAME, 0, 1)
 
 
 def run(*arguments, **environment):

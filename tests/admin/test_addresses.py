@@ -2,18 +2,11 @@
 own choice of a source there is 127.0.0.1."""
 import json
 import socket
-import struct
 
 import rig
-from operator_rig import AdminTest, run
+from operator_rig import AdminTest, run, search_from
 
 EVERYWHERE = ["server.address=0.0.0.0", "web.address6=off", *rig.FAST]
-GAME = bytes.fromhex("c048821c7297cf11b74f00c0df413ed1")
-
-
-def search_from(port):
-    """DirectPlay's search for a session, by a game that listens on `port`."""
-    return struct.pack("<IH", 0xFAB00000 | 52, 2) + struct.pack(">H12x", port) + b"play" + struct.pack("<HH16sII", 2, 14, GAME, 0, 1)
 
 
 class Addresses(AdminTest):

@@ -1,13 +1,8 @@
 """Reports, from a join that really fails to the operator's download."""
 import json
-import pathlib
 import socket
-import struct
 
-from operator_rig import AdminTest, run
-
-CONTROL = pathlib.Path(__file__).parent.parent / "capture" / "inputs" / "control.pcap"
-SEARCH_AT = 24 + 16 + 14 + 20 + 8  # Past the headers of the file, the record, Ethernet, IP and UDP.
+from operator_rig import AdminTest, run, search_from
 
 
 class Reports(AdminTest):
@@ -20,9 +15,7 @@ class Reports(AdminTest):
                     break
                 except OSError:
                     continue
-            search = bytearray(CONTROL.read_bytes()[SEARCH_AT:])
-            struct.pack_into(">H", search, 6, deaf.getsockname()[1])
-            searcher.sendto(search, ("127.0.0.1", server.ports["directplay_search"]))
+            searcher.sendto(search_from(deaf.getsockname()[1]), ("127.0.0.1", server.ports["directplay_search"]))
             server.await_log("report_saved")
 
     def test_a_failed_join_is_saved_listed_downloaded_and_decoded(self):

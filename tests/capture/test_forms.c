@@ -131,8 +131,7 @@ Test(forms, files_that_other_programs_wrote_hold_their_search)
     static const char *const names[] = {"control.pcap", "two-link-types.pcapng", "compressed.pcapng.gz",
                                         "pppoe.pcap"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        test_outcome run =
-            test_run(ARGS("decode", test_format(TEST_SOURCE_DIR "/tests/capture/inputs/%s", names[i])));
+        test_outcome run = test_run(ARGS("decode", test_shared_path(test_format("inputs/%s", names[i]))));
         cr_assert_eq(run.status, 0, "%s", run.err);
         assert_in(run.out, "EnumSessions tcp_port=");
     }
