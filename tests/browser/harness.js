@@ -199,8 +199,10 @@ export class Player {
         });
     }
 
+    /** A click waits for the button that it found first, so it must not find a namesake on a screen that is going. */
     press(name) {
-        return this.page.getByRole("button", { name, exact: true }).click();
+        const usable = this.page.locator(":not(:disabled, [inert] *)");
+        return this.page.getByRole("button", { name, exact: true }).and(usable).click();
     }
 
     async chooseBattle(title) {
