@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,9 +19,7 @@ const PATIENCE_MS = 30000;
 const ON_FREE_LOOPBACK_PORTS = {
     "server.address": "127.0.0.1",
     "enet.port": 0,
-    "web.port": 0,
     "sigs.port": 0,
-    "admin.port": 0,
     "directplay.mode": "off",
     "web.requests_per_second": 10000,
     "log.level": "error",
@@ -44,6 +43,16 @@ export async function until(what, ask, patience = PATIENCE_MS) {
     throw new Error(`Gave up waiting for ${what}.`);
 }
 
+/** A port of 127.0.0.1 that no other test gets until this process ends: see tests/support/ports.h. */
+async function reservePort() {
+    for (let tried = 0; tried < 4000; tried++) {
+        const port = 20000 + ((process.pid + tried) % 4000);
+        const claim = createServer().listen(port, "127.0.0.254").unref();
+        if (await once(claim, "listening").catch(() => false)) return port;
+    }
+    throw new Error("No port is left to reserve.");
+}
+
 async function serve(settings, readyFile) {
     const options = Object.entries(settings).flatMap(([name, value]) => ["--set", `${name}=${value}`]);
     rmSync(readyFile, { force: true });
@@ -65,12 +74,13 @@ async function serve(settings, readyFile) {
 export async function startServer(settings = {}) {
     const folder = mkdtempSync(join(tmpdir(), "tiltyard-browser-"));
     const readyFile = join(folder, "ready.json");
-    const all = { ...ON_FREE_LOOPBACK_PORTS, "server.data_dir": folder, ...settings };
+    const pagePorts = { "web.port": await reservePort(), "admin.port": await reservePort() };
+    const all = { ...ON_FREE_LOOPBACK_PORTS, ...pagePorts, "server.data_dir": folder, ...settings };
     let running = await serve(all, readyFile);
     const { ports } = running;
     const restart = async (signal) => {
         await running.end(signal);
-        running = await serve({ ...all, "web.port": ports.web, "admin.port": ports.admin }, readyFile);
+        running = await serve(all, readyFile);
     };
     return {
         ports,

@@ -11,24 +11,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/ports.h"
 #include "tests/support/support.h"
 
 enum { PATIENCE_MS = 60000, POLL_MS = 20, VISITORS_MAX = 64, SETTINGS_MAX = 16 };
 
 static pid_t nats_pid;
-static int nats_port = -1; /* To NATS, any that is free. */
+static int nats_port;
 static visitor visitors[VISITORS_MAX];
 static size_t visitor_count;
 
-static bool read_nats_port(const char *path)
+/* NATS writes `ports_file` once it listens. */
+static bool nats_listens(const char *ports_file, const char *log)
 {
-    json_t *ports = json_load_file(path, 0, NULL);
-    const char *url = json_string_value(json_array_get(json_object_get(ports, "nats"), 0));
-    if (url)
-        nats_port = (int)strtol(strrchr(url, ':') + 1, NULL, 10);
-    bool found = url != NULL;
-    json_decref(ports);
-    return found;
+    if (waitpid(nats_pid, NULL, WNOHANG) != 0)
+        cr_assert_fail("NATS did not start: %s", test_read_file(log, NULL));
+    return access(ports_file, F_OK) == 0;
 }
 
 int nats_start_with(const char *password)
@@ -40,9 +38,12 @@ int nats_start_with(const char *password)
         test_skip("nats-server is not installed; .ci/steps/14-nats.sh installs it");
     const char *folder = test_path(test_format("nats-%d", ++serial));
     cr_assert_eq(mkdir(folder, S_IRWXU), 0);
-    const char *const *arguments = ARGS("nats-server", "-a", "127.0.0.1", "-p", test_format("%d", nats_port),
-                                        "-js", "-sd", folder, "--ports_file_dir", folder, "-l",
-                                        test_format("%s/log", folder), "--user", "node", "--pass", password);
+    if (!nats_port)
+        nats_port = test_reserve_port();
+    const char *log = test_format("%s/log", folder);
+    const char *const *arguments =
+        ARGS("nats-server", "-a", "127.0.0.1", "-p", test_format("%d", nats_port), "-js", "-sd", folder,
+             "--ports_file_dir", folder, "-l", log, "--user", "node", "--pass", password);
     nats_pid = fork();
     if (nats_pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -51,7 +52,7 @@ int nats_start_with(const char *password)
     }
     cr_assert_gt(nats_pid, 0);
     const char *ports_file = test_format("%s/nats-server_%d.ports", folder, (int)nats_pid);
-    UNTIL(read_nats_port(ports_file));
+    UNTIL(nats_listens(ports_file, log));
     return nats_port;
 }
 

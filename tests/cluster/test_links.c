@@ -6,6 +6,7 @@
 #include "bridge/carrier/uplink.h"
 #include "bridge/sigs/seat.h"
 #include "tests/cluster/nodes.h"
+#include "tests/support/ports.h"
 
 enum { A, B, C, GAMES_MAX = 16 };
 
@@ -149,8 +150,9 @@ Test(links, games_that_waited_apart_are_gathered_and_a_drain_moves_them)
 Test(links, a_game_that_was_redirected_returns_to_its_table_when_that_node_starts_again)
 {
     const char *folder = test_format("server.data_dir=%s", test_path("kept"));
+    const char *port = test_format("sigs.port=%d", test_reserve_port());
     nats_start();
-    nodes[A] = node_start("a", ARGS(folder));
+    nodes[A] = node_start("a", ARGS(folder, port));
     test_server_await_log(&nodes[A], "cluster_joined", 1);
     game *host = start_game(&nodes[A], (sigs_wish){.room = "friday"});
     PLAY_UNTIL(waits(host));
@@ -163,7 +165,7 @@ Test(links, a_game_that_was_redirected_returns_to_its_table_when_that_node_start
     test_server_stop(&nodes[A]);
     uint8_t frame[] = {PROTO_IDLE_ORDER, 4, 0, 0, 0, 0, 0, 0};
     cr_assert(sigs_seat_send(&guest->seat, SIGS_EVERYONE, frame, sizeof frame));
-    nodes[A] = node_start("a", ARGS(folder, test_format("sigs.port=%d", host->home)));
+    nodes[A] = node_start("a", ARGS(folder, port));
     PLAY_UNTIL(sigs_seat_sender(&host->seat) == guest->seat.number);
     test_server_stop(&nodes[A]);
     test_server_stop(&nodes[B]);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tests/cluster/nodes.h"
+#include "tests/support/ports.h"
 #include "tests/support/support.h"
 
 enum { A, B, C };
@@ -267,14 +268,14 @@ Test(nodes, a_bot_waits_for_its_own_node_to_restart_and_gives_up_if_its_seat_is_
     nodes[A] = node_start("a", NULL);
     visitor *load = visit(&nodes[A], join_request("load"));
     UNTIL(load->entered.slot);
-    nodes[B] = node_start("b", NULL);
+    const char *port = test_format("enet.port=%d", test_reserve_port());
+    nodes[B] = node_start("b", ARGS(port));
     test_server_await_log(&nodes[A], "cluster_node_up", 1);
     test_process bots[] = {start_bot(&nodes[A], "r"), start_bot(&nodes[A], "r")};
     test_server_await_log(&nodes[B], "battle_started", 1);
     test_server_stop(&nodes[A]);
     test_server_stop(&nodes[B]);
 
-    const char *port = test_format("enet.port=%d", test_server_port(&nodes[B], "enet"));
     test_server back = node_start("b", ARGS(port, test_format("server.data_dir=%s", nodes[B].data_dir)));
     test_server_await_log(&back, "player_resumed", 2);
     test_server_stop(&back);

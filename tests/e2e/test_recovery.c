@@ -10,6 +10,7 @@
 #include "server/os/files.h"
 #include "tests/e2e/remote.h"
 #include "tests/support/disk.h"
+#include "tests/support/ports.h"
 #include "tests/support/support.h"
 
 enum { RATE = 500 };
@@ -128,15 +129,15 @@ Test(recovery, twenty_kills_at_random_moments)
 Test(recovery, two_bots_finish_their_battle_across_an_upgrade)
 {
     const char *rate = "match.ticks_per_second=1000";
-    test_server old = test_server_start(ARGS(rate, "match.countdown_ticks=0"));
+    const char *port = test_format("enet.port=%d", test_reserve_port());
+    test_server old = test_server_start(ARGS(rate, "match.countdown_ticks=0", port));
     test_process bots[] = {remote_bot(&old, "r"), remote_bot(&old, "r")};
     test_server_await_log(&old, "battle_started", 1);
     cr_expect(strstr(test_server_stop(&old), "battle_suspended"));
     cr_expect_str_eq(json_text(remote_only_replay(&old), "ending"), "unfinished");
 
-    test_server new = test_server_start(ARGS("match.ticks_per_second=10000",
-                                             test_format("server.data_dir=%s", old.data_dir),
-                                             test_format("enet.port=%d", test_server_port(&old, "enet"))));
+    test_server new = test_server_start(
+        ARGS("match.ticks_per_second=10000", test_format("server.data_dir=%s", old.data_dir), port));
     test_outcome first = test_wait(bots[0]);
     cr_assert(first.status == 0 && test_wait(bots[1]).status == 0, "%s", first.err);
     test_server_stop(&new);

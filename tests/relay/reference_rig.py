@@ -4,22 +4,15 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 program, reference = sys.argv[1:3]
-sys.path.insert(0, os.path.dirname(reference))
+sys.path[:0] = os.path.dirname(reference), os.path.join(os.path.dirname(__file__), "../web")
 import dplay  # noqa: F401
+from rig import reserved_port, wait_for  # noqa: F401
 
 FREE_PORTS = {"tcp_port": 0, "udp_port": 0}
 DIRECTPLAY = ["server.address=127.0.0.1", "directplay.search_port=0", "directplay.tcp_port=0", "directplay.udp_port=0",
               "directplay.lowest_game_port=1024", "directplay.highest_game_port=65535"]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
 
 
 class Running(contextlib.AbstractContextManager):
@@ -29,11 +22,11 @@ class Running(contextlib.AbstractContextManager):
         self.log, self.arguments = log, arguments
         self.start()
 
-    def start(self, *more):
+    def start(self):
         ready = self.log.with_suffix(".ready")
         ready.unlink(missing_ok=True)
         with open(self.log, "ab") as log:
-            self.process = subprocess.Popen([program, *self.arguments, *more, "--ready-file", ready], stdout=log, stderr=log)
+            self.process = subprocess.Popen([program, *self.arguments, "--ready-file", ready], stdout=log, stderr=log)
         try:
             wait_for(ready.exists)
         except BaseException as error:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 sys.dont_write_bytecode = True
-from reference_rig import FREE_PORTS, bridge, dplay, serve
+from reference_rig import FREE_PORTS, bridge, dplay, reserved_port, serve
 
 HELLO, WELCOME, ROSTER, ROSTER_BRIEF, LOADED, BACK_TO_SHIELDS = 0x01, 0x02, 0x03, 0x0E, 0x0F, 0x19
 NOT_ADMITTED = 0x51
@@ -135,7 +135,7 @@ def restarter(server):
             server.process.send_signal(ends[index])
             server.process.wait(PATIENCE)
         elif index in ends:
-            server.start(f"--set=sigs.port={server.ports['sigs']}")
+            server.start()
 
     return between
 
@@ -150,7 +150,7 @@ def run(stack, folder, rows, scenario):
         bridges = [stack.enter_context(bridge(folder / "a", server))] if scenario == "mix" else []
         doors = itertools.cycle([*bridges, server])
     else:
-        server = stack.enter_context(serve(folder))
+        server = stack.enter_context(serve(folder, f"sigs.port={stack.enter_context(reserved_port())}"))
         room = ("--game", "Full") if scenario == "strangers" else ("--room", "friday", "--code", "sesame")
         stack.enter_context(bridge(folder / "host", server, *room, "--dial", address))
         server.await_log("sigs_connected", 2)

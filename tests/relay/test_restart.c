@@ -10,6 +10,7 @@
 
 #include "tests/relay/kit.h"
 #include "tests/relay/wired_game.h"
+#include "tests/support/ports.h"
 #include "tests/support/support.h"
 #include "tests/support/talker.h"
 
@@ -47,9 +48,10 @@ TestSuite(released, .fini = close_all);
 
 static void start_server(void)
 {
+    if (!port)
+        port = test_reserve_port();
     server = test_server_start(
         ARGS(test_format("server.data_dir=%s", test_path("kept")), test_format("sigs.port=%d", port)));
-    port = test_server_port(&server, "sigs");
 }
 
 static void send_frame(void *context, int to, const uint8_t *frame, size_t size)

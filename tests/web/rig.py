@@ -29,6 +29,19 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+@contextlib.contextmanager
+def reserved_port():
+    """A port of 127.0.0.1 that no other test gets meanwhile: see tests/support/ports.h."""
+    with socket.socket() as claim:
+        for tried in range(4000):
+            with contextlib.suppress(OSError):
+                claim.bind(("127.0.0.254", 20000 + (os.getpid() + tried) % 4000))
+                break
+        else:
+            raise AssertionError("no port is left to reserve")
+        yield claim.getsockname()[1]
+
+
 def read_to_end(stream):
     """All that the server sends until it ends the connection."""
     received = b""

@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 
-from rig import PATIENCE, ROOT, WebTest, wait_for
+from rig import PATIENCE, ROOT, WebTest, reserved_port, wait_for
 
 FORWARDED = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "example.org", "X-Forwarded-Prefix": "/play/"}
 NGINX = """daemon off; master_process off; pid nginx.pid; events {}
@@ -94,8 +94,7 @@ class Proxy(WebTest):
             self.skipTest(f"{name} is not installed; .ci/steps/12-web.sh fetches it")
         server = self.serve("web.proxies=127.0.0.1")
         front = copy.copy(server)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            front.port = free.getsockname()[1]
+        front.port = self.enterContext(reserved_port())
         example = re.search(rf"```{name}\n(.*?)```", (ROOT / "docs/web.md").read_text(), re.DOTALL)[1]
         (server.folder / "proxy.conf").write_text(
             template.replace("PORT", str(front.port)).replace("EXAMPLE", example.replace("2480", str(server.port))))
