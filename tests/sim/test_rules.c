@@ -2,24 +2,13 @@
 #include <criterion/criterion.h>
 
 #include "sim/resolve.h"
-#include "tests/support/battles.h"
+#include "tests/sim/staging.h"
 
 static const sim_point nowhere = {0, 0};
-
-static sim_battle *start_under(sim_rule_set rules, sim_setup setup)
-{
-    setup.rules = sim_rules_of(rules);
-    return test_start(&setup);
-}
 
 static sim_order army_order(sim_side side, sim_order_kind kind)
 {
     return test_order(side, kind, 0, 0, nowhere);
-}
-
-static void run_for(sim_battle *battle, uint32_t ticks)
-{
-    test_run_to(battle, battle->tick + ticks);
 }
 
 static void kill(sim_battle *battle, int figure)

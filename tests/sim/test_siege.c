@@ -6,19 +6,7 @@
 #include "sim/resolve.h"
 #include "sim/siege/siege.h"
 #include "sim/view.h"
-#include "tests/support/battles.h"
-
-static sim_setup dry_siege(sim_army attacker, sim_army defender)
-{
-    sim_setup setup = test_siege(attacker, defender);
-    test_paint(&setup, SIM_OPEN, sim_at(24, 42), sim_at(55, 43));
-    return setup;
-}
-
-static sim_battle *start(sim_setup setup)
-{
-    return test_start(&setup);
-}
+#include "tests/sim/staging.h"
 
 static void send(sim_battle *battle, int figure, sim_point from, sim_point to)
 {
