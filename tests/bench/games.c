@@ -45,10 +45,10 @@ static struct sockaddr_in address_of(uint32_t ip, uint16_t port)
 
 /* It blocks, which on loopback a write or a dial does only if the other side is stuck. An accepted socket
  * inherits the options. */
-static int bound_socket(int type, uint32_t ip)
+static int bound_socket(int type, uint32_t ip, uint16_t port)
 {
     static const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
-    struct sockaddr_in own = address_of(ip, 0);
+    struct sockaddr_in own = address_of(ip, port);
     int fd = socket(AF_INET, type | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -1;
@@ -62,10 +62,13 @@ static int bound_socket(int type, uint32_t ip)
     return -1;
 }
 
-int bench_listen(uint32_t ip, uint16_t *port)
+/* On the first port that is free, from `lowest` to `highest`. */
+static int listen_within(uint32_t ip, int lowest, int highest, uint16_t *port)
 {
     struct sockaddr_in own = {0};
-    int fd = bound_socket(SOCK_STREAM, ip);
+    int fd = -1;
+    for (int tried = lowest; fd < 0 && tried <= highest; tried++)
+        fd = bound_socket(SOCK_STREAM, ip, (uint16_t)tried);
     if (fd >= 0 && (listen(fd, SOMAXCONN) != 0 ||
                     getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof own}) != 0)) {
         close(fd);
@@ -75,10 +78,15 @@ int bench_listen(uint32_t ip, uint16_t *port)
     return fd;
 }
 
+int bench_listen(uint32_t ip, uint16_t *port)
+{
+    return listen_within(ip, 0, 0, port);
+}
+
 static int dial(bench_game *game, int type, uint16_t port)
 {
     struct sockaddr_in to = address_of(INADDR_LOOPBACK, port);
-    int fd = bound_socket(type, game->ip);
+    int fd = bound_socket(type, game->ip, 0);
     if (fd >= 0 && connect(fd, (const struct sockaddr *)&to, sizeof to) == 0)
         return fd;
     fail(game, strerror(errno));
@@ -364,7 +372,9 @@ bench_game *bench_game_open(bench_games *games, bench_transport transport, const
         tick_link(game);
     } else if (game) {
         game->server_port = bench_server_port(server, "directplay_search");
-        watch(game, &game->listener, bench_listen(game->ip, &game->session.me.tcp_port), take_dial_back);
+        int listener =
+            listen_within(game->ip, DPLAY_LOWEST_PORT, DPLAY_HIGHEST_PORT, &game->session.me.tcp_port);
+        watch(game, &game->listener, listener, take_dial_back);
         search(game);
     }
     return game;

@@ -104,8 +104,7 @@ static server_status open_rig(const relay_run *bench, bench_transport transport,
     char rooms[32];
     snprintf(clients, sizeof clients, "limits.clients=%d", 2 * bench->matches);
     snprintf(rooms, sizeof rooms, "limits.rooms=%d", bench->matches);
-    const char *const settings[] = {clients, rooms, "directplay.lowest_game_port=1024",
-                                    "directplay.highest_game_port=65535", NULL};
+    const char *const settings[] = {clients, rooms, NULL};
     relay_route wired = {.transport = transport};
     wired.listener = bench_listen(INADDR_LOOPBACK, &wired.port);
     r->routes[DIRECT] = r->routes[HAPROXY] = wired;

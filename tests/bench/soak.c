@@ -17,10 +17,9 @@
 
 enum {
     DEFAULT_SECONDS = 20 * 60,
-    DEFAULT_VISITS = 16,     /* At once. */
-    FLOOD_CONNECTIONS = 256, /* With so many; with fewer, in proportion. */
+    FLOOD_CONNECTIONS = 256, /* With the pace's visits; with fewer, in proportion. */
     VISITS_PER_MIXED = 16,
-    FEWEST_MATCHES = 5000, /* With those two; else in proportion. */
+    FEWEST_MATCHES = 5000, /* In DEFAULT_SECONDS, with the pace's visits; else in proportion. */
     PATIENCE_MS = 120000,  /* For a visit to get from one stage to the next, or the server to fall idle. */
     TURN_MICROSECONDS = 2000,
     SAMPLES = 200,
@@ -29,10 +28,20 @@ enum {
        kept for 120 s and a lost SIGS session for 140 s, so their number rises for that long, and the heap
        takes about as long again to settle. */
     SHORTEST_JUDGED_SECONDS = DEFAULT_SECONDS,
-    DESERTION_MS = 3000, /* Between two deserted rooms, at DEFAULT_VISITS. So 40 are open at a time. */
+    DESERTION_MS = 3000, /* Between two deserted rooms, with the pace's visits. So 40 are open at a time. */
     LATE_FILES = 4, /* The database and the journal are opened by threads of their own, after the start. */
     MEMORY_SLACK_PERCENT = 5,
 };
+
+typedef struct {
+    int ticks_per_second;
+    int visits;                                    /* At once, unless --rooms says otherwise. */
+    const char *speed_setting, *countdown_setting; /* NULL for the server's defaults. */
+} soak_pace;
+
+/* A run that is too short to be judged is hurried, so that it sees battles end. */
+static const soak_pace default_pace = {83, 96, NULL, NULL};
+static const soak_pace hurried_pace = {500, 16, "match.ticks_per_second=500", "match.countdown_ticks=50"};
 
 static const char *const event_names[SOAK_EVENTS] = {"joins",     "spectators", "drops",  "resumes",
                                                      "rematches", "walk_outs",  "matches"};
@@ -47,6 +56,7 @@ typedef struct {
 typedef struct {
     soak_world world;
     bench_server server;
+    const soak_pace *pace;
     uint32_t seed, visits_begun;
     int seconds, slot_count;
     visit_slot *slots, flood;
@@ -65,6 +75,11 @@ void soak_fail(soak_world *world, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(world->fault, sizeof world->fault, format, arguments);
     va_end(arguments);
+}
+
+uint64_t soak_after_ticks(const soak_world *world, int ticks)
+{
+    return world->now + (uint64_t)(1000 * ticks / world->ticks_per_second);
 }
 
 int soak_roll(soak_dice *dice, int sides)
@@ -88,7 +103,7 @@ static void begin_visit(soak *s, visit_slot *p)
                                                              : &soak_relayed_visit};
     if (p == &s->flood) {
         p->kind = &soak_flood_visit;
-        number = (uint32_t)(FLOOD_CONNECTIONS * sim_min(s->slot_count, DEFAULT_VISITS) / DEFAULT_VISITS);
+        number = (uint32_t)(FLOOD_CONNECTIONS * sim_min(s->slot_count, s->pace->visits) / s->pace->visits);
     }
     if (!(p->visit = p->kind->begin(&s->world, number, dice)))
         soak_fail(&s->world, "out of memory");
@@ -305,7 +320,7 @@ static void judge(const soak *s, check checks[CHECKS])
     long long fewest =
         s->seconds < SHORTEST_JUDGED_SECONDS
             ? 1
-            : (long long)FEWEST_MATCHES * s->seconds * s->slot_count / DEFAULT_SECONDS / DEFAULT_VISITS;
+            : (long long)FEWEST_MATCHES * s->seconds * s->slot_count / DEFAULT_SECONDS / s->pace->visits;
     check *next = checks;
     *next++ = judged("play", !cut_short, "%s", cut_short ? world->fault : "every visit went as it should");
     *next++ = judged("exit", s->clean_exit, "the server %s until it was stopped, and exit with 0",
@@ -426,26 +441,23 @@ static bool make_game_files(soak_world *world, const char *folder)
 static server_status start(soak *s)
 {
     static const char game_key[] = "server.game_dir=";
-    char tick_rate[40], game_dir[PATH_MAX];
+    char game_dir[PATH_MAX];
     if (bench_server_prepare(&s->server) != SERVER_DONE)
         return SERVER_FAILED;
     snprintf(game_dir, sizeof game_dir, "%s%s/game", game_key, s->server.folder);
     if (!make_game_files(&s->world, game_dir + strlen(game_key)))
         return server_complain(SERVER_FAILED, "cannot write to %s", s->server.folder);
-    snprintf(tick_rate, sizeof tick_rate, "match.ticks_per_second=%d", SOAK_TICKS_PER_SECOND);
-    const char *const settings[] = {tick_rate,
-                                    game_dir,
+    const char *const settings[] = {game_dir,
                                     "match.mixed=on",
                                     "match.challenge_seconds=1",
-                                    "match.countdown_ticks=50",
-                                    "directplay.lowest_game_port=1024",
-                                    "directplay.highest_game_port=65535",
+                                    s->pace->speed_setting,
+                                    s->pace->countdown_setting,
                                     NULL};
     soak_world *world = &s->world;
     if (bench_server_start(&s->server, settings) != SERVER_DONE)
         return SERVER_FAILED;
     world->server = &s->server;
-    world->desertion_period = (uint64_t)DESERTION_MS * DEFAULT_VISITS / (uint64_t)s->slot_count;
+    world->desertion_period = (uint64_t)DESERTION_MS * (uint64_t)s->pace->visits / (uint64_t)s->slot_count;
     s->slots = calloc((size_t)s->slot_count, sizeof *s->slots);
     world->games = bench_games_create();
     return bench_connections_create(&world->connections) && s->slots && world->games
@@ -455,10 +467,13 @@ static server_status start(soak *s)
 
 static server_status run(const bench_request *request)
 {
-    soak s = {.world.catalog = request->catalog,
+    int seconds = request->seconds ? request->seconds : DEFAULT_SECONDS;
+    const soak_pace *pace = seconds < SHORTEST_JUDGED_SECONDS ? &hurried_pace : &default_pace;
+    soak s = {.world = {.catalog = request->catalog, .ticks_per_second = pace->ticks_per_second},
+              .pace = pace,
               .seed = request->seed,
-              .seconds = request->seconds ? request->seconds : DEFAULT_SECONDS,
-              .slot_count = request->rooms ? request->rooms : DEFAULT_VISITS};
+              .seconds = seconds,
+              .slot_count = request->rooms ? request->rooms : pace->visits};
     server_status status = start(&s);
     if (status == SERVER_DONE)
         play(&s);

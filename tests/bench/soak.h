@@ -7,8 +7,6 @@
 #include "tests/bench/connections.h"
 #include "tests/bench/games.h"
 
-enum { SOAK_TICKS_PER_SECOND = 500 };
-
 typedef enum {
     SOAK_JOIN,
     SOAK_SPECTATOR,
@@ -28,6 +26,7 @@ typedef struct {
     bench_connections connections;
     bench_games *games;
     uint64_t now; /* Milliseconds. */
+    int ticks_per_second;
     bool closing; /* No rematch begins. */
     /* A room is deserted when a player vanishes without giving up the seat, which the server then keeps. That
      * happens by the clock and not by the dice, so that the number of kept seats levels out, and a change in
@@ -42,6 +41,9 @@ typedef struct {
 } soak_world;
 
 __attribute__((format(printf, 2, 3))) void soak_fail(soak_world *world, const char *format, ...);
+
+/* The time at which so many ticks will have passed. */
+uint64_t soak_after_ticks(const soak_world *world, int ticks);
 
 /* A visit has dice of its own, so that what its players do depends on the seed and its number. */
 typedef struct {
@@ -75,5 +77,4 @@ extern const soak_visit_kind soak_flood_visit;
  * retreats at its `last_tick`. */
 void soak_play_stamp(fake_game *game);
 
-enum { SOAK_STAMP_MS = 1000 * STOCK_STAMP_PERIOD / SOAK_TICKS_PER_SECOND };
 enum { SOAK_SHORTEST_BATTLE = 400, SOAK_LONGEST_BATTLE = 1600 }; /* Ticks: enough to compare checksums. */

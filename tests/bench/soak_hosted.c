@@ -9,8 +9,8 @@
 enum {
     FEWEST_ACTIONS = 3, /* In a battle, before its players bring it to an end. */
     MOST_ACTIONS = 12,
-    LONGEST_PAUSE_MS = 400, /* Between two actions, and before a player who has dropped comes back. */
-    CHARGE_MS = 4000,       /* After which one side gives up. */
+    LONGEST_PAUSE_TICKS = 200, /* Between two actions, and before a player who has dropped comes back. */
+    CHARGE_TICKS = 2000,       /* After which one side gives up. */
     BOT_ODDS = 5,
 };
 
@@ -231,7 +231,7 @@ static void drop(visit *v, member *m)
 {
     count(m, SOAK_DROP);
     disconnect(m, soak_roll(&v->dice, 2));
-    m->back_at = v->world->now + 1 + (uint64_t)soak_roll(&v->dice, LONGEST_PAUSE_MS);
+    m->back_at = soak_after_ticks(v->world, 1 + soak_roll(&v->dice, LONGEST_PAUSE_TICKS));
 }
 
 static void bring_or_lose_spectator(visit *v, member *m)
@@ -251,7 +251,7 @@ static void bring_to_an_end(visit *v, member *m)
     enum { RETREAT, AUTO_RESOLVE, CHARGE, WALK_OUT, ENDINGS };
     int ending = soak_roll(&v->dice, v->players == PROTO_SEATS ? ENDINGS : WALK_OUT);
     v->stage = ENDING;
-    v->next_action = ending == CHARGE ? v->world->now + CHARGE_MS : UINT64_MAX;
+    v->next_action = ending == CHARGE ? soak_after_ticks(v->world, CHARGE_TICKS) : UINT64_MAX;
     if (ending == RETREAT) {
         say(m, (proto_msg){.id = PROTO_RETREAT});
     } else if (ending == WALK_OUT) {
@@ -273,7 +273,7 @@ static void act(visit *v)
     static void (*const actions[])(visit *, member *) = {
         give_order, give_order, give_order, give_order, chat, pause_briefly, drop, bring_or_lose_spectator};
     member *m = &v->members[soak_roll(&v->dice, v->players)];
-    v->next_action = v->world->now + (uint64_t)soak_roll(&v->dice, LONGEST_PAUSE_MS);
+    v->next_action = soak_after_ticks(v->world, soak_roll(&v->dice, LONGEST_PAUSE_TICKS));
     if (v->actions_left-- > 0)
         actions[soak_roll(&v->dice, sizeof actions / sizeof *actions)](v, m);
     else

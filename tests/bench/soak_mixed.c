@@ -61,7 +61,7 @@ static bool fight(visit *v)
 {
     fake_game *own = &v->game->fake;
     if (v->world->now >= v->next_stamp) {
-        v->next_stamp = v->world->now + SOAK_STAMP_MS;
+        v->next_stamp = soak_after_ticks(v->world, STOCK_STAMP_PERIOD);
         soak_play_stamp(own);
     }
     if (own->page == FAKE_GAME_RATING)

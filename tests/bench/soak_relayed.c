@@ -180,7 +180,7 @@ static void fight(visit *v)
     if (has_finished(v->games[0]) && has_finished(v->games[1])) {
         finish_battle(v);
     } else if (v->world->now >= v->next_stamp) {
-        v->next_stamp = v->world->now + SOAK_STAMP_MS;
+        v->next_stamp = soak_after_ticks(v->world, STOCK_STAMP_PERIOD);
         for (int i = 0; i < PROTO_SEATS && has_both(v); i++)
             play_stamp(v, i);
     }
