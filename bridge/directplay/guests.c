@@ -69,11 +69,27 @@ static dplay_peer *offer_for(dplay_node *node, dplay_address address)
     return dplay_peer_add(node, address, &session);
 }
 
+/* A new address takes over the limit with the least debt in its set, so that it does not pay for a flooder.
+ */
+static dplay_limit *searches_of(dplay_node *node, uint32_t ip)
+{
+    enum { SET_SHIFT = 25 };
+    _Static_assert(DPLAY_SOURCE_SETS == 1 << (32 - SET_SHIFT), "the hash must index the table");
+    dplay_source *set = node->searchers[(uint32_t)(ip * 0x9e3779b1U) >> SET_SHIFT];
+    dplay_source *lightest = set;
+    for (dplay_source *source = set; source < set + DPLAY_SOURCE_WAYS; source++) {
+        if (source->ip == ip)
+            return &source->limit;
+        if (source->limit < lightest->limit)
+            lightest = source;
+    }
+    lightest->ip = ip;
+    return &lightest->limit;
+}
+
 /* Both a search and a request to join make us dial, so both pass here. */
 static bool may_dial_back(dplay_node *node, dplay_address address, bool proven)
 {
-    enum { SOURCE_LIMIT_SHIFT = 22 };
-    _Static_assert(DPLAY_SOURCE_LIMITS == 1 << (32 - SOURCE_LIMIT_SHIFT), "the hash must index the table");
     if (!dplay_is_game_port(node, address.port)) {
         dplay_note_refusal(node, address.ip, DPLAY_REFUSED_OUTSIDE);
         dplay_complain(node, "directplay_ignored", "ignored %s: a game's TCP port must be from %u to %u",
@@ -81,7 +97,7 @@ static bool may_dial_back(dplay_node *node, dplay_address address, bool proven)
                        (unsigned)node->options.highest_port);
         return false;
     }
-    dplay_limit *source = &node->source_searches[(uint32_t)(address.ip * 0x9e3779b1U) >> SOURCE_LIMIT_SHIFT];
+    dplay_limit *source = searches_of(node, address.ip);
     if (dplay_limit_take(source, node->now, DPLAY_SEARCHES_A_SECOND, DPLAY_SEARCH_BURST) &&
         (proven || dplay_limit_take(&node->all_searches, node->now, DPLAY_ALL_SEARCHES_A_SECOND,
                                     DPLAY_ALL_SEARCH_BURST)))

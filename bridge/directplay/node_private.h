@@ -66,7 +66,12 @@ struct dplay_peer {
 /* A rate limit: the time at which all that it has let through will have been paid for. */
 typedef uint64_t dplay_limit;
 
-enum { DPLAY_SOURCE_LIMITS = 1024, DPLAY_STARTED_SESSIONS = 64 };
+typedef struct {
+    uint32_t ip;
+    dplay_limit limit;
+} dplay_source;
+
+enum { DPLAY_SOURCE_SETS = 128, DPLAY_SOURCE_WAYS = 8, DPLAY_STARTED_SESSIONS = 64 };
 
 struct dplay_node {
     dplay_options options;
@@ -85,7 +90,8 @@ struct dplay_node {
     uint8_t started[DPLAY_STARTED_SESSIONS]
                    [DPLAY_GUID_SIZE]; /* A ring of hosts' sessions that are not joined again. */
     size_t started_count;
-    dplay_limit all_searches, remarks, complaints, source_searches[DPLAY_SOURCE_LIMITS];
+    dplay_limit all_searches, remarks, complaints;
+    dplay_source searchers[DPLAY_SOURCE_SETS][DPLAY_SOURCE_WAYS];
     dplay_counters counters;
 };
 

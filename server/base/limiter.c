@@ -28,5 +28,14 @@ server_allowance *server_limiter_of(server_limiter *limiter, const struct in6_ad
     uint64_t hash;
     server_range owner = server_ip_owner(ip);
     crypto_shorthash((uint8_t *)&hash, owner.ip.s6_addr, sizeof owner.ip, limiter->key);
-    return &limiter->buckets[hash % SERVER_LIMITER_BUCKETS];
+    server_held_allowance *set = limiter->sets[hash % SERVER_LIMITER_SETS];
+    server_held_allowance *lightest = set;
+    for (server_held_allowance *held = set; held < set + SERVER_LIMITER_WAYS; held++) {
+        if (held->holder == hash)
+            return &held->allowance;
+        if (held->allowance.repaid_at < lightest->allowance.repaid_at)
+            lightest = held;
+    }
+    lightest->holder = hash;
+    return &lightest->allowance;
 }

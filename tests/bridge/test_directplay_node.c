@@ -158,6 +158,18 @@ NetworkTest(directplay_node, searches_are_limited_by_source_and_overall_and_offe
     cr_assert_eq(server->joins, 1);
 }
 
+NetworkTest(directplay_node, a_flood_of_searches_does_not_count_against_an_address_of_like_hash)
+{
+    fake_machine *server = fake_add_server();
+    script noisy = script_new_game(IP(10, 0, 0, 2));
+    noisy.machine->refuses = true;
+    for (int i = 0; i < 2 * DPLAY_SEARCH_BURST; i++)
+        script_search(&noisy, server);
+    script_joined_game(IP(10, 0, 3, 221), server);
+    script_search(&noisy, server);
+    cr_assert(server->joins == 1 && noisy.machine->dials == DPLAY_SEARCH_BURST);
+}
+
 NetworkTest(directplay_node, a_game_whose_offer_a_flood_of_searches_has_pushed_out_still_joins)
 {
     fake_machine *server = fake_add_server();

@@ -330,12 +330,10 @@ class Limits(WebTest):
                 return {int(stream.recv(4096).split()[1]) for stream in streams} == {200, 429}
 
         wait_for(some_of_a_crowd_of_requests_are_refused)
-        # Two addresses may share an allowance by chance, but hardly three.
-        self.assertIn(200, [server.request("/api/rooms", source=f"127.0.0.{host}").status for host in (2, 3)])
+        self.assertEqual(server.request("/api/rooms", source="127.0.0.2").status, 200)
 
     def test_requests_are_limited_by_address(self):
         server = self.serve("web.requests_per_second=1")
         statuses = [server.request("/healthz").status for _ in range(30)]
         self.assertEqual((statuses[:10], max(statuses)), ([200] * 10, 429))
-        # Two addresses may share an allowance by chance, but hardly three.
-        self.assertIn(200, [server.request("/healthz", source=f"127.0.0.{host}").status for host in (2, 3)])
+        self.assertEqual(server.request("/healthz", source="127.0.0.2").status, 200)
