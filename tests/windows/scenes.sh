@@ -315,6 +315,8 @@ failed=
 for process in "${running[@]}"; do
     wait "$process" || failed=yes
 done
+# A wineserver that spins or is blocked stops every program of its machine, and shows only here.
+[ -z "$failed" ] || ps -e -o pid,netns,stat,time,wchan:24,comm
 kill "$server"
 wait "$server" || fail "the server did not stop cleanly"
 [ -z "$failed" ] || fail "the server's log ends: $(tail -n 40 "$work/server.log")"
