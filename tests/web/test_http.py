@@ -58,6 +58,7 @@ class Routes(WebTest):
         self.assertEqual((self.server.folder / "out").read_text(), f"To play, open {url}\n")
         info = self.server.get_json("/api/info")
         self.assertRegex(info.pop("version"), r"^\d+\.\d+\.\d+$")
+        info.pop("kit", None)  # It depends on the build; test_kit.py checks it both ways.
         self.assertEqual(info, {"name": '<The "Yard">', "public_url": url})
 
     def test_every_file_of_the_page_is_served_as_it_is(self):
