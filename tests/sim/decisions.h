@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "sim/ai/ai.h"
-#include "tests/support/battles.h"
+#include "tests/sim/staging.h"
 
 /* Lets the group take its decision number `phase`. Gives the goal that it ordered, or SIM_NOWHERE. */
 static inline sim_point decision(sim_battle *battle, sim_group *group, int phase)
@@ -22,11 +22,6 @@ static inline sim_point decision(sim_battle *battle, sim_group *group, int phase
         sim_point got = decision(battle, group, asked);                                          \
         cr_expect(sim_same_point(got, __VA_ARGS__), "phase %d gave %d,%d", asked, got.x, got.y); \
     } while (0)
-
-static inline sim_group *group_of(sim_battle *battle, int figure)
-{
-    return &battle->groups[battle->figures[figure].group];
-}
 
 static inline void mark_shot_by(sim_battle *battle, sim_group *group, int figure)
 {
