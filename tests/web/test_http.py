@@ -12,7 +12,7 @@ import ssl
 import subprocess
 import time
 
-from rig import CLOSE, PATIENCE, ROOT, TEXT, WebTest, frame, read_to_end, wait_for
+from rig import CLOSE, PATIENCE, PROGRAM, ROOT, TEXT, WebTest, frame, read_to_end, wait_for
 
 GET = b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n"
 TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -58,8 +58,8 @@ class Routes(WebTest):
         self.assertEqual((self.server.folder / "out").read_text(), f"To play, open {url}\n")
         info = self.server.get_json("/api/info")
         self.assertRegex(info.pop("version"), r"^\d+\.\d+\.\d+$")
-        info.pop("kit", None)  # It depends on the build; test_kit.py checks it both ways.
-        self.assertEqual(info, {"name": '<The "Yard">', "public_url": url})
+        kit = {"kit": True} if (PROGRAM.parent / "kit/SNWValid.dll").exists() else {}
+        self.assertEqual(info, {"name": '<The "Yard">', "public_url": url, **kit})
 
     def test_every_file_of_the_page_is_served_as_it_is(self):
         files = {f"/{path.name}": path for path in (ROOT / "server/web/page").glob("*") if path.suffix in TYPES}
